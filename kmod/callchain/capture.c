@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the current stack into an id in the module's store: from memory if possible. */
+#include <linux/jump_label.h>
+
+#include "callchain/capture.h"
+#include "callchain/names.h"
+
+#define MAX_CAPACITY (1 << 18)
+
+static unsigned int chain_depth = 48;
+module_param(chain_depth, uint, 0444);
+MODULE_PARM_DESC(chain_depth, "Frames kept of each call chain (1 to 96, default 48)");
+
+static unsigned int chain_capacity = 4096;
+module_param(chain_capacity, uint, 0444);
+MODULE_PARM_DESC(chain_capacity, "Different call chains kept (1 to 262144, default 4096)");
+
+struct cqs_store cqs_chains;
+
+static DEFINE_STATIC_KEY_FALSE(verifying);
+static DEFINE_PER_CPU(struct cqs_capture_stats, stats);
+
+/* Other CPUs' counters cannot be cleared, so a reset notes where they stood. */
+static DEFINE_MUTEX(stats_lock);
+static struct cqs_capture_stats stats_at_reset;
+
+void cqs_capture_verify(bool on)
+{
+	if (on)
+		static_branch_enable(&verifying);
+	else
+		static_branch_disable(&verifying);
+}
+
+static int set_verify(const char *text, const struct kernel_param *param)
+{
+	int err = param_set_bool(text, param);
+
+	/* During insmod it is too early to patch this module's code: init does it. */
+	if (!err && cqs_chains.capacity)
+		cqs_capture_verify(*(bool *)param->arg);
+	return err;
+}
+
+static bool chain_verify;
+module_param_call(chain_verify, set_verify, param_get_bool, &chain_verify, 0644);
+MODULE_PARM_DESC(chain_verify, "Also unwind remembered stacks, and count disagreements (slow)");
+
+/* Not inlined, to keep its room off the stack of the fast path. @fork is NULL to learn nothing. */
+static noinline u32 walk(struct cqs_origin origin, u32 tag, const struct cqs_fork *fork, u32 offset)
+{
+	unsigned long ip[CQS_MAX_DEPTH];
+	struct cqs_callchain_entry entry = { .ip = ip, .max = cqs_chains.depth };
+	struct cqs_layout layout = {};
+	u32 id;
+
+	cqs_walk(origin, &entry, fork ? &layout : NULL);
+	id = cqs_store_intern(&cqs_chains, &entry, tag);
+	if (fork)
+		cqs_memo_learn(*fork, offset, &entry, &layout, id);
+	return id;
+}
+
+static noinline u32 learn(struct cqs_origin origin, u32 tag, struct cqs_fork fork, u32 offset)
+{
+	this_cpu_inc(stats.walked);
+	return walk(origin, tag, cqs_memo_has_room() ? &fork : NULL, offset);
+}
+
+static noinline u32 verify(struct cqs_origin origin, u32 tag, u32 remembered)
+{
+	u32 id = walk(origin, tag, NULL, 0);
+
+	this_cpu_inc(stats.verified);
+	if (id != remembered)
+		this_cpu_inc(stats.disagreements);
+	return id;
+}
+
+static __always_inline u32 capture(struct cqs_origin origin, u32 tag)
+{
+	if (CQS_WALK_HAS_LAYOUT) {
+		struct cqs_fork fork;
+		u32 offset;
+		const struct cqs_step *last = cqs_memo_find(origin.slot, tag, &fork, &offset);
+
+		if (unlikely(!last))
+			return learn(origin, tag, fork, offset);
+		if (likely(last->id)) {
+			this_cpu_inc(stats.remembered);
+			if (static_branch_unlikely(&verifying))
+				return verify(origin, tag, last->id);
+			return last->id;
+		}
+	}
+	this_cpu_inc(stats.walked);
+	return walk(origin, tag, NULL, 0);
+}
+
+/* The id of the chain from @origin outwards, or CQS_NO_CHAIN if the store is full. Any context. */
+u32 cqs_capture(struct cqs_origin origin, u32 tag)
+{
+	u32 id;
+
+	preempt_disable();
+	id = capture(origin, tag);
+	preempt_enable();
+	return id;
+}
+
+static void add_up_since(struct cqs_capture_stats *sum, struct cqs_capture_stats since)
+{
+	int cpu;
+
+	*sum = (struct cqs_capture_stats){ -since.remembered, -since.walked, -since.verified,
+					   -since.disagreements };
+	for_each_possible_cpu(cpu) {
+		const struct cqs_capture_stats *one = per_cpu_ptr(&stats, cpu);
+
+		sum->remembered += READ_ONCE(one->remembered);
+		sum->walked += READ_ONCE(one->walked);
+		sum->verified += READ_ONCE(one->verified);
+		sum->disagreements += READ_ONCE(one->disagreements);
+	}
+}
+
+void cqs_capture_read(struct cqs_capture_stats *sum)
+{
+	mutex_lock(&stats_lock);
+	add_up_since(sum, stats_at_reset);
+	mutex_unlock(&stats_lock);
+}
+
+void cqs_capture_reset(void)
+{
+	mutex_lock(&stats_lock);
+	add_up_since(&stats_at_reset, (struct cqs_capture_stats){});
+	mutex_unlock(&stats_lock);
+	atomic64_set(&cqs_chains.dropped, 0);
+}
+
+/* A module loses its init code once it is live, and the rest once it is going. */
+static int module_changed(struct notifier_block *block, unsigned long state, void *module)
+{
+	static DEFINE_MUTEX(one_at_a_time);
+	cqs_within_fn *within = state == MODULE_STATE_LIVE ? within_module_init : within_module;
+
+	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
+		return NOTIFY_DONE;
+	mutex_lock(&one_at_a_time);
+	cqs_memo_forget(within, module);
+	cqs_names_retire(&cqs_chains, within, module);
+	mutex_unlock(&one_at_a_time);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = module_changed };
+
+static bool in_bounds(const char *name, unsigned int value, unsigned int max)
+{
+	if (value >= 1 && value <= max)
+		return true;
+	pr_err("%s=%u is out of range: give 1 to %u\n", name, value, max);
+	return false;
+}
+
+int cqs_capture_init(void)
+{
+	int err;
+
+	if (!in_bounds("chain_depth", chain_depth, CQS_MAX_DEPTH) ||
+	    !in_bounds("chain_capacity", chain_capacity, MAX_CAPACITY))
+		return -EINVAL;
+
+	err = cqs_store_init(&cqs_chains, chain_capacity, chain_depth);
+	if (err)
+		return err;
+	err = cqs_memo_init(chain_capacity);
+	if (err)
+		goto err_store;
+	err = register_module_notifier(&module_notifier);
+	if (err)
+		goto err_memo;
+	cqs_capture_verify(chain_verify);
+	return 0;
+
+err_memo:
+	cqs_memo_exit();
+err_store:
+	cqs_store_destroy(&cqs_chains);
+	return err;
+}
+
+void cqs_capture_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+	cqs_names_exit(&cqs_chains);
+	cqs_memo_exit();
+	cqs_store_destroy(&cqs_chains);
+}

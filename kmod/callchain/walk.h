@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_WALK_H
+#define CQS_WALK_H
+
+#include "callchain/entry.h"
+
+#define CQS_MAX_DEPTH 96
+
+/* Only ORC says where each return address sits. */
+#define CQS_WALK_HAS_LAYOUT (IS_ENABLED(CONFIG_UNWINDER_ORC) && IS_ENABLED(CONFIG_X86_64))
+
+/* Where a chain starts: a return address, and (with ORC) its place on the stack. */
+struct cqs_origin {
+	unsigned long ip;
+	const void *slot;
+};
+
+/* The caller of the function that uses this, which must not be inlined. */
+#define CQS_CALLER ((struct cqs_origin){ _RET_IP_, __builtin_frame_address(0) + sizeof(long) })
+
+/* Where a walk found its frames. */
+struct cqs_layout {
+	u16 nr; /* the frames whose place follows from the addresses before them */
+	bool whole; /* those frames also determine where the chain ends */
+	bool disturbed; /* a tracer has replaced a return address: conclude nothing */
+	u16 offset[CQS_MAX_DEPTH]; /* in bytes, from the origin's slot */
+};
+
+void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry,
+	      struct cqs_layout *layout);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between kernels. Kbuild defines each CQS_HAVE_ by looking at the headers. */
+#ifndef CQS_COMPAT_H
+#define CQS_COMPAT_H
+
+#include <net/genetlink.h>
+#include <rdma/ib_verbs.h>
+
+#if __has_include(<linux/unaligned.h>)
+#include <linux/unaligned.h>
+#else
+#include <asm/unaligned.h>
+#endif
+
+#ifndef CQS_HAVE_GENL_INFO_DUMP
+#define genl_info_dump genl_dumpit_info
+#endif
+
+#ifndef GENL_MCAST_CAP_NET_ADMIN
+#define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
+#endif
+
+#ifndef CQS_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
+#ifndef CQS_HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef CQS_HAVE_RESTRACK_DETAILS
+#define rdma_restrack_count(device, type, details) rdma_restrack_count(device, type)
+#endif
+
+#endif

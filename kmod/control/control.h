@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_CONTROL_H
+#define CQS_CONTROL_H
+
+#include "watch/watch.h"
+
+struct cqs_load;
+struct cqs_server;
+
+/* What a netlink socket has started. All of it ends with the socket. */
+struct cqs_client {
+	struct list_head node;
+	u32 portid;
+	struct cqs_wish wish;
+	struct cqs_load *load;
+	struct cqs_server *server;
+};
+
+/* The wish that no socket owns. */
+extern struct cqs_wish cqs_lasting_wish;
+
+void cqs_clients_init(void);
+void cqs_clients_exit(void);
+struct cqs_client *cqs_client_lock(u32 portid);
+void cqs_client_unlock(void);
+
+int cqs_netlink_init(void);
+void cqs_netlink_exit(void);
+
+void cqs_debugfs_init(void);
+void cqs_debugfs_exit(void);
+
+#endif

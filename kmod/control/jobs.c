@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The netlink operations that start, stop and read a socket's load and its target. */
+#include "control/control.h"
+#include "control/jobs.h"
+
+#define DEFAULT_INITIATOR "iqn.2026-12.invalid.cqscope:initiator"
+
+#define SERVE_WINDOW 64
+
+/* Not const: older kernels' policies cannot point to that. */
+static struct netlink_range_validation block_sizes = { CQS_SECTOR_SIZE, CQS_MAX_BLOCK_SIZE };
+static struct netlink_range_validation sizes = { CQS_SECTOR_SIZE, CQS_MAX_SIZE };
+static struct netlink_range_validation io_counts = { 1, CQS_MAX_IOS };
+static struct netlink_range_validation durations = { 1, CQS_MAX_DURATION };
+static struct netlink_range_validation rates = { 1, CQS_MAX_RATE };
+static struct netlink_range_validation interfaces = { 0, INT_MAX };
+static struct netlink_range_validation ports = { 1, U16_MAX };
+
+#define COMMON_POLICY                                                               \
+	[CQS_A_ADDRESS] = NLA_POLICY_RANGE(NLA_BINARY, 4, sizeof(struct in6_addr)), \
+	[CQS_A_SCOPE] = NLA_POLICY_FULL_RANGE(NLA_U64, &interfaces),                \
+	[CQS_A_PORT] = NLA_POLICY_FULL_RANGE(NLA_U64, &ports),                      \
+	[CQS_A_TARGET_NAME] = { .type = NLA_NUL_STRING, .len = CQS_MAX_IQN_LEN },   \
+	[CQS_A_SIZE] = NLA_POLICY_FULL_RANGE(NLA_U64, &sizes),                      \
+	[CQS_A_CONNECTIONS] = NLA_POLICY_RANGE(NLA_U64, 1, CQS_MAX_CONNECTIONS),    \
+	[CQS_A_TIMEOUT] = NLA_POLICY_FULL_RANGE(NLA_U64, &durations),               \
+	[CQS_A_LOCAL_INVALIDATE] = NLA_POLICY_MAX(NLA_U8, 1),                       \
+	[CQS_A_FAULT] = NLA_POLICY_MAX(NLA_U64, CQS_NR_FAULTS - 1),                 \
+	[CQS_A_FAULT_AT] = NLA_POLICY_FULL_RANGE(NLA_U64, &io_counts),              \
+	[CQS_A_FAULT_EVERY] = NLA_POLICY_FULL_RANGE(NLA_U64, &io_counts),           \
+	[CQS_A_DELAY] = NLA_POLICY_FULL_RANGE(NLA_U64, &durations)
+
+const struct nla_policy cqs_serve_policy[CQS_JOB_POLICY_SIZE] = { COMMON_POLICY };
+
+const struct nla_policy cqs_load_policy[CQS_JOB_POLICY_SIZE] = {
+	COMMON_POLICY,
+	[CQS_A_INITIATOR_NAME] = { .type = NLA_NUL_STRING, .len = CQS_MAX_IQN_LEN },
+	[CQS_A_LUN] = NLA_POLICY_MAX(NLA_U64, CQS_MAX_LUN),
+	[CQS_A_READ_PERCENT] = NLA_POLICY_MAX(NLA_U64, 100),
+	[CQS_A_BLOCK_SIZE] = NLA_POLICY_FULL_RANGE(NLA_U64, &block_sizes),
+	[CQS_A_DEPTH] = NLA_POLICY_RANGE(NLA_U64, 1, CQS_MAX_LOAD_DEPTH),
+	[CQS_A_IOS] = NLA_POLICY_FULL_RANGE(NLA_U64, &io_counts),
+	[CQS_A_DURATION] = NLA_POLICY_FULL_RANGE(NLA_U64, &durations),
+	[CQS_A_WARMUP] = NLA_POLICY_FULL_RANGE(NLA_U64, &durations),
+	[CQS_A_RATE] = NLA_POLICY_FULL_RANGE(NLA_U64, &rates),
+	[CQS_A_SEED] = { .type = NLA_U64 },
+	[CQS_A_SEQUENTIAL] = NLA_POLICY_MAX(NLA_U8, 1),
+	[CQS_A_VERIFY] = NLA_POLICY_MAX(NLA_U8, 1),
+	[CQS_A_OVERWRITE] = NLA_POLICY_MAX(NLA_U8, 1),
+};
+
+static int parse_address(struct genl_info *info, struct sockaddr_storage *address, u16 usual_port)
+{
+	__be16 port = cpu_to_be16(cqs_request_number(info, CQS_A_PORT, usual_port));
+	const struct nlattr *bytes = info->attrs[CQS_A_ADDRESS];
+
+	if (bytes && nla_len(bytes) == sizeof(struct in_addr)) {
+		*(struct sockaddr_in *)address = (struct sockaddr_in){
+			.sin_family = AF_INET,
+			.sin_port = port,
+			.sin_addr.s_addr = nla_get_in_addr(bytes),
+		};
+	} else if (bytes && nla_len(bytes) == sizeof(struct in6_addr)) {
+		*(struct sockaddr_in6 *)address = (struct sockaddr_in6){
+			.sin6_family = AF_INET6,
+			.sin6_port = port,
+			.sin6_addr = nla_get_in6_addr(bytes),
+			.sin6_scope_id = cqs_request_number(info, CQS_A_SCOPE, 0),
+		};
+	} else {
+		return cqs_refuse(info, -EINVAL, "an address of 4 or 16 bytes is needed");
+	}
+	return 0;
+}
+
+static void parse_name(const struct genl_info *info, enum cqs_attribute type, char *name)
+{
+	if (info->attrs[type])
+		nla_strscpy(name, info->attrs[type], CQS_MAX_IQN_LEN + 1);
+}
+
+static void parse_faults(const struct genl_info *info, struct cqs_fault_plan *plan)
+{
+	plan->kind = cqs_request_number(info, CQS_A_FAULT, CQS_FAULT_NONE);
+	plan->every = cqs_request_number(info, CQS_A_FAULT_EVERY, 0);
+	plan->delay_ns = cqs_request_number(info, CQS_A_DELAY, CQS_DEFAULT_DELAY);
+	atomic64_set(&plan->next, cqs_request_number(info, CQS_A_FAULT_AT, plan->every ?: 1));
+}
+
+static int parse_load(struct genl_info *info, struct cqs_load_params *params)
+{
+	*params = (struct cqs_load_params){
+		.initiator = DEFAULT_INITIATOR,
+		.lun = cqs_request_number(info, CQS_A_LUN, 0),
+		.read_percent = cqs_request_number(info, CQS_A_READ_PERCENT, 100),
+		.sequential = cqs_request_flag(info, CQS_A_SEQUENTIAL),
+		.verify = cqs_request_flag(info, CQS_A_VERIFY),
+		.remote_invalidation = !cqs_request_flag(info, CQS_A_LOCAL_INVALIDATE),
+		.block_size = cqs_request_number(info, CQS_A_BLOCK_SIZE, SZ_4K),
+		.depth = cqs_request_number(info, CQS_A_DEPTH, 16),
+		.connections = cqs_request_number(info, CQS_A_CONNECTIONS, 1),
+		.size = cqs_request_number(info, CQS_A_SIZE, 0),
+		.ios = cqs_request_number(info, CQS_A_IOS, 0),
+		.duration_ns = cqs_request_number(info, CQS_A_DURATION, 0),
+		.warmup_ns = cqs_request_number(info, CQS_A_WARMUP, 0),
+		.timeout_ns = cqs_request_number(info, CQS_A_TIMEOUT, CQS_DEFAULT_TIMEOUT),
+		.rate = cqs_request_number(info, CQS_A_RATE, 0),
+		.seed = cqs_request_number(info, CQS_A_SEED, 0),
+	};
+	parse_name(info, CQS_A_TARGET_NAME, params->target);
+	parse_name(info, CQS_A_INITIATOR_NAME, params->initiator);
+	parse_faults(info, &params->faults);
+
+	if (!params->ios == !params->duration_ns)
+		return cqs_refuse(info, -EINVAL, "give either a number of I/Os or a duration");
+	if ((params->block_size | params->size) % CQS_SECTOR_SIZE)
+		return cqs_refuse(info, -EINVAL, "sizes must be multiples of 512");
+	if ((u64)params->block_size * params->depth * params->connections > CQS_MAX_IN_FLIGHT)
+		return cqs_refuse(info, -E2BIG, "block size x depth x connections exceeds 1 GiB");
+	if (params->target[0] && (params->read_percent < 100 || params->verify) &&
+	    !cqs_request_flag(info, CQS_A_OVERWRITE))
+		return cqs_refuse(info, -EROFS, "this load would overwrite the target's data");
+	return parse_address(info, &params->address, params->target[0] ? ISCSI_LISTEN_PORT : 0);
+}
+
+static int parse_server(struct genl_info *info, struct cqs_server_params *params)
+{
+	*params = (struct cqs_server_params){
+		.size = cqs_request_number(info, CQS_A_SIZE, CQS_DEFAULT_DISK_SIZE),
+		.max_connections =
+			cqs_request_number(info, CQS_A_CONNECTIONS, CQS_DEFAULT_SESSIONS),
+		.target.timeout_ns = cqs_request_number(info, CQS_A_TIMEOUT, CQS_DEFAULT_TIMEOUT),
+		.target.window = SERVE_WINDOW,
+		.target.segment = CQS_MAX_SEGMENT,
+		.target.pieces = CQS_MAX_PIECES,
+		.target.unsolicited = true,
+		.target.remote_invalidation = !cqs_request_flag(info, CQS_A_LOCAL_INVALIDATE),
+	};
+	parse_name(info, CQS_A_TARGET_NAME, params->target.name);
+	parse_faults(info, &params->faults);
+
+	if (!params->target.name[0])
+		return cqs_refuse(info, -EINVAL, "a target needs a name");
+	if (params->size % CQS_SECTOR_SIZE)
+		return cqs_refuse(info, -EINVAL, "the size must be a multiple of 512");
+	return parse_address(info, &params->address, ISCSI_LISTEN_PORT);
+}
+
+static int explain_start(struct genl_info *info, int err)
+{
+	if (err == -EADDRNOTAVAIL)
+		GENL_SET_ERR_MSG(info, "no RDMA device has this address");
+	if (err == -EADDRINUSE)
+		GENL_SET_ERR_MSG(info, "something else listens on this address and port");
+	if (err == -ENOMEM)
+		GENL_SET_ERR_MSG(info, "this would take more than half of the free memory");
+	if (err == -EBUSY)
+		GENL_SET_ERR_MSG(info, "this socket already has such a job");
+	return err;
+}
+
+int cqs_job_start_load(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_load_params params;
+	struct cqs_client *client;
+	int err = parse_load(info, &params);
+
+	if (err)
+		return err;
+	client = cqs_client_lock(info->snd_portid);
+	if (!client)
+		return -ENOMEM;
+	err = client->load ? -EBUSY : cqs_load_start(&params, &client->load);
+	cqs_client_unlock();
+	return explain_start(info, err);
+}
+
+int cqs_job_stop_load(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	int err;
+
+	if (!client)
+		return -ENOMEM;
+	err = client->load ? 0 : cqs_refuse(info, -ESRCH, "this socket has no load");
+	if (!err)
+		cqs_load_stop(client->load);
+	cqs_client_unlock();
+	return err;
+}
+
+int cqs_job_read_load(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_load_result *result = kvmalloc(sizeof(*result), GFP_KERNEL);
+	struct cqs_client *client = result ? cqs_client_lock(info->snd_portid) : NULL;
+	int err = -ENOMEM;
+
+	if (client) {
+		err = client->load ? 0 : cqs_refuse(info, -ESRCH, "this socket has no load");
+		if (!err)
+			cqs_load_read(client->load, result);
+		cqs_client_unlock();
+	}
+	err = err ?: cqs_reply(info, cqs_encode_load, result);
+	kvfree(result);
+	return err;
+}
+
+int cqs_job_start_server(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_server_params params;
+	struct cqs_client *client;
+	int err = parse_server(info, &params);
+
+	if (err)
+		return err;
+	client = cqs_client_lock(info->snd_portid);
+	if (!client)
+		return -ENOMEM;
+	err = client->server ? -EBUSY : cqs_server_start(&params, &client->server);
+	cqs_client_unlock();
+	return explain_start(info, err);
+}
+
+int cqs_job_stop_server(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_server *server;
+
+	if (!client)
+		return -ENOMEM;
+	server = client->server;
+	client->server = NULL;
+	cqs_client_unlock();
+	if (!server)
+		return cqs_refuse(info, -ESRCH, "this socket has no target");
+	cqs_server_free(server);
+	return 0;
+}
+
+int cqs_job_read_server(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_server_status status;
+	int err;
+
+	if (!client)
+		return -ENOMEM;
+	err = client->server ? 0 : cqs_refuse(info, -ESRCH, "this socket has no target");
+	if (!err)
+		cqs_server_read(client->server, &status);
+	cqs_client_unlock();
+	return err ?: cqs_reply(info, cqs_encode_server, &status);
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The netlink family, and its operations that control and read the recorder. */
+#include <linux/module.h>
+
+#include "control/control.h"
+#include "control/jobs.h"
+
+/* Of the last event. Written under the registry's lock, once the event has been sent. */
+static atomic64_t sequence;
+
+static const struct nla_policy device_policy[] = {
+	[CQS_A_DEVICE] = { .type = NLA_NUL_STRING, .len = IB_DEVICE_NAME_MAX - 1 },
+};
+
+static const struct nla_policy devices_policy[] = {
+	[CQS_A_ITEM] = NLA_POLICY_NESTED(device_policy),
+};
+
+static const struct nla_policy watch_policy[] = {
+	[CQS_A_DEVICES] = NLA_POLICY_NESTED(devices_policy),
+	[CQS_A_TEMPORARY] = NLA_POLICY_MAX(NLA_U8, 1),
+};
+
+static const struct nla_policy unwatch_policy[] = {
+	[CQS_A_TEMPORARY] = NLA_POLICY_MAX(NLA_U8, 1),
+};
+
+static const struct nla_policy chain_policy[] = {
+	[CQS_A_ID] = NLA_POLICY_MIN(NLA_U64, 1),
+};
+
+static const struct nla_policy pending_policy[] = {
+	[CQS_A_AGE] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy hints_policy[] = {
+	[CQS_A_COUNTING] = NLA_POLICY_MAX(NLA_U8, 1),
+};
+
+static int parse_wish(const struct nlattr *devices, struct cqs_wish *wish)
+{
+	const struct nlattr *item;
+	int left;
+
+	cqs_wish_init(wish);
+	wish->all = !devices || !nla_len(devices);
+	if (wish->all)
+		return 0;
+	nla_for_each_nested(item, devices, left) {
+		const struct nlattr *name = nla_find_nested(item, CQS_A_DEVICE);
+
+		if (!name)
+			return -ENODEV;
+		if (wish->nr_names == CQS_MAX_WATCHED_NAMES)
+			return -E2BIG;
+		nla_strscpy(wish->names[wish->nr_names++], name, IB_DEVICE_NAME_MAX);
+	}
+	return 0;
+}
+
+/* Adds @more to the wish that the request names; or, if it is NULL, withdraws that wish. */
+static int change_wish(struct genl_info *info, const struct cqs_wish *more)
+{
+	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_wish *wish;
+	int err;
+
+	if (!client)
+		return -ENOMEM;
+	wish = cqs_request_flag(info, CQS_A_TEMPORARY) ? &client->wish : &cqs_lasting_wish;
+	err = more ? cqs_watch_start(wish, more) : cqs_watch_stop(wish);
+	cqs_client_unlock();
+	return err;
+}
+
+static int watch(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_wish *more = kmalloc(sizeof(*more), GFP_KERNEL);
+	int err;
+
+	if (!more)
+		return -ENOMEM;
+	err = parse_wish(info->attrs[CQS_A_DEVICES], more) ?: change_wish(info, more);
+	kfree(more);
+	if (err == -ENODEV)
+		GENL_SET_ERR_MSG(info, "no RDMA device has this name");
+	if (err == -E2BIG)
+		GENL_SET_ERR_MSG(info, "too many devices are named: name none to watch all");
+	return err;
+}
+
+static int unwatch(struct sk_buff *skb, struct genl_info *info)
+{
+	int err = change_wish(info, NULL);
+
+	if (err == -EBUSY)
+		GENL_SET_ERR_MSG(
+			info,
+			"recording has stopped, but the hooks stay until the module that hooked on top of them has gone");
+	return err;
+}
+
+static int reset(struct sk_buff *skb, struct genl_info *info)
+{
+	cqs_tables_reset();
+	return 0;
+}
+
+static void encode_status(struct cqs_writer *writer, const void *status)
+{
+	cqs_encode_status(writer, status);
+	cqs_encode_number(writer, CQS_A_SEQUENCE, atomic64_read_acquire(&sequence));
+}
+
+static int get_status(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_status status;
+
+	cqs_table_status(&status);
+	return cqs_reply(info, encode_status, &status);
+}
+
+static int get_chain(struct sk_buff *skb, struct genl_info *info)
+{
+	const struct nlattr *id = info->attrs[CQS_A_ID];
+	struct cqs_chain_row row;
+
+	if (id && cqs_table_chain(nla_get_u64(id), &row))
+		return cqs_reply(info, cqs_encode_chain, &row);
+	GENL_SET_ERR_MSG(info, "no chain has this id");
+	return -ENOENT;
+}
+
+static int dump_accounts(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, cqs_table_accounts, cqs_encode_account, 0);
+}
+
+static int dump_qps(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, cqs_table_qps, cqs_encode_qp, 0);
+}
+
+static int dump_chains(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, cqs_table_chains, cqs_encode_chain, 0);
+}
+
+static int dump_incidents(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, cqs_table_incidents, cqs_encode_incident, 0);
+}
+
+static int dump_pending(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct nlattr *const *attrs = genl_info_dump(cb)->attrs;
+	u64 min_age_ns = attrs && attrs[CQS_A_AGE] ? nla_get_u64(attrs[CQS_A_AGE]) : 0;
+
+	return cqs_reply_dump(skb, cb, cqs_table_pending, cqs_encode_pending, min_age_ns);
+}
+
+static int count_hints(struct sk_buff *skb, struct genl_info *info)
+{
+	cqs_hints_count(cqs_request_flag(info, CQS_A_COUNTING));
+	return 0;
+}
+
+static int dump_hints(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, cqs_table_hints, cqs_encode_hint, 0);
+}
+
+static void encode_event(struct cqs_writer *writer, const void *incident)
+{
+	cqs_encode_incident(writer, incident);
+	cqs_encode_number(writer, CQS_A_SEQUENCE, atomic64_read(&sequence) + 1);
+}
+
+static void announce(const struct cqs_incident *incident)
+{
+	cqs_reply_event(CQS_CMD_INCIDENTS, encode_event, incident);
+	atomic64_inc_return_release(&sequence); /* pairs with encode_status() */
+}
+
+/* An operation without a policy refuses every attribute. */
+#define OP(name, ...)                                                        \
+	{                                                                    \
+		.cmd = CQS_CMD_##name, .flags = GENL_ADMIN_PERM, __VA_ARGS__ \
+	}
+#define TAKES(attributes) .policy = (attributes), .maxattr = ARRAY_SIZE(attributes) - 1
+
+static const struct genl_ops ops[] = {
+	OP(WATCH, .doit = watch, TAKES(watch_policy)),
+	OP(UNWATCH, .doit = unwatch, TAKES(unwatch_policy)),
+	OP(RESET, .doit = reset),
+	OP(STATUS, .doit = get_status),
+	OP(ACCOUNTS, .dumpit = dump_accounts),
+	OP(QPS, .dumpit = dump_qps),
+	OP(CHAINS, .doit = get_chain, .dumpit = dump_chains, TAKES(chain_policy)),
+	OP(LOAD_START, .doit = cqs_job_start_load, TAKES(cqs_load_policy)),
+	OP(LOAD_STOP, .doit = cqs_job_stop_load),
+	OP(LOAD_STATUS, .doit = cqs_job_read_load),
+	OP(INCIDENTS, .dumpit = dump_incidents),
+	OP(PENDING, .dumpit = dump_pending, TAKES(pending_policy)),
+	OP(SERVE_START, .doit = cqs_job_start_server, TAKES(cqs_serve_policy)),
+	OP(SERVE_STOP, .doit = cqs_job_stop_server),
+	OP(SERVE_STATUS, .doit = cqs_job_read_server),
+	OP(HINTS, .doit = count_hints, .dumpit = dump_hints, TAKES(hints_policy)),
+};
+
+static const struct genl_multicast_group groups[] = {
+	{ .name = CQS_GENL_INCIDENTS, .flags = GENL_MCAST_CAP_NET_ADMIN },
+};
+
+struct genl_family cqs_family __ro_after_init = {
+	.name = CQS_GENL_NAME,
+	.version = CQS_GENL_VERSION,
+	.module = THIS_MODULE,
+	.parallel_ops = true, /* watching can take seconds, and must not stall other families */
+	.ops = ops,
+	.n_ops = ARRAY_SIZE(ops),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
+};
+
+int __init cqs_netlink_init(void)
+{
+	int err = genl_register_family(&cqs_family);
+
+	if (!err)
+		cqs_incident_listen(announce);
+	return err;
+}
+
+void cqs_netlink_exit(void)
+{
+	cqs_incident_listen(NULL);
+	genl_unregister_family(&cqs_family);
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where every error branch of the handlers leads. */
+#include "iser/conn.h"
+#include "lib/status.h"
+
+static const enum cqs_gravity gravities[CQS_NR_BRANCHES] = {
+#define X(name, key, gravity) CQS_##gravity,
+	CQS_BRANCHES(X)
+#undef X
+};
+
+/* Counts @branch with its chain. Returns false if there is no more to do about it. */
+static bool count(struct cqs_conn *conn, enum cqs_branch branch, struct cqs_origin origin)
+{
+	/* An orderly end has flushes and a disconnection too. */
+	if (gravities[branch] == CQS_SYMPTOM && READ_ONCE(conn->leaving) &&
+	    !READ_ONCE(conn->broken))
+		return false;
+	cqs_iser_count_error(conn->ops->side, branch, origin);
+	return gravities[branch] != CQS_HARMLESS;
+}
+
+static void react(struct cqs_conn *conn, enum cqs_branch branch, const char *why)
+{
+	bool ends = gravities[branch] != CQS_SPOILS;
+
+	if (ends) {
+		WRITE_ONCE(conn->broken, true);
+		WRITE_ONCE(conn->halted, true);
+	}
+	cqs_verdict_give(conn->verdict, gravities[branch] != CQS_SYMPTOM, "%s, connection %u: %s",
+			 cqs_side_names[conn->ops->side], conn->index, why);
+	if (ends)
+		conn->ops->ended(conn);
+}
+
+noinline void __cqs_conn_fail(struct cqs_conn *conn, enum cqs_branch branch, const char *format,
+			      ...)
+{
+	char why[CQS_MESSAGE_LEN];
+	va_list args;
+
+	if (!count(conn, branch, CQS_CALLER))
+		return;
+	va_start(args, format);
+	vsnprintf(why, sizeof(why), format, args);
+	va_end(args);
+	react(conn, branch, why);
+}
+
+noinline void __cqs_conn_wc_error(struct cqs_conn *conn, const struct ib_wc *wc, const char *what)
+{
+	bool is_flush = wc->status == IB_WC_WR_FLUSH_ERR;
+	enum cqs_branch branch = is_flush ? CQS_ERR_WC_FLUSH : CQS_ERR_WC_ERROR;
+	char why[CQS_MESSAGE_LEN];
+
+	if (!count(conn, branch, CQS_CALLER))
+		return;
+	if (is_flush)
+		snprintf(why, sizeof(why), "its QP went to the error state, and %s was flushed",
+			 what);
+	else
+		snprintf(why, sizeof(why), "%s failed with %s (%s)", what,
+			 cqs_status_name(wc->status).text, ib_wc_status_msg(wc->status));
+	react(conn, branch, why);
+}

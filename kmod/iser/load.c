@@ -1,0 +1,377 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A load's own thread: connects, sets the schedule, waits for the end and cleans up. */
+#include <linux/kthread.h>
+#include <linux/slab.h>
+
+#include "iser/cm.h"
+#include "iser/load.h"
+#include "iser/server.h"
+
+#define PRIVATE_NAME "iqn.2026-12.invalid.cqscope:private"
+
+/* The part of a disk that is used, where it must be filled first and nobody said how much. */
+#define DEFAULT_SIZE SZ_16M
+
+/* After a stop or a failure, for the I/Os in flight. */
+#define WIND_DOWN (5 * HZ)
+
+/* After a flush or a disconnection, for the error behind it. */
+#define CAUSE_GRACE (HZ / 2)
+
+struct cqs_load {
+	struct cqs_load_params params;
+	struct cqs_verdict verdict;
+	struct cqs_server *server;
+	struct completion exited;
+	bool stopping;
+
+	struct mutex lock; /* protects the rest against readers; only the thread writes */
+	bool done;
+	u64 measure_ns;
+	char device[CQS_NAME_LEN];
+	u32 nr_initiators;
+	struct cqs_initiator *initiators[];
+};
+
+static bool must_end(const struct cqs_load *load)
+{
+	return READ_ONCE(load->stopping) || READ_ONCE(load->verdict.failed);
+}
+
+static bool all_reached(const struct cqs_load *load, enum cqs_initiator_state state)
+{
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		const struct cqs_initiator *initiator = load->initiators[i];
+
+		/* Pairs with cqs_initiator_enter(). */
+		if (smp_load_acquire(&initiator->state) != state &&
+		    !READ_ONCE(initiator->conn.halted))
+			return false;
+	}
+	return true;
+}
+
+static bool await(struct cqs_load *load, enum cqs_initiator_state state)
+{
+	wait_event_idle(load->verdict.news, all_reached(load, state) || must_end(load));
+	return !must_end(load);
+}
+
+/* What a target does to the wire is done by the private target, if there is one. */
+static bool is_for_target(const struct cqs_load *load)
+{
+	enum cqs_fault kind = load->params.faults.kind;
+
+	return kind == CQS_FAULT_CORRUPT_DATA || kind == CQS_FAULT_DROP_RESPONSE ||
+	       kind == CQS_FAULT_DELAY;
+}
+
+static bool connect_one(struct cqs_load *load)
+{
+	struct cqs_initiator *initiator = kvzalloc(sizeof(*initiator), GFP_KERNEL);
+	struct cqs_load_params *params = &load->params;
+	struct ib_qp_init_attr attr;
+	struct cqs_conn *conn;
+	int err;
+
+	if (!initiator) {
+		cqs_verdict_give(&load->verdict, true, "out of memory: lower the connections");
+		return false;
+	}
+	conn = &initiator->conn;
+	cqs_initiator_init(initiator, params, &load->verdict, load->nr_initiators);
+	if (params->faults.kind && !(load->server && is_for_target(load)))
+		initiator->faults = &params->faults;
+	err = cqs_cm_resolve(conn, &params->address, &load->stopping);
+
+	mutex_lock(&load->lock);
+	load->initiators[load->nr_initiators++] = initiator;
+	if (!err)
+		cqs_text_escape(load->device, sizeof(load->device), dev_name(&conn->device->dev));
+	mutex_unlock(&load->lock);
+
+	if (err || cqs_initiator_open(initiator, &attr) || cqs_cm_create_qp(conn, &attr) ||
+	    cqs_initiator_prepare(initiator) ||
+	    cqs_cm_connect(conn, params->timeout_ns, &load->stopping))
+		return false;
+	cqs_conn_run(conn);
+	/* Some targets take only one login at a time. */
+	return await(load, CQS_INITIATOR_READY);
+}
+
+static u64 size_in_flight(const struct cqs_load_params *params)
+{
+	return (u64)params->block_size * params->depth * params->connections;
+}
+
+static u64 size_to_fill(const struct cqs_load_params *params)
+{
+	return params->size ?: max_t(u64, DEFAULT_SIZE, size_in_flight(params));
+}
+
+/* How many blocks each connection gets, or 0 after giving a verdict. */
+static u64 share_out(struct cqs_load *load)
+{
+	const struct cqs_geometry *geometry = &load->initiators[0]->geometry;
+	const struct cqs_load_params *params = &load->params;
+	u64 capacity = geometry->blocks * geometry->block_size;
+	u64 size = min(capacity, params->verify ? size_to_fill(params) : params->size ?: capacity);
+	u64 share = div_u64(size, params->block_size * params->connections);
+	u64 max_size = (u64)geometry->max_blocks * geometry->block_size;
+
+	if (params->block_size % geometry->block_size)
+		cqs_verdict_give(&load->verdict, true,
+				 "the unit has blocks of %u bytes: give a multiple as block size",
+				 geometry->block_size);
+	else if (max_size && params->block_size > max_size)
+		cqs_verdict_give(&load->verdict, true,
+				 "the unit moves at most %llu bytes at once: lower the block size",
+				 max_size);
+	else if (params->size > capacity)
+		cqs_verdict_give(&load->verdict, true, "the unit holds only %llu bytes", capacity);
+	else if (share < (params->verify ? params->depth : 1))
+		cqs_verdict_give(&load->verdict, true,
+				 "%llu bytes are too few to give each %s a block of its own", size,
+				 params->verify ? "verified I/O" : "connection");
+	else
+		return share;
+	return 0;
+}
+
+static bool make_workloads(struct cqs_load *load)
+{
+	const struct cqs_load_params *params = &load->params;
+	u64 share = share_out(load);
+
+	for (u32 i = 0; share && i < load->nr_initiators; i++) {
+		struct cqs_initiator *initiator = load->initiators[i];
+
+		/* All connections go by what the first was told. */
+		initiator->geometry = load->initiators[0]->geometry;
+		initiator->workload = (struct cqs_workload){
+			.first = i * share,
+			.nr_blocks = share,
+			.random = cqs_scramble(cqs_scramble(params->seed) + i),
+			.read_percent = params->read_percent,
+			.sequential = params->sequential,
+		};
+		if (params->verify &&
+		    (!cqs_ram_is_affordable(share * sizeof(u32) * params->connections) ||
+		     cqs_workload_verify(&initiator->workload))) {
+			cqs_verdict_give(&load->verdict, true,
+					 "there is no memory to verify so much: lower the size");
+			return false;
+		}
+	}
+	return share;
+}
+
+static void set_off(struct cqs_initiator *initiator, enum cqs_initiator_state state)
+{
+	cqs_initiator_enter(initiator, state);
+	cqs_conn_wake(&initiator->conn);
+}
+
+/* Only what this load has written can be verified. */
+static bool fill(struct cqs_load *load)
+{
+	if (load->server) {
+		cqs_pattern_fill(cqs_server_disk(load->server),
+				 (struct cqs_pattern){ .seed = load->params.seed });
+		return true;
+	}
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		load->initiators[i]->quota = load->initiators[i]->workload.nr_blocks;
+		load->initiators[i]->end_ns = CQS_NEVER;
+		set_off(load->initiators[i], CQS_INITIATOR_FILLING);
+	}
+	return await(load, CQS_INITIATOR_READY);
+}
+
+static void run(struct cqs_load *load)
+{
+	const struct cqs_load_params *params = &load->params;
+	u64 now = ktime_get_ns(), measure_ns = now + params->warmup_ns;
+
+	mutex_lock(&load->lock);
+	load->measure_ns = measure_ns;
+	mutex_unlock(&load->lock);
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		struct cqs_initiator *initiator = load->initiators[i];
+		u64 quota = div_u64(params->ios + params->connections - 1 - i, params->connections);
+
+		initiator->begin_ns = now;
+		initiator->measure_ns = measure_ns;
+		initiator->end_ns = params->ios ? CQS_NEVER : measure_ns + params->duration_ns;
+		initiator->quota = params->ios ? quota : U64_MAX;
+		set_off(initiator, CQS_INITIATOR_RUNNING);
+	}
+	await(load, CQS_INITIATOR_DONE);
+}
+
+static bool wound_down(const struct cqs_load *load)
+{
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		struct cqs_initiator *initiator = load->initiators[i];
+		/* Pairs with cqs_initiator_enter(). */
+		enum cqs_initiator_state state = smp_load_acquire(&initiator->state);
+
+		if (!READ_ONCE(initiator->conn.halted) && state > CQS_INITIATOR_PROBING &&
+		    state != CQS_INITIATOR_DONE)
+			return false;
+	}
+	return true;
+}
+
+/* Has each session that still works finish its I/Os and log out. */
+static void wind_down(struct cqs_load *load)
+{
+	struct cqs_verdict *verdict = &load->verdict;
+
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		WRITE_ONCE(load->initiators[i]->stopping, true);
+		cqs_conn_wake(&load->initiators[i]->conn);
+	}
+	if (!wait_event_idle_timeout(verdict->news, wound_down(load), WIND_DOWN))
+		cqs_verdict_give(verdict, false, "the load was stopped with I/Os unanswered");
+	else if (READ_ONCE(verdict->failed) && load->server)
+		wait_event_idle_timeout(verdict->news, READ_ONCE(verdict->has_cause), CAUSE_GRACE);
+}
+
+static int load_thread(void *data)
+{
+	struct cqs_load *load = data;
+	bool ok = true;
+
+	while (ok && load->nr_initiators < load->params.connections)
+		ok = connect_one(load);
+	if (ok && make_workloads(load) && (!load->params.verify || fill(load)))
+		run(load);
+	wind_down(load);
+
+	if (load->server)
+		cqs_server_expect_end(load->server);
+	for (u32 i = 0; i < load->nr_initiators; i++)
+		cqs_cm_close(&load->initiators[i]->conn);
+	if (load->server)
+		cqs_server_free(load->server);
+	mutex_lock(&load->lock);
+	load->done = true;
+	mutex_unlock(&load->lock);
+	kthread_complete_and_exit(&load->exited, 0);
+}
+
+static int start_private_target(struct cqs_load *load)
+{
+	struct cqs_server_params *server = kzalloc(sizeof(*server), GFP_KERNEL);
+	struct cqs_load_params *params = &load->params;
+	struct cqs_server_status status;
+	int err;
+
+	if (!server)
+		return -ENOMEM;
+	strscpy(params->target, PRIVATE_NAME, sizeof(params->target));
+	server->address = params->address;
+	server->size = size_to_fill(params);
+	server->max_connections = params->connections;
+	server->verdict = &load->verdict;
+	server->target = (struct cqs_target_config){
+		.name = PRIVATE_NAME,
+		.faults = is_for_target(load) ? &params->faults : NULL,
+		/* The initiator's timeout is the one that should speak. */
+		.timeout_ns = max(2 * params->timeout_ns, 60ULL * NSEC_PER_SEC),
+		.window = params->depth,
+		.segment = params->read_percent < 100 && params->block_size <= CQS_MAX_SEGMENT ?
+				   params->block_size :
+				   CQS_MIN_SEGMENT,
+		.pieces = min_t(u32, DIV_ROUND_UP(params->block_size, CQS_EXTENT_SIZE),
+				CQS_MAX_PIECES),
+		.remote_invalidation = true,
+	};
+	err = cqs_server_start(server, &load->server);
+	kfree(server);
+	if (err)
+		return err;
+	cqs_server_read(load->server, &status);
+	params->address = status.address;
+	return 0;
+}
+
+/* Errors are those of cqs_server_start(). All later ones are in the result. */
+int cqs_load_start(const struct cqs_load_params *params, struct cqs_load **result)
+{
+	struct task_struct *thread;
+	struct cqs_load *load;
+	int err;
+
+	if (!cqs_ram_is_affordable(cqs_initiator_footprint(params) * params->connections +
+				   (params->target[0] ? 0 : size_to_fill(params))))
+		return -ENOMEM;
+	load = kvzalloc(struct_size(load, initiators, params->connections), GFP_KERNEL);
+	if (!load)
+		return -ENOMEM;
+	load->params = *params;
+	cqs_verdict_init(&load->verdict);
+	init_completion(&load->exited);
+	mutex_init(&load->lock);
+
+	err = params->target[0] ? 0 : start_private_target(load);
+	if (err)
+		goto err_load;
+	thread = kthread_run(load_thread, load, KBUILD_MODNAME "_load");
+	err = PTR_ERR_OR_ZERO(thread);
+	if (err)
+		goto err_server;
+	*result = load;
+	return 0;
+
+err_server:
+	if (load->server)
+		cqs_server_free(load->server);
+err_load:
+	kvfree(load);
+	return err;
+}
+
+void cqs_load_read(struct cqs_load *load, struct cqs_load_result *result)
+{
+	u64 last_ns = 0, unfinished = 0;
+
+	memset(result, 0, sizeof(*result));
+	mutex_lock(&load->lock);
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		const struct cqs_initiator *initiator = load->initiators[i];
+
+		result->ios += READ_ONCE(initiator->ios);
+		result->miscompares += READ_ONCE(initiator->miscompares);
+		result->unissued += READ_ONCE(initiator->unissued);
+		unfinished += READ_ONCE(initiator->begun) - READ_ONCE(initiator->succeeded);
+		last_ns = max(last_ns, READ_ONCE(initiator->last_ns));
+		cqs_histogram_merge(&result->latency, &initiator->latency);
+	}
+	result->done = load->done;
+	result->bytes = result->ios * load->params.block_size;
+	result->failures = load->done ? unfinished : 0;
+	if (!load->done)
+		last_ns = ktime_get_ns();
+	if (load->measure_ns && last_ns > load->measure_ns)
+		result->duration_ns = last_ns - load->measure_ns;
+	strscpy(result->device, load->device, sizeof(result->device));
+	mutex_unlock(&load->lock);
+	cqs_verdict_read(&load->verdict, result->message);
+}
+
+void cqs_load_stop(struct cqs_load *load)
+{
+	WRITE_ONCE(load->stopping, true);
+	wake_up_all(&load->verdict.news);
+}
+
+void cqs_load_free(struct cqs_load *load)
+{
+	cqs_load_stop(load);
+	wait_for_completion(&load->exited);
+	for (u32 i = 0; i < load->nr_initiators; i++)
+		kvfree(load->initiators[i]);
+	kvfree(load);
+}

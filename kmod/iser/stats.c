@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the handlers count for themselves, watched or not. */
+#include <linux/mutex.h>
+#include <linux/slab.h>
+
+#include "callchain/capture.h"
+#include "iser/stats.h"
+
+DEFINE_PER_CPU(struct cqs_side_stats[CQS_NR_SIDES], cqs_iser_stats);
+
+const char *const cqs_side_names[CQS_NR_SIDES] = { "initiator", "target" };
+
+const char *const cqs_branch_names[CQS_NR_BRANCHES] = {
+#define X(name, key, gravity) key,
+	CQS_BRANCHES(X)
+#undef X
+};
+
+static atomic64_t *by_chain;
+
+static DEFINE_MUTEX(reset_lock);
+static struct cqs_side_stats at_reset[CQS_NR_SIDES];
+
+int cqs_iser_stats_init(void)
+{
+	by_chain = kvcalloc(cqs_chains.capacity + 1, sizeof(*by_chain), GFP_KERNEL);
+	return by_chain ? 0 : -ENOMEM;
+}
+
+void cqs_iser_stats_exit(void)
+{
+	kvfree(by_chain);
+}
+
+/* Any context. */
+void cqs_iser_count_error(enum cqs_side side, enum cqs_branch branch, struct cqs_origin origin)
+{
+	u32 tag = CQS_TAG(CQS_SOURCE_ERROR, branch * CQS_NR_SIDES + side);
+
+	this_cpu_inc(cqs_iser_stats[side].errors[branch]);
+	atomic64_inc(&by_chain[cqs_capture(origin, tag)]);
+}
+
+/* How often the chain @id, whose tag has @number, led to an error branch; and to which. */
+u64 cqs_iser_chain(u32 id, u16 number, const char **side, const char **branch)
+{
+	*side = cqs_side_names[number % CQS_NR_SIDES];
+	*branch = cqs_branch_names[number / CQS_NR_SIDES];
+	return atomic64_read(&by_chain[id]);
+}
+
+static void add_up_since(enum cqs_side side, struct cqs_side_stats *sum,
+			 const struct cqs_side_stats *since)
+{
+	int cpu;
+
+	sum->commands = -since->commands;
+	sum->completions = -since->completions;
+	for (unsigned int i = 0; i < CQS_NR_BRANCHES; i++)
+		sum->errors[i] = -since->errors[i];
+	for_each_possible_cpu(cpu) {
+		const struct cqs_side_stats *one = per_cpu_ptr(&cqs_iser_stats[side], cpu);
+
+		sum->commands += READ_ONCE(one->commands);
+		sum->completions += READ_ONCE(one->completions);
+		for (unsigned int i = 0; i < CQS_NR_BRANCHES; i++)
+			sum->errors[i] += READ_ONCE(one->errors[i]);
+	}
+}
+
+void cqs_iser_read(enum cqs_side side, struct cqs_side_stats *stats)
+{
+	mutex_lock(&reset_lock);
+	add_up_since(side, stats, &at_reset[side]);
+	mutex_unlock(&reset_lock);
+}
+
+void cqs_iser_reset(void)
+{
+	static const struct cqs_side_stats zero;
+
+	mutex_lock(&reset_lock);
+	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
+		add_up_since(side, &at_reset[side], &zero);
+	mutex_unlock(&reset_lock);
+	for (u32 id = 0; id <= cqs_chains.capacity; id++)
+		atomic64_set(&by_chain[id], 0);
+}

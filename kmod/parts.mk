@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+# The module's parts and flags, for its Kbuild and for the test modules that link some of them.
+
+cqs-part = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/$(1)/*.c)))
+# Link cqs-lib first and cqs-last last: between them lie the sites of the branch hints.
+cqs-last := kmod/lib/hint_end.o
+cqs-lib := $(filter-out $(cqs-last),$(call cqs-part,lib))
+cqs-callchain := $(call cqs-part,callchain)
+cqs-watch := $(call cqs-part,watch)
+cqs-iser := $(call cqs-part,iser)
+cqs-profile := $(call cqs-part,profile)
+cqs-control := $(call cqs-part,control)
+
+ccflags-y += -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))
+
+# $(call cqs-have,NAME,TEXT,HEADER) defines CQS_HAVE_NAME for compat.h if HEADER holds TEXT.
+cqs-have = $(shell grep -qsF '$(2)' $(srctree)/include/$(3) && echo -DCQS_HAVE_$(1))
+cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
+	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
+	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
+	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h)
+ccflags-y += $(cqs-features)

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The generic netlink family "cqscope". Every operation, and the multicast group, needs
+ * CAP_NET_ADMIN in the initial user namespace. Enums and lists only grow, at their ends; a reader
+ * skips what it does not know. Strings from the kernel are printable ASCII, with \xNN for the rest.
+ *
+ * Below, A{...} is a nest, and A[...] is a nest of CQS_A_ITEM nests. The CQS_A_ prefix is left out.
+ *
+ * CQS_CMD_WATCH       request: DEVICES[DEVICE] (none: all, later ones too), TEMPORARY
+ * CQS_CMD_UNWATCH     request: TEMPORARY
+ *	Two kinds of wish keep a device watched: the lasting one, and each socket's temporary one,
+ *	which ends with the socket.
+ * CQS_CMD_RESET
+ * CQS_CMD_STATUS      reply: DEVICES[DEVICE, WATCHED], MISSED, STRAYS, LOST, LAST_INCIDENT,
+ *	SEQUENCE (of the last event), VERSION, COUNTING,
+ *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS},
+ *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
+ * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts
+ * CQS_CMD_QPS         dump, for each QP and SRQ: DEVICE, OWNER, SERIAL, QPN (not SRQs), counts
+ *	counts is POSTED[NAME, COUNT], COUNTERS, LATENCY{SUM, MAX, BUCKETS}
+ * CQS_CMD_CHAINS      dump of the chains that have a count, or request: ID
+ *	ID, SOURCE, COUNT, TRUNCATED, DEVICE and OWNER or SIDE and BRANCH,
+ *	FRAMES[FUNCTION, MODULE, OFFSET, GONE], innermost first
+ * CQS_CMD_LOAD_START  request: portal, IOS or DURATION, INITIATOR_NAME, LUN, READ_PERCENT,
+ *	BLOCK_SIZE, DEPTH, WARMUP, RATE, SEED, SEQUENTIAL, VERIFY, OVERWRITE
+ *	portal is ADDRESS, SCOPE, PORT, TARGET_NAME (none: a private target), SIZE, CONNECTIONS,
+ *	TIMEOUT, LOCAL_INVALIDATE, FAULT, FAULT_AT, FAULT_EVERY, DELAY
+ *	A socket has at most one job of each kind, which ends with the socket.
+ * CQS_CMD_LOAD_STOP   asks it to end
+ * CQS_CMD_LOAD_STATUS reply: DONE, DEVICE, IOS, BYTES, DURATION, FAILURES, MISCOMPARES, LATENCY,
+ *	UNISSUED, MESSAGE if it failed
+ * CQS_CMD_SERVE_START request: portal
+ * CQS_CMD_SERVE_STOP
+ * CQS_CMD_SERVE_STATUS reply: DONE, CONNECTIONS, ACCEPTED, FAILURES, MESSAGE of the last
+ * CQS_CMD_HINTS       request: COUNTING; or dump, worst first: FILE, LINE, FUNCTION, EXPECTED,
+ *	RIGHT, WRONG
+ * CQS_CMD_INCIDENTS   dump, and event of the group "incidents" (which adds SEQUENCE, one higher for
+ *	each): ID, TIME, DEVICE, OWNER, QPN, KIND, FLUSHED, EVENT, PEER_INCIDENT, connection,
+ *	CAUSE{STATUS, OPCODE, VENDOR_ERR, CHAIN}, CLOSED_BY{CHAIN},
+ *	RECENT[OPCODE, SIGNALLED, OUTCOME, AGE, CHAIN]
+ *	connection is CONNECTION{LOCAL, REMOTE, PEER_QPN, RETRY_CNT, RNR_RETRY, ACK_TIMEOUT,
+ *	MIN_RNR_TIMER}
+ * CQS_CMD_PENDING     dump, request: AGE (the least). For each QP and SRQ: DEVICE, OWNER, SERIAL,
+ *	QPN, connection, NO_RECEIVES, GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN]
+ */
+#ifndef CQS_UAPI_H
+#define CQS_UAPI_H
+
+#include <linux/types.h>
+
+#define CQS_VERSION "0.1.0"
+
+#define CQS_GENL_NAME "cqscope"
+#define CQS_GENL_VERSION 1
+#define CQS_GENL_INCIDENTS "incidents"
+
+enum cqs_command {
+	CQS_CMD_UNSPEC,
+	CQS_CMD_WATCH,
+	CQS_CMD_UNWATCH,
+	CQS_CMD_RESET,
+	CQS_CMD_STATUS,
+	CQS_CMD_ACCOUNTS,
+	CQS_CMD_QPS,
+	CQS_CMD_CHAINS,
+	CQS_CMD_LOAD_START,
+	CQS_CMD_LOAD_STOP,
+	CQS_CMD_LOAD_STATUS,
+	CQS_CMD_INCIDENTS,
+	CQS_CMD_PENDING,
+	CQS_CMD_SERVE_START,
+	CQS_CMD_SERVE_STOP,
+	CQS_CMD_SERVE_STATUS,
+	CQS_CMD_HINTS,
+};
+
+/*
+ * Each attribute, its form, and its JSON key. A NUMBER is a u64, a BOOL a u8, and times are in ns.
+ * An OBJECT is a nest, a LIST a nest of items, and a MAP a list of NAME and COUNT.
+ */
+#define CQS_ATTRIBUTES(X)                             \
+	X(PAD, NONE, "")                              \
+	X(ITEM, OBJECT, "item")                       \
+	X(NAME, STRING, "name")                       \
+	X(COUNT, NUMBER, "count")                     \
+	X(ID, NUMBER, "id")                           \
+	X(DEVICES, LIST, "devices")                   \
+	X(DEVICE, STRING, "device")                   \
+	X(WATCHED, BOOL, "watched")                   \
+	X(TEMPORARY, BOOL, "temporary")               \
+	X(OWNER, STRING, "owner")                     \
+	X(SERIAL, NUMBER, "serial")                   \
+	X(QPN, NUMBER, "qpn")                         \
+	X(POSTED, MAP, "posted")                      \
+	X(COUNTERS, COUNTERS, "")                     \
+	X(LATENCY, OBJECT, "histogram")               \
+	X(SUM, NUMBER, "sum")                         \
+	X(MAX, NUMBER, "max")                         \
+	X(BUCKETS, BUCKETS, "buckets")                \
+	X(MISSED, NUMBER, "missed")                   \
+	X(STRAYS, NUMBER, "strays")                   \
+	X(STORE, OBJECT, "store")                     \
+	X(CHAINS, NUMBER, "chains")                   \
+	X(CAPACITY, NUMBER, "capacity")               \
+	X(DROPPED, NUMBER, "dropped")                 \
+	X(REMEMBERED, NUMBER, "remembered")           \
+	X(WALKED, NUMBER, "walked")                   \
+	X(VERIFIED, NUMBER, "verified")               \
+	X(DISAGREEMENTS, NUMBER, "disagreements")     \
+	X(ISER, OBJECT, "iser")                       \
+	X(INITIATOR, OBJECT, "initiator")             \
+	X(TARGET, OBJECT, "target")                   \
+	X(COMMANDS, NUMBER, "commands")               \
+	X(COMPLETIONS, NUMBER, "completions")         \
+	X(ERRORS, MAP, "errors")                      \
+	X(SOURCE, STRING, "source")                   \
+	X(SIDE, STRING, "side")                       \
+	X(BRANCH, STRING, "branch")                   \
+	X(TRUNCATED, BOOL, "truncated")               \
+	X(FRAMES, LIST, "frames")                     \
+	X(FUNCTION, STRING, "function")               \
+	X(MODULE, STRING, "module")                   \
+	X(OFFSET, NUMBER, "offset")                   \
+	X(GONE, BOOL, "gone")                         \
+	X(ADDRESS, NONE, "") /* 4 or 16 bytes */      \
+	X(SCOPE, NUMBER, "scope") /* an ifindex */    \
+	X(READ_PERCENT, NUMBER, "read_percent")       \
+	X(BLOCK_SIZE, NUMBER, "bs")                   \
+	X(DEPTH, NUMBER, "depth")                     \
+	X(CONNECTIONS, NUMBER, "connections")         \
+	X(IOS, NUMBER, "ios")                         \
+	X(DURATION, NUMBER, "duration_ns")            \
+	X(TIMEOUT, NUMBER, "timeout_ns")              \
+	X(VERIFY, BOOL, "verify")                     \
+	X(FAULT, NUMBER, "fault") /* a cqs_fault */   \
+	X(DONE, BOOL, "done")                         \
+	X(BYTES, NUMBER, "bytes")                     \
+	X(FAILURES, NUMBER, "errors")                 \
+	X(MISCOMPARES, NUMBER, "miscompares")         \
+	X(MESSAGE, STRING, "failure")                 \
+	X(LOST, NUMBER, "lost")                       \
+	X(LAST_INCIDENT, NUMBER, "last_incident")     \
+	X(SEQUENCE, NUMBER, "sequence")               \
+	X(TIME, NUMBER, "time_ns") /* since 1970 */   \
+	X(KIND, STRING, "kind")                       \
+	X(FLUSHED, NUMBER, "flushed")                 \
+	X(EVENT, STRING, "event")                     \
+	X(PEER_INCIDENT, NUMBER, "peer_incident")     \
+	X(CONNECTION, OBJECT, "connection")           \
+	X(LOCAL, STRING, "local_address")             \
+	X(REMOTE, STRING, "remote_address")           \
+	X(PEER_QPN, NUMBER, "peer_qpn")               \
+	X(RETRY_CNT, NUMBER, "retry_cnt")             \
+	X(RNR_RETRY, NUMBER, "rnr_retry")             \
+	X(ACK_TIMEOUT, NUMBER, "timeout")             \
+	X(MIN_RNR_TIMER, NUMBER, "min_rnr_timer")     \
+	X(CAUSE, OBJECT, "cause")                     \
+	X(STATUS, STRING, "status")                   \
+	X(OPCODE, STRING, "opcode")                   \
+	X(VENDOR_ERR, NUMBER, "vendor_err")           \
+	X(CHAIN, NUMBER, "chain") /* 0: none kept */  \
+	X(CLOSED_BY, OBJECT, "closed_by")             \
+	X(RECENT, LIST, "last_requests")              \
+	X(SIGNALLED, BOOL, "signalled")               \
+	X(OUTCOME, STRING, "outcome")                 \
+	X(AGE, NUMBER, "age_ns")                      \
+	X(NO_RECEIVES, BOOL, "no_receives")           \
+	X(GROUPS, LIST, "groups")                     \
+	X(IDLE, BOOL, "idle")                         \
+	X(PORT, NUMBER, "port")                       \
+	X(TARGET_NAME, STRING, "target")              \
+	X(INITIATOR_NAME, STRING, "initiator")        \
+	X(LUN, NUMBER, "lun")                         \
+	X(SIZE, NUMBER, "size")                       \
+	X(WARMUP, NUMBER, "warmup_ns")                \
+	X(RATE, NUMBER, "rate")                       \
+	X(SEED, NUMBER, "seed")                       \
+	X(SEQUENTIAL, BOOL, "sequential")             \
+	X(OVERWRITE, BOOL, "overwrite")               \
+	X(LOCAL_INVALIDATE, BOOL, "local_invalidate") \
+	X(FAULT_AT, NUMBER, "fault_at")               \
+	X(FAULT_EVERY, NUMBER, "fault_every")         \
+	X(DELAY, NUMBER, "delay_ns")                  \
+	X(UNISSUED, NUMBER, "unissued")               \
+	X(ACCEPTED, NUMBER, "accepted")               \
+	X(VERSION, STRING, "version")                 \
+	X(COUNTING, BOOL, "counting")                 \
+	X(FILE, STRING, "file")                       \
+	X(LINE, NUMBER, "line")                       \
+	X(EXPECTED, BOOL, "expected")                 \
+	X(RIGHT, NUMBER, "right")                     \
+	X(WRONG, NUMBER, "wrong")
+
+enum cqs_attribute {
+	CQS_A_UNSPEC,
+#define X(name, form, key) CQS_A_##name,
+	CQS_ATTRIBUTES(X)
+#undef X
+	CQS_NR_ATTRIBUTES
+};
+
+/* Beside posted. In a COUNTERS nest, each is a u64 whose type is its enum value plus one. */
+#define CQS_COUNTERS(X)                                                             \
+	X(REJECTED, "rejected", "Work requests that the driver refused")            \
+	X(COMPLETED, "completed", "Successful completions")                         \
+	X(FAILED, "failed", "Completions with a real error")                        \
+	X(FLUSHED, "flushed", "Completions that were flushed")                      \
+	X(IMPLIED, "implied", "Unsignalled requests retired by a later completion") \
+	X(PENDING, "pending", "Requests still outstanding")                         \
+	X(ABANDONED, "abandoned", "Requests no longer followed")                    \
+	X(UNTRACKED, "untracked", "Completions whose post was not followed")
+
+enum cqs_counter {
+#define X(name, key, help) CQS_##name,
+	CQS_COUNTERS(X)
+#undef X
+	CQS_NR_COUNTERS
+};
+
+/* BUCKETS is an array of these: the buckets that are not empty, in rising order. */
+struct cqs_bucket {
+	__u64 ns; /* within 1/64 of each sample in it */
+	__u64 count;
+};
+
+enum cqs_fault {
+	CQS_FAULT_NONE,
+	CQS_FAULT_BAD_RKEY,
+	CQS_FAULT_BAD_LKEY,
+	CQS_FAULT_NO_RECV,
+	CQS_FAULT_SHORT_PDU,
+	CQS_FAULT_BAD_OPCODE,
+	CQS_FAULT_OVERLONG_SEND,
+	CQS_FAULT_CORRUPT_DATA,
+	CQS_FAULT_DROP_RESPONSE,
+	CQS_FAULT_DELAY,
+	CQS_FAULT_DISCONNECT,
+	CQS_NR_FAULTS
+};
+
+#define CQS_MAX_WATCHED_NAMES 32
+#define CQS_SECTOR_SIZE 512
+#define CQS_MAX_BLOCK_SIZE (1 << 20)
+#define CQS_MAX_LOAD_DEPTH 4096
+#define CQS_MAX_CONNECTIONS 1024
+/* Of block size x depth x connections */
+#define CQS_MAX_IN_FLIGHT (1 << 30)
+#define CQS_MAX_IOS (1ULL << 42)
+#define CQS_MAX_DURATION (365 * 86400 * 1000000000ULL)
+#define CQS_MAX_RATE 1000000000
+#define CQS_MAX_SIZE (1ULL << 62)
+#define CQS_MAX_LUN 16383
+#define CQS_MAX_IQN_LEN 223
+
+#define CQS_DEFAULT_TIMEOUT (30 * 1000000000ULL)
+#define CQS_DEFAULT_DELAY (50 * 1000000ULL)
+#define CQS_DEFAULT_DISK_SIZE (64 << 20)
+#define CQS_DEFAULT_SESSIONS 64
+
+#endif
