@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/command.h"
+#include "cqscope.h"
+
+#pragma weak cqs_cmd_watch
+#pragma weak cqs_cmd_unwatch
+#pragma weak cqs_cmd_reset
+#pragma weak cqs_cmd_stat
+#pragma weak cqs_cmd_top
+#pragma weak cqs_cmd_chains
+#pragma weak cqs_cmd_incidents
+#pragma weak cqs_cmd_pending
+#pragma weak cqs_cmd_load
+#pragma weak cqs_cmd_serve
+#pragma weak cqs_cmd_profile
+#pragma weak cqs_cmd_hints
+#pragma weak cqs_cmd_audit
+#pragma weak cqs_cmd_codediff
+#pragma weak cqs_cmd_compare
+#pragma weak cqs_cmd_save
+#pragma weak cqs_cmd_report
+#pragma weak cqs_cmd_doctor
+
+static const struct command {
+	const char *name;
+	cqs_command_fn *run;
+	const char *summary;
+} commands[] = {
+	{ "watch", cqs_cmd_watch, "Start recording, or record while a command runs" },
+	{ "unwatch", cqs_cmd_unwatch, "Stop recording" },
+	{ "reset", cqs_cmd_reset, "Clear what was recorded" },
+	{ "stat", cqs_cmd_stat, "Counters and latency" },
+	{ "top", cqs_cmd_top, "Rates, latency and incidents, full-screen" },
+	{ "incidents", cqs_cmd_incidents, "What failed first, and who posted it" },
+	{ "pending", cqs_cmd_pending, "What is still outstanding" },
+	{ "chains", cqs_cmd_chains, "Who posts, by call chain" },
+	{ "save", cqs_cmd_save, "Keep all that was recorded in a file" },
+	{ "report", cqs_cmd_report, "Show it as one web page" },
+	{ "load", cqs_cmd_load, "Run an iSER load" },
+	{ "serve", cqs_cmd_serve, "Be an iSER target, on RAM" },
+	{ "profile", cqs_cmd_profile, "Where the kernel runs, or waits and who wakes it" },
+	{ "hints", cqs_cmd_hints, "Are the module's branch hints true?" },
+	{ "audit", cqs_cmd_audit, "Which hints in a C file change its code?" },
+	{ "codediff", cqs_cmd_codediff, "Which functions differ between two objects?" },
+	{ "compare", cqs_cmd_compare, "Do two loads differ in speed?" },
+	{ "doctor", cqs_cmd_doctor, "Find out why cqscope does not work here" },
+};
+
+static void usage(FILE *out)
+{
+	fputs("Usage: cqscope COMMAND [OPTION...]\n", out);
+	fputs("A flight recorder and load tester for RDMA in the Linux kernel.\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].run)
+			fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
+	}
+	fputs("\n'cqscope COMMAND --help' gives its options and examples.\n", out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	static char name[32];
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].run && !strcmp(argv[0], commands[i].name)) {
+			snprintf(name, sizeof(name), "cqscope %s", commands[i].name);
+			argv[0] = name;
+			return commands[i].run(argc, argv);
+		}
+	}
+	cqs_die_usage("there is no command '%s'\n'cqscope --help' lists them", argv[0]);
+}
+
+static void *allocate(size_t size)
+{
+	return cqs_must(malloc(size));
+}
+
+int main(int argc, char **argv)
+{
+	int status = 0;
+
+	setlocale(LC_CTYPE, "");
+	json_set_alloc_funcs(allocate, free);
+	if (argc < 2) {
+		usage(stderr);
+		return CQS_EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2)
+		status = dispatch(2, (char *[]){ argv[2], "--help", NULL });
+	else if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))
+		usage(stdout);
+	else if (!strcmp(argv[1], "--version"))
+		puts("cqscope " CQS_VERSION);
+	else
+		status = dispatch(argc - 1, argv + 1);
+	cqs_flush();
+	return status;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Aligned columns on stdout. */
+#ifndef CQS_TABLE_H
+#define CQS_TABLE_H
+
+#include <libsmartcols.h>
+
+#include "util/base.h"
+
+struct cqs_table {
+	struct libscols_table *scols;
+	struct libscols_line *line;
+	size_t column;
+};
+
+/* @headings ends with NULL. One that begins with '>' is of a column that is aligned right. */
+void cqs_table_begin(struct cqs_table *table, const char *const *headings);
+void cqs_table_column(struct cqs_table *table, const char *heading);
+
+/* Fills the next cell, and after a row's last begins another. */
+__printf(2, 3) void cqs_table_cell(struct cqs_table *table, const char *format, ...);
+
+/* Prints and frees it. */
+void cqs_table_end(struct cqs_table *table);
+
+/* Prints @text in lines of at most 80 columns, each after @indent spaces. */
+void cqs_paragraph(int indent, const char *text);
+
+#endif

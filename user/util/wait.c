@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+#include <signal.h>
+#include <time.h>
+
+#include "util/wait.h"
+
+static const int caught[] = { SIGINT, SIGTERM, SIGHUP };
+static volatile sig_atomic_t interrupted;
+
+u64 cqs_now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static void note(int number)
+{
+	interrupted = 1;
+}
+
+void cqs_wait_catch_signals(void)
+{
+	struct sigaction action = { .sa_handler = note, .sa_flags = SA_RESETHAND | SA_RESTART };
+
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++) {
+		/* nohup means it. A shell ignores SIGINT for every job, which says nothing. */
+		if (caught[i] != SIGHUP || signal(SIGHUP, SIG_IGN) != SIG_IGN)
+			sigaction(caught[i], &action, NULL);
+	}
+}
+
+bool cqs_wait(int fd, u64 deadline_ns)
+{
+	u64 now = cqs_now_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
+	struct timespec timeout = { (time_t)(left / NSEC_PER_SEC), (long)(left % NSEC_PER_SEC) };
+	sigset_t blocked, before;
+
+	/* Blocked, so that none can come between the test and the wait. */
+	sigemptyset(&blocked);
+	for (size_t i = 0; i < ARRAY_SIZE(caught); i++)
+		sigaddset(&blocked, caught[i]);
+	sigprocmask(SIG_BLOCK, &blocked, &before);
+	if (!interrupted)
+		ppoll(&(struct pollfd){ fd, POLLIN }, 1, &timeout, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return !interrupted;
+}
