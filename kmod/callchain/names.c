@@ -34,6 +34,8 @@ static struct cqs_frame *new_frame(unsigned long ip)
 	memcpy(frame->function, symbol, size - 1);
 	if (kstrtou32(strsep(&rest, "/"), 16, &frame->offset))
 		frame->offset = 0;
+	if (kstrtou32(strsep(&rest, " "), 16, &frame->size))
+		frame->size = 0;
 	strsep(&rest, "[");
 	strscpy(frame->module, rest ? strsep(&rest, "]") : "vmlinux", sizeof(frame->module));
 	list_add(&frame->node, &all_frames);

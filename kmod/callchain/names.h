@@ -10,6 +10,7 @@
 struct cqs_frame {
 	struct list_head node;
 	u32 offset;
+	u32 size; /* of the function, which tells namesakes apart */
 	bool gone; /* its code has been unloaded */
 	char module[MODULE_NAME_LEN];
 	char function[];

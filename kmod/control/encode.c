@@ -141,6 +141,7 @@ void cqs_encode_chain(struct cqs_writer *w, const void *what)
 		put_escaped(w, CQS_A_FUNCTION, frame->function);
 		put_escaped(w, CQS_A_MODULE, frame->module);
 		cqs_encode_number(w, CQS_A_OFFSET, frame->offset);
+		cqs_encode_number(w, CQS_A_SIZE, frame->size);
 		if (READ_ONCE(frame->gone))
 			put_bool(w, CQS_A_GONE, true);
 		end(w, item);

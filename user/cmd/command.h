@@ -26,6 +26,9 @@ void cqs_command_parse(const struct argp *argp, int argc, char **argv, void *inp
 /* The index of @text in @words, in any case. Dies with the choices if it is none of them. */
 size_t cqs_command_choice(const char *what, const char *text, const char *const *words, size_t nr);
 
+/* The argument of --interval. */
+u64 cqs_command_interval(const char *text);
+
 /* Prints @model as JSON if that is wanted, or else by @print; and frees it. */
 void cqs_command_show(json_t *model, void (*print)(const json_t *model));
 

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "cmd/command.h"
+#include "cqscope.h"
+#include "util/units.h"
 
 bool cqs_wants_json;
 
@@ -47,6 +49,11 @@ size_t cqs_command_choice(const char *what, const char *text, const char *const 
 		list = longer;
 	}
 	cqs_die_usage("%s cannot be '%s'\ngive %s", what, text, list);
+}
+
+u64 cqs_command_interval(const char *text)
+{
+	return cqs_units_argument(CQS_TIME, "interval", text, 10 * NSEC_PER_MSEC, CQS_MAX_DURATION);
 }
 
 void cqs_command_show(json_t *model, void (*print)(const json_t *model))

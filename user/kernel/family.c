@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <netlink/genl/ctrl.h>
+#include <netlink/genl/genl.h>
+#include <string.h>
+
+#include "kernel/attributes.h"
+#include "kernel/module.h"
+
+/* Room for a burst of some thousand events. */
+#define EVENT_BUFFER (1 << 20)
+
+struct exchange {
+	json_t *replies;
+	int error;
+	bool over;
+};
+
+static struct nl_sock *requests, *events;
+static int family;
+static char complaint[256];
+
+static struct nl_sock *open_socket(void)
+{
+	struct nl_sock *socket = cqs_must(nl_socket_alloc());
+	int on = 1;
+
+	if (genl_connect(socket))
+		cqs_die("no netlink socket could be opened: %m");
+	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
+	setsockopt(nl_socket_get_fd(socket), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
+	return socket;
+}
+
+static void connect_to_module(void)
+{
+	json_t *status;
+
+	requests = open_socket();
+	family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
+	if (family < 0) {
+		cqs_module_load();
+		family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
+	}
+	if (family < 0)
+		cqs_die("the cqscope module is loaded, but cannot be reached from here\n"
+			"run this in the initial network namespace, outside any container");
+
+	status = cqs_kernel_call(CQS_CMD_STATUS, NULL);
+	if (strcmp(cqs_string(status, "version"), CQS_VERSION) != 0)
+		cqs_warn("the loaded module is version %s, and this command is version %s\n"
+			 "install both from one release, then reload the module (rmmod cqscope)",
+			 cqs_string(status, "version"), CQS_VERSION);
+	json_decref(status);
+}
+
+void cqs_kernel_disconnect(void)
+{
+	nl_socket_free(requests);
+	requests = NULL;
+}
+
+static int take_reply(struct nl_msg *message, void *replies)
+{
+	const struct genlmsghdr *header = nlmsg_data(nlmsg_hdr(message));
+
+	json_array_append_new(replies, cqs_attributes_decode(genlmsg_attrdata(header, 0),
+							     genlmsg_attrlen(header, 0)));
+	return NL_OK;
+}
+
+/* An acknowledgement and the end of a dump both begin with an error number. */
+static int take_end(struct nl_msg *message, void *context)
+{
+	struct nlmsghdr *header = nlmsg_hdr(message);
+	int skipped = header->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) : sizeof(int);
+	struct exchange *exchange = context;
+	struct nlattr *text;
+
+	if (header->nlmsg_type != NLMSG_ERROR && header->nlmsg_type != NLMSG_DONE)
+		return NL_OK;
+	exchange->over = true;
+	exchange->error = -*(const int *)nlmsg_data(header);
+	text = nlmsg_find_attr(header, skipped, NLMSGERR_ATTR_MSG);
+	snprintf(complaint, sizeof(complaint), "%s",
+		 text ? nla_get_string(text) : strerror(exchange->error));
+	return NL_OK;
+}
+
+static int converse(enum cqs_command command, int flags, const struct cqs_request *request,
+		    json_t *replies)
+{
+	struct nl_msg *message = cqs_must(nlmsg_alloc());
+	struct exchange exchange = { replies };
+	int err;
+
+	if (!requests)
+		connect_to_module();
+	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, flags, command,
+		    CQS_GENL_VERSION);
+	if (request)
+		cqs_attributes_encode(message, request);
+	nl_socket_modify_cb(requests, NL_CB_VALID, NL_CB_CUSTOM, take_reply, replies);
+	nl_socket_modify_cb(requests, NL_CB_MSG_IN, NL_CB_CUSTOM, take_end, &exchange);
+	nl_socket_disable_seq_check(requests);
+	err = nl_send_auto(requests, message);
+	nlmsg_free(message);
+	while (err >= 0 && !exchange.over)
+		err = nl_recvmsgs_default(requests);
+
+	if (!exchange.over)
+		cqs_die("talking to the module failed: %s", nl_geterror(err));
+	if (exchange.error == EPERM)
+		cqs_die("this needs root (CAP_NET_ADMIN, outside any user namespace)\n"
+			"run it with sudo");
+	if (exchange.error == ENOENT && !strcmp(complaint, strerror(ENOENT)))
+		cqs_die("the cqscope module has been unloaded");
+	if (exchange.error == EOPNOTSUPP && !strcmp(complaint, strerror(EOPNOTSUPP)))
+		cqs_die("the loaded module is too old for this\nload one of this command's version");
+	return exchange.error;
+}
+
+const char *cqs_kernel_complaint(void)
+{
+	return complaint;
+}
+
+static json_t *insist(enum cqs_command command, int flags, const struct cqs_request *request)
+{
+	json_t *replies = json_array();
+
+	if (converse(command, flags, request, replies))
+		cqs_die("%s", complaint);
+	return replies;
+}
+
+json_t *cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request)
+{
+	return insist(command, NLM_F_DUMP, request);
+}
+
+json_t *cqs_kernel_call(enum cqs_command command, const struct cqs_request *request)
+{
+	json_t *replies = insist(command, 0, request);
+	json_t *reply = json_incref(json_array_get(replies, 0));
+
+	json_decref(replies);
+	return reply;
+}
+
+int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request)
+{
+	json_t *replies = json_array();
+	int err = converse(command, 0, request, replies);
+
+	json_decref(replies);
+	return err;
+}
+
+int cqs_kernel_subscribe(void)
+{
+	int group, err;
+
+	if (!requests)
+		connect_to_module();
+	events = open_socket();
+	group = genl_ctrl_resolve_grp(events, CQS_GENL_NAME, CQS_GENL_INCIDENTS);
+	err = group < 0 ? group : nl_socket_add_membership(events, group);
+	if (err)
+		cqs_die("the module's events could not be joined: %s", nl_geterror(err));
+	nl_socket_disable_seq_check(events);
+	nl_socket_set_buffer_size(events, EVENT_BUFFER, 0);
+	nl_socket_set_nonblocking(events);
+	return nl_socket_get_fd(events);
+}
+
+void cqs_kernel_take_events(json_t *list)
+{
+	int err;
+
+	nl_socket_modify_cb(events, NL_CB_VALID, NL_CB_CUSTOM, take_reply, list);
+	/* libnl reports an overflow as a lack of memory. */
+	do {
+		err = nl_recvmsgs_default(events);
+	} while (!err || err == -NLE_NOMEM);
+	if (err != -NLE_AGAIN)
+		cqs_die("reading the module's events failed: %s", nl_geterror(err));
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_EXPLAIN_H
+#define CQS_EXPLAIN_H
+
+#include "util/json.h"
+
+/* What an incident usually means, and where to look. */
+char *cqs_explain(const json_t *incident);
+
+#endif
