@@ -20,6 +20,7 @@ void cqs_target_answer(struct cqs_target *target, struct cqs_slot *slot)
 	cqs_tx_ready(&target->conn, &slot->tx, &slot->send_cqe, cqs_pdu_data_len(pdu));
 	cqs_conn_queue(&target->conn, &slot->tx.wr);
 	target->last_answer = &slot->tx.wr;
+	target->nr_answered++;
 	slot->state = CQS_SLOT_ANSWERED;
 	list_move_tail(&slot->node, &target->answered);
 }
@@ -226,6 +227,40 @@ static void execute(struct cqs_target *target, struct cqs_slot *slot, const stru
 		advance(target, slot);
 }
 
+static void take_pdu(struct cqs_target *target, struct cqs_slot *slot)
+{
+	const struct cqs_pdu *pdu = slot->rx.buffer.pdu;
+
+	if (cqs_unlikely(cqs_pdu_opcode(pdu) != ISCSI_OP_SCSI_CMD ||
+			 target->state != CQS_TARGET_NORMAL))
+		return cqs_target_session_pdu(target, slot);
+
+	target->deadline_ns = target->conn.now_ns + target->config->timeout_ns;
+	target->pinged = false;
+	if (cqs_likely(cqs_target_in_sequence(target, pdu)))
+		execute(target, slot, pdu);
+}
+
+/*
+ * Each answer invites another command, but frees its slot only when its send completes, which can
+ * be rounds later. Going on regardless would invite more commands than there are receives.
+ */
+static bool is_ahead_of_sends(const struct cqs_target *target)
+{
+	return target->nr_answered > target->max_cmd_sn + 1 - target->exp_cmd_sn + target->leeway;
+}
+
+static __cold void take_backlog(struct cqs_target *target)
+{
+	while (!list_empty(&target->backlog) && !is_ahead_of_sends(target) &&
+	       !READ_ONCE(target->conn.halted)) {
+		struct cqs_slot *slot = list_first_entry(&target->backlog, struct cqs_slot, node);
+
+		list_del_init(&slot->node);
+		take_pdu(target, slot);
+	}
+}
+
 void cqs_target_recv_done(struct ib_cq *cq, struct ib_wc *wc)
 {
 	struct cqs_slot *slot = container_of(wc->wr_cqe, struct cqs_slot, rx.cqe);
@@ -247,14 +282,10 @@ void cqs_target_recv_done(struct ib_cq *cq, struct ib_wc *wc)
 	if (cqs_unlikely(!cqs_pdu_fits(pdu, wc->byte_len)))
 		return cqs_conn_fail(conn, CQS_ERR_BAD_LENGTH,
 				     "a PDU claims more than its %u bytes", wc->byte_len);
-	if (cqs_unlikely(cqs_pdu_opcode(pdu) != ISCSI_OP_SCSI_CMD ||
-			 target->state != CQS_TARGET_NORMAL))
-		return cqs_target_session_pdu(target, slot);
+	if (cqs_unlikely(is_ahead_of_sends(target) || !list_empty(&target->backlog)))
+		return list_add_tail(&slot->node, &target->backlog);
 
-	target->deadline_ns = conn->now_ns + target->config->timeout_ns;
-	target->pinged = false;
-	if (cqs_likely(cqs_target_in_sequence(target, pdu)))
-		execute(target, slot, pdu);
+	take_pdu(target, slot);
 }
 
 void cqs_target_rdma_done(struct ib_cq *cq, struct ib_wc *wc)
@@ -285,9 +316,12 @@ void cqs_target_send_done(struct ib_cq *cq, struct ib_wc *wc)
 	do {
 		slot = list_first_entry(&target->answered, struct cqs_slot, node);
 		list_del_init(&slot->node);
+		target->nr_answered--;
 		cqs_target_end_transfer(target, slot);
 		cqs_rx_queue(&target->conn, &slot->rx);
 	} while (slot != last);
+	if (cqs_unlikely(!list_empty(&target->backlog)))
+		take_backlog(target);
 }
 
 static __cold void release_held(struct cqs_target *target)

@@ -40,7 +40,7 @@ struct cqs_slot {
 	struct cqs_tx tx;
 	struct ib_cqe send_cqe;
 	struct ib_cqe rdma_cqe;
-	struct list_head node; /* on active or answered */
+	struct list_head node; /* on backlog, active or answered */
 	enum cqs_slot_state state;
 	enum cqs_fault fault;
 	struct cqs_scsi_plan plan;
@@ -74,6 +74,9 @@ struct cqs_target {
 	u32 stat_sn;
 	u32 window;
 	u32 nr_held;
+	u32 nr_answered;
+	u32 leeway; /* slots beyond two windows, for answers that are slow to leave */
+	struct list_head backlog; /* PDUs that wait for answers to leave */
 	struct list_head active; /* commands that are not answered yet */
 	struct list_head answered; /* in the order of the send queue */
 	struct ib_send_wr *last_answer; /* of this batch */

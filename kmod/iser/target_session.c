@@ -95,6 +95,7 @@ static bool abort_commands(struct cqs_target *target, const itt_t *only)
 			continue;
 		target->nr_held -= slot->state == CQS_SLOT_HELD;
 		target->max_cmd_sn += !(command->any.opcode & ISCSI_OP_IMMEDIATE);
+		target->nr_answered++;
 		slot->state = CQS_SLOT_ANSWERED;
 		list_move_tail(&slot->node, &target->answered);
 		found = true;

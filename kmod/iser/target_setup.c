@@ -9,6 +9,7 @@
 
 /* For pings, aborts and other PDUs from outside the command window. */
 #define SPARE_SLOTS 6
+#define MAX_LEEWAY 64
 
 /* A command may follow a response before that slot is free again, and may bring two Data-Outs. */
 static u32 slots_per_command(const struct cqs_target_config *config)
@@ -18,7 +19,8 @@ static u32 slots_per_command(const struct cqs_target_config *config)
 
 static u32 nr_slots(const struct cqs_target *target)
 {
-	return target->window * slots_per_command(target->config) + SPARE_SLOTS + LOGIN_SLOTS;
+	return target->window * slots_per_command(target->config) + target->leeway + SPARE_SLOTS +
+	       LOGIN_SLOTS;
 }
 
 /* So much that no peer can overrun the send queue; and room for a ping and the drain. */
@@ -56,6 +58,7 @@ int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 	target->config = config;
 	target->conn.remote_invalidation = config->remote_invalidation;
 	target->deadline_ns = ktime_get_ns() + config->timeout_ns;
+	INIT_LIST_HEAD(&target->backlog);
 	INIT_LIST_HEAD(&target->active);
 	INIT_LIST_HEAD(&target->answered);
 	cqs_login_init(&target->login);
@@ -63,6 +66,7 @@ int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 	ours[CQS_KEY_INITIAL_R2T] = !config->unsolicited;
 
 	target->window = config->window;
+	target->leeway = min_t(u32, config->window, MAX_LEEWAY);
 	while (target->window > 1 && !fits_device(target))
 		target->window--;
 	*attr = (struct ib_qp_init_attr){
