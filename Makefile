@@ -32,7 +32,7 @@ define kbuild
 	@cp -rsf $(CURDIR)/kmod $(addprefix $(CURDIR)/,$(filter-out ./,$(dir $(2)))) $(BUILD)/$(1)
 	@ln -sf $(CURDIR)/$(2) $(BUILD)/$(1)/Kbuild
 	+$(MAKE) -C $(KDIR) M=$(abspath $(BUILD)/$(1)) modules
-	@cp -u $(BUILD)/$(1)/*.ko $(BUILD)
+	@find $(BUILD)/$(1) -name '*.ko' -exec cp -u -t $(BUILD) {} +
 endef
 
 module: headers

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the guest tests share: the rig, and assertions.
+
+# shellcheck source=tests/guest/rig.bash
+. tests/guest/rig.bash
+
+DEBUGFS=/sys/kernel/debug/cqscope
+
+# holds FILTER [JQ OPTION...]: the filter must give true for the JSON on stdin. These are defined:
+# owner(NAME) in a stat, of(OWNER) for its incidents, through(REGEX) for what has frames, and
+# balances for counters.
+holds() {
+	local json
+
+	json=$(cat)
+	# shellcheck disable=SC2016
+	[[ $(jq "${@:2}" '
+		def owner($name): .owners[] | select(.owner == $name);
+		def of($name): [.incidents[] | select(.owner == $name)];
+		def through($regex): any(.frames[]; .function | test($regex));
+		def balances: ([.posted[]] | add // 0) + .untracked ==
+			.completed + .failed + .flushed + .implied + .pending + .abandoned;
+		'"$1" <<<"$json") == true ]] && return
+	echo "does not hold: $1"
+	jq -c 'walk(if type == "object" and has("function") and has("offset") then .function
+		elif type == "object" then del(.last_requests, .explanation, .accounts) else . end)' \
+		<<<"$json" | cut -c1-5000
+	return 1
+}
+
+# shows 'COMMAND [OPTION...]' FILTER: the filter must hold for that command's JSON.
+shows() {
+	local words
+
+	read -ra words <<<"$1"
+	cqscope "${words[@]}" --json | holds "${@:2}"
+}
+
+# fails_with STATUS REGEX COMMAND...
+fails_with() {
+	local status=0 text
+
+	text=$("${@:3}" 2>&1) || status=$?
+	((status == $1)) && [[ $text =~ $2 ]] && return
+	echo "wanted status $1 and /$2/, but got $status and: $text"
+	return 1
+}
+
+counter() {
+	awk -v name="$1" '$1 == name { print $2 }' $DEBUGFS/counters
+}
+
+counters_balance() {
+	shows stat 'all(.totals, .owners[], .qps[], .srqs[]; balances)'
+}
+
+# in_background COMMAND...: sets JOB. Unlike with '&' alone, bats does not wait for it.
+in_background() {
+	"$@" 3>&- 4>&- &
+	JOB=$!
+}
+
+# serve [OPTION...]: starts 'cqscope serve' as IQN. Sets SERVER; its output is in SERVER_LOG.
+serve() {
+	SERVER_LOG=$(mktemp)
+	in_background cqscope serve --address $ADDR --target $IQN "$@" &>"$SERVER_LOG"
+	SERVER=$JOB
+	within 30 grep -q Serving "$SERVER_LOG"
+}
+
+stop_serving() {
+	kill "$SERVER"
+	wait "$SERVER"
+	SERVER=
+}

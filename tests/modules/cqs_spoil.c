@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes a stock consumer's work requests fail. It works inside Soft-RoCE, by kprobes, so that
+ * cqscope's hooks see only what the consumer posted.
+ */
+#include <linux/kprobes.h>
+#include <linux/module.h>
+#include <rdma/ib_verbs.h>
+
+#define DISARMED (-1)
+#define KEY_SPOILER 0x33
+
+static char victim[MODULE_NAME_LEN];
+module_param_string(victim, victim, sizeof(victim), 0644);
+MODULE_PARM_DESC(victim, "The module whose QPs suffer");
+
+static int rkey_of = DISARMED;
+module_param(rkey_of, int, 0644);
+MODULE_PARM_DESC(rkey_of, "Spoil the rkey of the next request with this ib_wr_opcode");
+
+static int lkey_of = DISARMED;
+module_param(lkey_of, int, 0644);
+MODULE_PARM_DESC(lkey_of, "Spoil the lkey of the next request with this ib_wr_opcode");
+
+static bool lose_receives;
+module_param(lose_receives, bool, 0644);
+MODULE_PARM_DESC(lose_receives, "Accept receives without posting them");
+
+static int retries = DISARMED;
+module_param(retries, int, 0644);
+MODULE_PARM_DESC(retries, "The retry count of every new QP; Soft-RoCE takes 7 as for ever");
+
+static void *argument(struct pt_regs *regs, unsigned int index)
+{
+	return (void *)regs_get_kernel_argument(regs, index);
+}
+
+static bool is_victim(const struct ib_qp *qp)
+{
+	const char *owner = qp->qp_type == IB_QPT_RC ? qp->pd->res.kern_name : NULL;
+
+	return owner && sysfs_streq(owner, victim);
+}
+
+static bool fires(int *trigger, const struct ib_send_wr *wr)
+{
+	return wr->num_sge && cmpxchg(trigger, wr->opcode, DISARMED) == wr->opcode;
+}
+
+static int before_send(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (!is_victim(argument(regs, 0)))
+		return 0;
+	for (struct ib_send_wr *wr = argument(regs, 1); wr; wr = wr->next) {
+		if (fires(&rkey_of, wr))
+			container_of(wr, struct ib_rdma_wr, wr)->rkey ^= KEY_SPOILER;
+		if (fires(&lkey_of, wr))
+			wr->sg_list->lkey ^= KEY_SPOILER;
+	}
+	return 0;
+}
+
+/* A drain's receive has no buffer, and must get through. */
+static int before_recv(struct kprobe *probe, struct pt_regs *regs)
+{
+	const struct ib_recv_wr *wr = argument(regs, 1);
+
+	if (!lose_receives || !wr || !wr->num_sge || !is_victim(argument(regs, 0)))
+		return 0;
+#ifdef CONFIG_X86_64
+	regs->si = 0;
+#else
+	regs->regs[1] = 0;
+#endif
+	return 0;
+}
+
+static int before_modify(struct kprobe *probe, struct pt_regs *regs)
+{
+	struct ib_qp_attr *attr = argument(regs, 1);
+
+	if (retries != DISARMED && (regs_get_kernel_argument(regs, 2) & IB_QP_RETRY_CNT))
+		attr->retry_cnt = retries;
+	return 0;
+}
+
+static struct kprobe *probes[] = {
+	&(struct kprobe){ .symbol_name = "rxe_post_send", .pre_handler = before_send },
+	&(struct kprobe){ .symbol_name = "rxe_post_recv", .pre_handler = before_recv },
+	&(struct kprobe){ .symbol_name = "rxe_modify_qp", .pre_handler = before_modify },
+};
+
+static int __init spoil_init(void)
+{
+	return register_kprobes(probes, ARRAY_SIZE(probes));
+}
+
+static void __exit spoil_exit(void)
+{
+	unregister_kprobes(probes, ARRAY_SIZE(probes));
+}
+
+module_init(spoil_init);
+module_exit(spoil_exit);
+MODULE_DESCRIPTION("Spoils work requests inside Soft-RoCE, for cqscope's tests");
+MODULE_LICENSE("GPL");
