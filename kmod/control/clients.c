@@ -7,6 +7,7 @@
 #include "control/control.h"
 #include "iser/load.h"
 #include "iser/server.h"
+#include "profile/profile.h"
 
 struct cqs_wish cqs_lasting_wish;
 
@@ -57,6 +58,8 @@ static void dismiss(struct cqs_client *client)
 		cqs_load_free(client->load);
 	if (client->server)
 		cqs_server_free(client->server);
+	if (client->profile)
+		cqs_profile_free(client->profile);
 	cqs_watch_stop(&client->wish);
 	kfree(client);
 }

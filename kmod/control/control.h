@@ -5,6 +5,7 @@
 #include "watch/watch.h"
 
 struct cqs_load;
+struct cqs_profile;
 struct cqs_server;
 
 /* What a netlink socket has started. All of it ends with the socket. */
@@ -14,6 +15,7 @@ struct cqs_client {
 	struct cqs_wish wish;
 	struct cqs_load *load;
 	struct cqs_server *server;
+	struct cqs_profile *profile;
 };
 
 /* The wish that no socket owns. */

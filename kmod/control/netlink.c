@@ -4,6 +4,7 @@
 
 #include "control/control.h"
 #include "control/jobs.h"
+#include "control/profiles.h"
 
 /* Of the last event. Written under the registry's lock, once the event has been sent. */
 static atomic64_t sequence;
@@ -206,6 +207,10 @@ static const struct genl_ops ops[] = {
 	OP(SERVE_STOP, .doit = cqs_job_stop_server),
 	OP(SERVE_STATUS, .doit = cqs_job_read_server),
 	OP(HINTS, .doit = count_hints, .dumpit = dump_hints, TAKES(hints_policy)),
+	OP(PROFILE_START, .doit = cqs_job_start_profile, TAKES(cqs_profile_policy)),
+	OP(PROFILE_STOP, .doit = cqs_job_stop_profile),
+	OP(PROFILE_STATUS, .doit = cqs_job_read_profile),
+	OP(PROFILE_CHAINS, .dumpit = cqs_job_dump_profile),
 };
 
 static const struct genl_multicast_group groups[] = {

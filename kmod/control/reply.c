@@ -83,6 +83,7 @@ int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, cqs_table_f
 		return -ENOMEM;
 	cursor->index = cb->args[0];
 	cursor->min_age_ns = min_age_ns;
+	cursor->portid = NETLINK_CB(cb->skb).portid;
 	for (; table(cursor); cursor->index++) {
 		if (!fill(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, NLM_F_MULTI,
 			  request->cmd, encode, &cursor->row)) {

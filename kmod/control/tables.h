@@ -6,6 +6,7 @@
 #include "callchain/capture.h"
 #include "iser/stats.h"
 #include "lib/hint.h"
+#include "profile/profile.h"
 #include "watch/incident.h"
 
 struct cqs_status {
@@ -34,12 +35,14 @@ struct cqs_chain_row {
 struct cqs_cursor {
 	unsigned long index;
 	u64 min_age_ns; /* of pending requests */
+	u32 portid; /* of the socket that reads */
 	union {
 		struct cqs_row counts;
 		struct cqs_chain_row chain;
 		struct cqs_incident incident;
 		struct cqs_pending pending;
 		struct cqs_hint_row hint;
+		struct cqs_profile_row profile;
 	} row;
 };
 

@@ -42,6 +42,12 @@
  *	MIN_RNR_TIMER}
  * CQS_CMD_PENDING     dump, request: AGE (the least). For each QP and SRQ: DEVICE, OWNER, SERIAL,
  *	QPN, connection, NO_RECEIVES, GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN]
+ * CQS_CMD_PROFILE_START request: SOURCE ("cpu" or "offwake"), CAPACITY, FREQUENCY, PID, COMM
+ * CQS_CMD_PROFILE_STOP  what it has counted stays readable
+ * CQS_CMD_PROFILE_STATUS reply: SOURCE, DURATION, CAPACITY, DROPPED; of offwake DROPPED_TIME; of
+ *	cpu USER_SAMPLES, IDLE_SAMPLES, CPUS, PMU_CPUS, MISSED_CPUS
+ * CQS_CMD_PROFILE_CHAINS dump: place; of offwake OFF_CPU, OUTCOME and, if "woken", WAKER{place}
+ *	place is COMM, ID, SOURCE, COUNT, TRUNCATED, FRAMES
  */
 #ifndef CQS_UAPI_H
 #define CQS_UAPI_H
@@ -72,6 +78,10 @@ enum cqs_command {
 	CQS_CMD_SERVE_STOP,
 	CQS_CMD_SERVE_STATUS,
 	CQS_CMD_HINTS,
+	CQS_CMD_PROFILE_START,
+	CQS_CMD_PROFILE_STOP,
+	CQS_CMD_PROFILE_STATUS,
+	CQS_CMD_PROFILE_CHAINS,
 };
 
 /*
@@ -189,7 +199,18 @@ enum cqs_command {
 	X(LINE, NUMBER, "line")                       \
 	X(EXPECTED, BOOL, "expected")                 \
 	X(RIGHT, NUMBER, "right")                     \
-	X(WRONG, NUMBER, "wrong")
+	X(WRONG, NUMBER, "wrong")                     \
+	X(FREQUENCY, NUMBER, "frequency")             \
+	X(PID, NUMBER, "pid")                         \
+	X(COMM, STRING, "comm")                       \
+	X(OFF_CPU, NUMBER, "time_ns")                 \
+	X(WAKER, OBJECT, "waker")                     \
+	X(DROPPED_TIME, NUMBER, "dropped_ns")         \
+	X(USER_SAMPLES, NUMBER, "user_samples")       \
+	X(IDLE_SAMPLES, NUMBER, "idle_samples")       \
+	X(CPUS, NUMBER, "cpus")                       \
+	X(PMU_CPUS, NUMBER, "pmu_cpus")               \
+	X(MISSED_CPUS, NUMBER, "missed_cpus")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,
@@ -251,10 +272,15 @@ enum cqs_fault {
 #define CQS_MAX_SIZE (1ULL << 62)
 #define CQS_MAX_LUN 16383
 #define CQS_MAX_IQN_LEN 223
+#define CQS_MAX_COMM_LEN 15
+#define CQS_MAX_FREQUENCY 10000
+#define CQS_MAX_PROFILE_CAPACITY (1 << 18)
 
 #define CQS_DEFAULT_TIMEOUT (30 * 1000000000ULL)
 #define CQS_DEFAULT_DELAY (50 * 1000000ULL)
 #define CQS_DEFAULT_DISK_SIZE (64 << 20)
 #define CQS_DEFAULT_SESSIONS 64
+#define CQS_DEFAULT_FREQUENCY 99
+#define CQS_DEFAULT_PROFILE_CAPACITY 16384
 
 #endif

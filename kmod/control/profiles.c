@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The netlink operations that start, stop and read a socket's profile. */
+#include "control/control.h"
+#include "control/profiles.h"
+#include "lib/text.h"
+
+static const char *const kind_names[CQS_NR_PROFILE_KINDS] = {
+	[CQS_PROFILE_CPU] = "cpu",
+	[CQS_PROFILE_OFFWAKE] = "offwake",
+};
+
+static const char *const outcome_names[CQS_NR_WAIT_OUTCOMES] = {
+	[CQS_WAIT_UNKNOWN] = "unknown",
+	[CQS_WAIT_WOKEN] = "woken",
+	[CQS_WAIT_PREEMPTED] = "preempted",
+	[CQS_WAIT_ASLEEP] = "asleep",
+};
+
+/* Not const: older kernels' policies cannot point to that. */
+static struct netlink_range_validation capacities = { 1, CQS_MAX_PROFILE_CAPACITY };
+static struct netlink_range_validation pids = { 1, INT_MAX };
+
+const struct nla_policy cqs_profile_policy[CQS_JOB_POLICY_SIZE] = {
+	[CQS_A_SOURCE] = { .type = NLA_NUL_STRING },
+	[CQS_A_CAPACITY] = NLA_POLICY_FULL_RANGE(NLA_U64, &capacities),
+	[CQS_A_FREQUENCY] = NLA_POLICY_RANGE(NLA_U64, 1, CQS_MAX_FREQUENCY),
+	[CQS_A_PID] = NLA_POLICY_FULL_RANGE(NLA_U64, &pids),
+	[CQS_A_COMM] = { .type = NLA_NUL_STRING, .len = CQS_MAX_COMM_LEN },
+};
+
+static int parse_profile(struct genl_info *info, struct cqs_profile_params *params)
+{
+	const struct nlattr *source = info->attrs[CQS_A_SOURCE];
+	int kind = source ? match_string(kind_names, ARRAY_SIZE(kind_names), nla_data(source)) : -1;
+
+	if (kind < 0)
+		return cqs_refuse(info, -EINVAL, "the source must be cpu or offwake");
+	*params = (struct cqs_profile_params){
+		.kind = kind,
+		.capacity = cqs_request_number(info, CQS_A_CAPACITY, CQS_DEFAULT_PROFILE_CAPACITY),
+		.frequency = cqs_request_number(info, CQS_A_FREQUENCY, CQS_DEFAULT_FREQUENCY),
+		.pid = cqs_request_number(info, CQS_A_PID, 0),
+	};
+	if (info->attrs[CQS_A_COMM])
+		nla_strscpy(params->comm, info->attrs[CQS_A_COMM], sizeof(params->comm));
+	return 0;
+}
+
+static int explain_start(struct genl_info *info, enum cqs_profile_kind kind, int err)
+{
+	if (err == -EOPNOTSUPP && kind == CQS_PROFILE_CPU)
+		GENL_SET_ERR_MSG(info, "this kernel lacks CONFIG_PERF_EVENTS or CONFIG_STACKTRACE");
+	else if (err == -EOPNOTSUPP)
+		GENL_SET_ERR_MSG(info, "this kernel lacks the scheduler's tracepoints");
+	else if (err == -ESRCH)
+		GENL_SET_ERR_MSG(info, "no process or thread has this id");
+	else if (err == -ENOSPC)
+		GENL_SET_ERR_MSG(info, "too many CPU profiles are running");
+	else if (err == -EBUSY)
+		GENL_SET_ERR_MSG(info, "this socket already has a profile");
+	return err;
+}
+
+int cqs_job_start_profile(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_profile_params params;
+	struct cqs_client *client;
+	int err = parse_profile(info, &params);
+
+	if (err)
+		return err;
+	client = cqs_client_lock(info->snd_portid);
+	if (!client)
+		return -ENOMEM;
+	err = client->profile ? -EBUSY : cqs_profile_start(&params, &client->profile);
+	cqs_client_unlock();
+	return explain_start(info, params.kind, err);
+}
+
+/* Returns the socket's profile with the clients' lock held, or an error without it. */
+static struct cqs_profile *lock_profile(u32 portid, struct netlink_ext_ack *extack)
+{
+	struct cqs_client *client = cqs_client_lock(portid);
+
+	if (!client)
+		return ERR_PTR(-ENOMEM);
+	if (client->profile)
+		return client->profile;
+	cqs_client_unlock();
+	NL_SET_ERR_MSG(extack, "this socket has no profile");
+	return ERR_PTR(-ESRCH);
+}
+
+int cqs_job_stop_profile(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_profile *profile = lock_profile(info->snd_portid, info->extack);
+
+	if (IS_ERR(profile))
+		return PTR_ERR(profile);
+	cqs_profile_stop(profile);
+	cqs_client_unlock();
+	return 0;
+}
+
+static void encode_status(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_profile_status *status = what;
+
+	w->full |= nla_put_string(w->skb, CQS_A_SOURCE, kind_names[status->kind]);
+	cqs_encode_number(w, CQS_A_DURATION, status->duration_ns);
+	cqs_encode_number(w, CQS_A_CAPACITY, status->capacity);
+	cqs_encode_number(w, CQS_A_DROPPED, status->dropped);
+	if (status->kind == CQS_PROFILE_OFFWAKE)
+		return cqs_encode_number(w, CQS_A_DROPPED_TIME, status->dropped_ns);
+	cqs_encode_number(w, CQS_A_USER_SAMPLES, status->user_samples);
+	cqs_encode_number(w, CQS_A_IDLE_SAMPLES, status->idle_samples);
+	cqs_encode_number(w, CQS_A_CPUS, status->cpus);
+	cqs_encode_number(w, CQS_A_PMU_CPUS, status->pmu_cpus);
+	cqs_encode_number(w, CQS_A_MISSED_CPUS, status->missed_cpus);
+}
+
+int cqs_job_read_profile(struct sk_buff *skb, struct genl_info *info)
+{
+	struct cqs_profile *profile = lock_profile(info->snd_portid, info->extack);
+	struct cqs_profile_status status;
+
+	if (IS_ERR(profile))
+		return PTR_ERR(profile);
+	cqs_profile_read(profile, &status);
+	cqs_client_unlock();
+	return cqs_reply(info, encode_status, &status);
+}
+
+static void put_place(struct cqs_writer *w, const struct cqs_profile_row *row,
+		      const struct cqs_profile_place *place)
+{
+	struct cqs_chain_row chain = {
+		.id = row->id,
+		.count = row->count,
+		.chain = place->chain,
+		.source = kind_names[row->kind],
+	};
+	char comm[4 * TASK_COMM_LEN];
+
+	cqs_text_escape(comm, sizeof(comm), place->comm);
+	w->full |= nla_put_string(w->skb, CQS_A_COMM, comm);
+	cqs_encode_chain(w, &chain);
+}
+
+static void encode_row(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_profile_row *row = what;
+	struct nlattr *nest;
+
+	put_place(w, row, &row->task);
+	if (row->kind != CQS_PROFILE_OFFWAKE)
+		return;
+	cqs_encode_number(w, CQS_A_OFF_CPU, row->time_ns);
+	w->full |= nla_put_string(w->skb, CQS_A_OUTCOME, outcome_names[row->outcome]);
+	if (row->outcome != CQS_WAIT_WOKEN)
+		return;
+	nest = nla_nest_start(w->skb, CQS_A_WAKER);
+	w->full |= !nest;
+	if (nest) {
+		put_place(w, row, &row->waker);
+		nla_nest_end(w->skb, nest);
+	}
+}
+
+/* The row's chains outlast the lock: only closing the socket that is being read frees them. */
+static bool read_row(struct cqs_cursor *cursor)
+{
+	struct cqs_profile *profile = lock_profile(cursor->portid, NULL);
+	bool found;
+
+	if (IS_ERR(profile))
+		return false;
+	found = cqs_profile_row(profile, &cursor->index, &cursor->row.profile);
+	cqs_client_unlock();
+	return found;
+}
+
+int cqs_job_dump_profile(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	return cqs_reply_dump(skb, cb, read_row, encode_row, 0);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_PROFILES_H
+#define CQS_PROFILES_H
+
+#include "control/jobs.h"
+
+extern const struct nla_policy cqs_profile_policy[CQS_JOB_POLICY_SIZE];
+
+cqs_operation_fn cqs_job_start_profile, cqs_job_stop_profile, cqs_job_read_profile;
+int cqs_job_dump_profile(struct sk_buff *skb, struct netlink_callback *cb);
+
+#endif

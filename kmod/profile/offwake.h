@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_OFFWAKE_H
+#define CQS_OFFWAKE_H
+
+#include "profile/book.h"
+
+struct cqs_waiters;
+struct tracepoint;
+
+struct cqs_offwake {
+	struct cqs_book *book;
+	struct cqs_waiters *waiters;
+	struct tracepoint *sched_switch;
+	struct tracepoint *sched_waking;
+};
+
+int cqs_offwake_start(struct cqs_offwake *offwake, struct cqs_book *book);
+void cqs_offwake_stop(struct cqs_offwake *offwake);
+
+#endif

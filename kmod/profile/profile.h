@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A profile of the whole kernel: where it runs, or where tasks wait and who wakes them. */
+#ifndef CQS_PROFILE_H
+#define CQS_PROFILE_H
+
+#include <linux/sched.h>
+
+#include "callchain/store.h"
+
+enum cqs_profile_kind {
+	CQS_PROFILE_CPU,
+	CQS_PROFILE_OFFWAKE,
+	CQS_NR_PROFILE_KINDS,
+};
+
+/* How a task's time off the CPU ended. */
+enum cqs_wait_outcome {
+	CQS_WAIT_UNKNOWN, /* no waker was seen */
+	CQS_WAIT_WOKEN,
+	CQS_WAIT_PREEMPTED, /* it never slept, so nobody woke it */
+	CQS_WAIT_ASLEEP, /* the profile ended first */
+	CQS_NR_WAIT_OUTCOMES,
+};
+
+struct cqs_profile_params {
+	enum cqs_profile_kind kind;
+	u32 capacity;
+	u32 frequency;
+	pid_t pid; /* of a process or a thread, as the caller sees it; 0 for all */
+	char comm[TASK_COMM_LEN]; /* empty for all */
+};
+
+struct cqs_profile_status {
+	enum cqs_profile_kind kind;
+	u64 duration_ns;
+	u64 capacity;
+	u64 dropped;
+	u64 dropped_ns;
+	u64 user_samples;
+	u64 idle_samples;
+	u32 cpus;
+	u32 pmu_cpus;
+	u32 missed_cpus;
+};
+
+struct cqs_profile_place {
+	char comm[TASK_COMM_LEN];
+	struct cqs_chain *chain; /* lasts as long as the profile */
+};
+
+struct cqs_profile_row {
+	enum cqs_profile_kind kind;
+	u32 id;
+	u64 count;
+	struct cqs_profile_place task;
+	/* The rest is of offwake. Only a task that was woken has a waker. */
+	u64 time_ns;
+	enum cqs_wait_outcome outcome;
+	struct cqs_profile_place waker;
+};
+
+struct cqs_profile;
+
+/* All may sleep. Calls for one profile must not overlap. */
+int cqs_profile_start(const struct cqs_profile_params *params, struct cqs_profile **started);
+void cqs_profile_stop(struct cqs_profile *profile);
+void cqs_profile_free(struct cqs_profile *profile);
+void cqs_profile_read(const struct cqs_profile *profile, struct cqs_profile_status *status);
+
+/* Reads the first row at or after *@index, and moves *@index to it. */
+bool cqs_profile_row(const struct cqs_profile *profile, unsigned long *index,
+		     struct cqs_profile_row *row);
+
+#endif
