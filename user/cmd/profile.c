@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/command.h"
+#include "kernel/family.h"
+#include "model/profile.h"
+#include "model/source.h"
+#include "output/chains.h"
+#include "util/child.h"
+#include "util/units.h"
+#include "util/wait.h"
+
+enum {
+	COMM = CQS_LONG_ONLY,
+	CAPACITY,
+};
+
+struct options {
+	struct cqs_request request;
+	const char *source;
+	char comm[CQS_MAX_COMM_LEN + 1];
+	u64 time_ns;
+	char *const *command;
+};
+
+static void set_count(struct options *options, enum cqs_attribute type, const char *option,
+		      const char *text, u64 max)
+{
+	cqs_request_set(&options->request, type,
+			cqs_units_argument(CQS_COUNT, option, text, 1, max));
+}
+
+/* The kernel cuts a task's name short in the same way. */
+static void set_comm(struct options *options, const char *text)
+{
+	if (!*text)
+		cqs_die_usage(
+			"--comm cannot be empty\ngive a task's name, as 'ps -eo comm' shows it");
+	snprintf(options->comm, sizeof(options->comm), "%s", text);
+	options->request.at[CQS_A_COMM] = (struct cqs_value){ true, 0, options->comm };
+}
+
+static void set_source(struct options *options, const char *text)
+{
+	static const char *const sources[] = { "cpu", "offwake" };
+
+	options->source =
+		sources[cqs_command_choice("the profile", text, sources, ARRAY_SIZE(sources))];
+	options->request.at[CQS_A_SOURCE] = (struct cqs_value){ true, 0, options->source };
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	if (key == 't')
+		options->time_ns =
+			cqs_units_argument(CQS_TIME, "time", text, NSEC_PER_MSEC, CQS_MAX_DURATION);
+	else if (key == 'p')
+		set_count(options, CQS_A_PID, "pid", text, INT_MAX);
+	else if (key == 'F')
+		set_count(options, CQS_A_FREQUENCY, "frequency", text, CQS_MAX_FREQUENCY);
+	else if (key == CAPACITY)
+		set_count(options, CQS_A_CAPACITY, "capacity", text, CQS_MAX_PROFILE_CAPACITY);
+	else if (key == COMM)
+		set_comm(options, text);
+	else if (key == ARGP_KEY_ARG && !options->source)
+		set_source(options, text);
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+static const struct argp_option option_list[] = {
+	{ "time", 't', "TIME", 0, "For so long (default: until interrupted)" },
+	{ "pid", 'p', "PID", 0, "Only this process, with all its threads, or only this thread" },
+	{ "comm", COMM, "NAME", 0, "Only tasks of this name" },
+	{ "frequency", 'F', "N", 0, "For cpu: samples a second on each CPU (default 99)" },
+	{ "capacity", CAPACITY, "N", 0, "Keep so many different chains (default 16384)" },
+	{},
+};
+
+static const struct argp argp = {
+	.options = option_list,
+	.parser = parse,
+	.args_doc = "cpu|offwake [-- COMMAND...]",
+	.doc = "Show where the kernel runs (cpu), or where tasks wait and who wakes them (offwake). "
+	       "With a COMMAND, profile the machine while it runs, and exit with its status.\v"
+	       "Examples:\n"
+	       "  cqscope profile cpu --time 10\n"
+	       "  cqscope profile cpu --time 10 --format folded | flamegraph.pl >cpu.svg\n"
+	       "  cqscope profile offwake --comm fio -- fio job.fio",
+	.children = (const struct argp_child[]){ { &cqs_chains_format_argp }, {} },
+};
+
+static bool is_cpu(const struct options *options)
+{
+	return !strcmp(options->source, "cpu");
+}
+
+static void check(const struct options *options)
+{
+	if (!options->source)
+		cqs_die_usage("which profile?\ngive cpu or offwake: cqscope profile cpu --time 10");
+	if (options->request.at[CQS_A_FREQUENCY].given && !is_cpu(options))
+		cqs_die_usage("offwake sees every wait, so it has no --frequency");
+	if (options->command && !*options->command)
+		cqs_die_usage(
+			"a command is missing\nfor example: cqscope profile cpu -- fio job.fio");
+	if (options->command && options->time_ns)
+		cqs_die_usage("give either --time or a command");
+}
+
+static void start(const struct options *options)
+{
+	int err = cqs_kernel_try(CQS_CMD_PROFILE_START, &options->request);
+
+	if (err == ESRCH)
+		cqs_die("no process or thread has id %llu\nfor one that is yet to start, give --comm",
+			options->request.at[CQS_A_PID].number);
+	if (err == ENOMEM)
+		cqs_die("there is not enough memory for the profile\ngive a lower --capacity");
+	if (err)
+		cqs_die("%s", cqs_kernel_complaint());
+}
+
+/* What the command prints goes to stderr, since stdout is for the profile. */
+static int run_command(char *const *command)
+{
+	int kept = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), status;
+
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	status = cqs_child_run(command);
+	dup2(kept, STDOUT_FILENO);
+	close(kept);
+	return status;
+}
+
+static int let_run(const struct options *options)
+{
+	u64 deadline = options->time_ns ? cqs_now_ns() + options->time_ns : CQS_FOR_EVER;
+
+	if (options->command)
+		return run_command(options->command);
+	if (!options->time_ns)
+		cqs_warn("profiling; Ctrl-C ends it and prints the result");
+	while (cqs_wait(-1, deadline) && cqs_now_ns() < deadline)
+		continue;
+	return 0;
+}
+
+/* Adds what the printers need to know of the request. */
+static void describe(json_t *model, const struct options *options)
+{
+	u64 frequency = options->request.at[CQS_A_FREQUENCY].number ?: CQS_DEFAULT_FREQUENCY;
+
+	if (is_cpu(options))
+		cqs_set_number(model, "period_ns", NSEC_PER_SEC / frequency);
+	if (cqs_number(model, "dropped"))
+		json_object_set_new(model, "dropped_advice",
+				    json_string("raise --capacity, or give --pid or --comm"));
+}
+
+static void warn_of_gaps(const json_t *model, const struct options *options)
+{
+	bool is_empty = !json_array_size(json_object_get(model, "chains")) &&
+			!cqs_number(model, "dropped");
+
+	if (is_empty && is_cpu(options))
+		cqs_warn(
+			"no sample is of work in the kernel: %llu were in user space, and %llu idle",
+			cqs_number(model, "user_samples"), cqs_number(model, "idle_samples"));
+	else if (is_empty)
+		cqs_warn(
+			"no such task left a CPU; a wait that began before the profile is not seen");
+	if (cqs_number(model, "missed_cpus"))
+		cqs_warn("%llu CPUs were not sampled: the kernel refused their perf events",
+			 cqs_number(model, "missed_cpus"));
+}
+
+int cqs_cmd_profile(int argc, char **argv)
+{
+	struct options options = {};
+	int own = 1, status;
+	json_t *model;
+
+	while (own < argc && strcmp(argv[own], "--") != 0)
+		own++;
+	options.command = own < argc ? argv + own + 1 : NULL;
+	cqs_command_parse(&argp, own, argv, &options);
+	check(&options);
+
+	cqs_wait_catch_signals();
+	start(&options);
+	status = let_run(&options);
+	model = cqs_profile_finish();
+	cqs_kernel_disconnect();
+	cqs_source_name_frames(model);
+	describe(model, &options);
+	warn_of_gaps(model, &options);
+	cqs_chains_show(model, cqs_wants_json);
+	return status;
+}
