@@ -24,7 +24,8 @@ holds() {
 		'"$1" <<<"$json") == true ]] && return
 	echo "does not hold: $1"
 	jq -c 'walk(if type == "object" and has("function") and has("offset") then .function
-		elif type == "object" then del(.last_requests, .explanation, .accounts) else . end)' \
+		elif type == "object" then del(.last_requests, .explanation, .accounts, (.[] | select(. == 0)))
+		else . end)' \
 		<<<"$json" | cut -c1-5000
 	return 1
 }

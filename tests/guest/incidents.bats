@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: GPL-2.0
+# Failures and shutdowns of the stock drivers.
+load lib
+
+setup_file() {
+	rxe_up
+	lio_up
+	nvmet_up
+	module_up watch=1 log=1
+}
+
+teardown() {
+	pkill -x fio || true
+	spoil none lose_receives=0
+	iser_logout || true
+	nvme_disconnect
+	counters_balance
+}
+
+# use iser|nvme: connects, and sets INITIATOR and TARGET to the owners.
+use() {
+	if [[ $1 == iser ]]; then
+		INITIATOR=ib_iser TARGET=ib_isert
+		iser_login node.conn[0].timeo.noop_out_{interval,timeout}="${2:-0}"
+	else
+		INITIATOR=nvme_rdma TARGET=nvmet_rdma
+		nvme_connect
+	fi
+	cqscope reset
+}
+
+flushes_add_up() {
+	cqscope incidents --json | holds "[.incidents[].flushed] | add == $(counter flushed)"
+}
+
+start_io() {
+	in_background run_fio randread --time_based --runtime=600 --output=/dev/null 2>/dev/null
+	within 30 shows stat '.totals.completed > 200'
+}
+
+# rkey_fault OPCODE DIRECTION SIZE
+rkey_fault() {
+	local number=${1^^}
+
+	spoil "$TARGET" rkey_of="${!number}"
+	one_by_one "$2" "$3"
+	shows incidents "[.incidents[] | select(.kind == \"error\")] | length == 1 and (.[0] |
+		.owner == \"$TARGET\" and .device == \"rxe0\" and .flushed >= 120 and
+		.cause.status == \"rem_access_err\" and .cause.opcode == \"$1\" and
+		(.cause | through(\"^(isert|nvmet_rdma)_\")) and (.explanation | test(\"rkey\")) and
+		(.time | test(\"^20..-..-..T..:..:..\\\\.[0-9]+Z$\")) and
+		any(.last_requests[]; .opcode == \"$1\" and .outcome == \"failed\") and
+		(.connection | .local_address == \"$ADDR\" and .remote_address == \"$ADDR\" and
+			has(\"retry_cnt\") and has(\"rnr_retry\") and has(\"timeout\")))"
+	shows incidents "(.incidents[] | select(.kind == \"error\")) as \$error |
+		.incidents[] | select(.id == \$error.peer_incident) | .owner == \"$INITIATOR\" and .cause == null and
+		.peer_incident == \$error.id and .qpn == \$error.connection.peer_qpn"
+	within 10 flushes_add_up
+}
+
+@test "iSER: the target's RDMA WRITE with a bad rkey" {
+	use iser 1
+	rkey_fault rdma_write read 4k
+	grep -q 'owner ib_isert kind error .* status rem_access_err opcode rdma_write' $DEBUGFS/incidents
+	dmesg | grep -q 'cqscope: incident .* ib_isert on rxe0 .* rem_access_err on rdma_write'
+	cqscope incidents | grep -q 'ib_isert on rxe0 QP .*rem_access_err on rdma_write'
+}
+
+@test "iSER: the target's RDMA READ with a bad rkey" {
+	use iser 1
+	rkey_fault rdma_read write 64k
+}
+
+@test "NVMe: the target's RDMA WRITE with a bad rkey" {
+	use nvme
+	rkey_fault rdma_write read 4k
+}
+
+@test "NVMe: the target's RDMA READ with a bad rkey" {
+	use nvme
+	rkey_fault rdma_read write 64k
+}
+
+@test "iSER: an initiator that has no receives" {
+	use iser
+	spoil ib_iser lose_receives=1
+	in_background one_by_one read 4k 200
+	within 60 shows incidents 'of("ib_isert") | any(.kind == "error")'
+	spoil ib_iser lose_receives=0
+	wait $JOB
+	shows incidents 'of("ib_isert")[0] | .cause.status == "rnr_retry_exc_err" and
+		.cause.opcode == "send_with_inv" and (.explanation | test("peer.s receive queue"))'
+}
+
+lkey_fault() {
+	spoil "$INITIATOR" lkey_of=$SEND
+	one_by_one read 4k
+	if [[ $GUEST == 6.1 ]]; then
+		shows incidents "of(\"$INITIATOR\")[0].cause | .status == \"loc_qp_op_err\" and
+			.opcode == \"send\" and through(\"^blk_mq_\")"
+	else
+		shows incidents "of(\"$INITIATOR\")[0] | .cause.opcode == \"send\" or (.kind == \"unknown\" and
+			.cause == null and (.explanation | test(\"No local cause\")) and
+			any(.last_requests[]; .opcode == \"send\" and .outcome != \"completed\"))"
+	fi
+}
+
+@test "iSER: a send with a bad lkey" {
+	use iser 1
+	lkey_fault
+}
+
+@test "NVMe: a send with a bad lkey" {
+	use nvme
+	lkey_fault
+}
+
+# orderly OWNER REGEX: all QPs were torn down, and those of OWNER by such code.
+orderly() {
+	within 30 shows incidents "(of(\"$INITIATOR\") | length > 0) and any(of(\"$TARGET\")[]; .flushed >= 120)"
+	shows incidents "all(.incidents[]; .kind != \"error\" and .kind != \"event\" and .cause == null)"
+	shows incidents "of(\"$1\") | any(.kind == \"teardown\" and (.closed_by | through(\"$2\")))"
+}
+
+@test "iSER: a logout under load is a teardown" {
+	use iser
+	start_io
+	iser_logout
+	orderly ib_iser '^iser_conn_terminate'
+	within 10 flushes_add_up
+}
+
+@test "NVMe: deleting the controller under load is a teardown" {
+	use nvme
+	start_io
+	nvme_disconnect
+	orderly nvme_rdma '^nvme_rdma_'
+	within 10 flushes_add_up
+}
+
+@test "iSER: stopping the target under load is a teardown" {
+	use iser
+	start_io
+	set_all "$LIO_GROUP" enable=0
+	orderly ib_isert '^isert_'
+	set_all "$LIO_GROUP" enable=1
+}
+
+@test "NVMe: stopping the target under load is a teardown" {
+	use nvme
+	start_io
+	nvmet_stop
+	orderly nvmet_rdma '^nvmet_rdma_'
+	nvmet_start
+}
+
+@test "NVMe: pending shows a send that waits for a target without receives" {
+	use nvme
+	shows pending '(.pending | all(.idle)) and .no_receives == []'
+	spoil nvmet_rdma lose_receives=1
+	in_background taskset 1 dd if="$DISK" of=/dev/null iflag=direct bs=4k count=200 status=none
+	within 30 shows 'pending --older-than 1s' '[.pending[] | select(.idle | not)] |
+		(map(.opcode) | sort) == ["reg_mr", "send"] and all(.owner == "nvme_rdma" and .count == 1)'
+	cqscope pending | grep -E 'nvmet_rdma.*no receives|no receives.*nvmet_rdma'
+	spoil nvmet_rdma lose_receives=0
+	nvme_disconnect
+	wait $JOB || true
+}
+
+@test "--follow prints an incident as it comes" {
+	cqscope reset
+	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
+	sleep 1
+	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	within 10 grep -q '"status": \?"rem_access_err"' "$BATS_TEST_TMPDIR/out"
+	kill $JOB
+	wait $JOB
+	holds 'all(.id and .explanation)' --slurp <"$BATS_TEST_TMPDIR/out"
+}
+
+@test "the last flushes are counted when the device is deleted, and the records outlive it" {
+	use nvme
+	start_io
+	rdma link delete rxe0
+	within 30 shows stat '.devices == [] and .qps == [] and owner("nvmet_rdma").flushed >= 120 and
+		owner("nvme_rdma").flushed >= 120'
+	flushes_add_up
+	rxe_up
+}
+
+@test "a link that goes down is blamed on no local code" {
+	cqscope reset
+	in_background cqscope load --address $ADDR --time 1h --timeout 5s
+	within 30 shows stat '.totals.completed > 200'
+	ip link set net0 down
+	wait $JOB || (($? == 1))
+	shows incidents '.incidents[0] | .kind == "unknown" or .kind == "error"'
+}

@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: GPL-2.0
+# The netlink family and debugfs: who may use them, and what they make of odd input and large output.
+load lib
+
+POSTER=/sys/module/cqs_poster/parameters
+
+setup_file() {
+	rxe_up
+	module_up watch=1 chain_capacity=8192
+	insmod "$BUILD/cqs_poster.ko"
+	# Where a user without privilege can reach them.
+	cp "$BUILD"/{cqscope,nlprobe} /run
+}
+
+setup() {
+	set_all $POSTER connect='0 0'
+	cqscope reset
+}
+
+# shut_out WRAPPER...
+shut_out() {
+	"$@" /run/nlprobe each | holds 'length >= 16 and all(.error == "EPERM")' --slurp
+	fails_with 1 'not permitted' "$@" /run/nlprobe join
+	fails_with 1 'needs root.*sudo' "$@" /run/cqscope stat
+	for file in "$DEBUGFS"/*; do
+		fails_with 1 denied "$@" cat "$file"
+	done
+}
+
+@test "a user without privilege is shut out" {
+	nlprobe join
+	chmod 755 /sys/kernel/debug
+	shut_out setpriv --reuid=65534 --regid=65534 --clear-groups
+}
+
+@test "root in a user namespace is shut out" {
+	# A chroot, as in these guests, may not make one; so make it from outside, and enter it.
+	shut_out setpriv --reuid=65534 --regid=65534 --clear-groups unshare --user --map-root-user
+}
+
+@test "seeded malformed requests each get an error with a message" {
+	nlprobe malformed 1 3000 | holds '.sent == 3000 and .accepted == 0 and .unexplained == 0'
+	shows stat '.devices[0].watched'
+}
+
+@test "5,000 chains arrive once each through a receive buffer of 4 KiB" {
+	set_all $POSTER connect='1 100' post='5000 100'
+	nlprobe ids chains | holds 'length == 5000 and (unique | length) == 5000' --slurp
+	[[ $(grep -c '^id .* count 2 ' $DEBUGFS/chains) == 5000 ]]
+}
+
+@test "QPs that live through a dump appear once, while others come and go" {
+	set_all $POSTER connect='200 1'
+	lasting=$(nlprobe ids qps)
+	in_background cqscope load --address $ADDR --ios 8 --connections 8 --depth 1 --size 1M --runs 1000 >/dev/null
+	for _ in $(seq 10); do
+		nlprobe ids qps | holds "length == (unique | length) and ([${lasting//$'\n'/,}] - .) == []" --slurp
+	done
+	kill $JOB
+	wait $JOB
+}
+
+@test "no output holds a kernel address" {
+	set_all $POSTER connect='1 4' post='2 1'
+	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	{
+		cat "$DEBUGFS"/*
+		for command in stat chains incidents pending hints; do
+			cqscope $command
+			cqscope $command --json
+		done
+		cqscope stat --prometheus
+	} >"$BATS_TEST_TMPDIR/all"
+	grep -q rem_access_err "$BATS_TEST_TMPDIR/all"
+	# In hexadecimal, or as a number of either sign.
+	fails_with 1 '' grep -Ei 'ffff[0-9a-f]{12}|18446[0-9]{15}|[ :]-[0-9]{8}' "$BATS_TEST_TMPDIR/all"
+	nlprobe addresses
+}
+
+@test "a follower that sleeps through 10,000 incidents is told how many it missed" {
+	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
+	sleep 1
+	kill -STOP $JOB
+	for _ in $(seq 100); do
+		set_all $POSTER connect='100 1'
+	done
+	set_all $POSTER connect='0 0'
+	kill -CONT $JOB
+	within 60 grep -q missed "$BATS_TEST_TMPDIR/out"
+	kill $JOB
+	wait $JOB
+	jq -r '.missed // 1' "$BATS_TEST_TMPDIR/out" | holds 'add == 10000 and length < 10000' --slurp
+	# The storm has not pushed out the error.
+	grep -q 'kind error' $DEBUGFS/incidents
+	(($(counter incidents.lost) == 10002 - 1024))
+}
+
+@test "chains keep their names after their module has gone" {
+	set_all $POSTER connect='1 1' post='1 1'
+	rmmod cqs_poster
+	shows chains '.chains[0].frames[0] | .module == "cqs_poster" and (.function | test("^post_through"))'
+	insmod "$BUILD/cqs_poster.ko"
+}
+
+@test "a device's odd name stays text in every output" {
+	name=$'a"\e[2J\\<b>\nc'
+	rdma dev set rxe0 name "$name"
+	set_all $POSTER connect='1 1' post='1 1'
+	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	for command in "watch" stat chains incidents pending; do
+		[[ $(cqscope $command) != *$'\e'* ]]
+		cqscope $command --json | jq -e . >/dev/null
+	done
+	cqscope watch "$name"
+	cqscope stat | grep -F '\x1b[2J'
+	[[ $(cat "$DEBUGFS"/*) != *$'\e'* ]]
+	cqscope stat --prometheus | promtool check metrics
+}

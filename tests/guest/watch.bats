@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-2.0
+# Counting the stock drivers' work.
+load lib
+
+setup_file() {
+	rxe_up
+	lio_up
+	iser_login
+	export ISER_DISK=$DISK
+	module_up chain_verify=1
+}
+
+setup() {
+	DISK=$ISER_DISK
+	cqscope watch
+	cqscope reset
+}
+
+known_mix() {
+	run_fio randread --number_ios=750 >/dev/null
+	run_fio randwrite --bs=64k --number_ios=100 >/dev/null
+}
+
+# counted INITIATOR TARGET: what known_mix must give.
+counted() {
+	within 10 shows stat "(owner(\"$1\") | .posted == {reg_mr: 850, send: 850, recv: 850} and
+			.latency_ns.count == 850) and
+		(owner(\"$2\").posted == {rdma_write: 750, rdma_read: 100, send_with_inv: 850, recv: 850})"
+	counters_balance
+}
+
+stacks_were_remembered() {
+	shows stat '.store | .verified > 1000 and .disagreements == 0 and .dropped == 0'
+}
+
+@test "iSER, logged in before the module was loaded, is counted exactly" {
+	known_mix
+	counted ib_iser ib_isert
+	stacks_were_remembered
+	shows chains '[.chains[] | select(.owner == "ib_iser")] |
+		all(.source == "post" and (.frames[0].function | test("^iser_"))) and (map(.count) | add) == 1700'
+	shows chains '[.chains[] | select(.owner == "ib_isert")] | length > 0 and all(through("^isert_"))'
+	shows chains 'all(.chains[].frames[]; .module != "cqscope")'
+}
+
+@test "debugfs agrees with the command" {
+	known_mix
+	within 10 shows stat '.totals.pending == 256'
+	cqscope stat --json >"$BATS_TEST_TMPDIR/stat"
+	jq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
+		(to_entries[] | select(.value | numbers) | "\(.key) \(.value)"),
+		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
+		sort | diff - <(sed '/^initiator/,$d' $DEBUGFS/counters | sort)
+	grep -q 'owner ib_iser posted 2550 ' $DEBUGFS/qps
+	cqscope chains --json | jq -r '.chains[] | "\(.id) \(.count)"' | sort |
+		diff - <(awk '$1 == "id" { print $2, $6 }' $DEBUGFS/chains | sort)
+}
+
+@test "a write of 4 KiB is one send at each end" {
+	run_fio randwrite --number_ios=200 >/dev/null
+	within 10 shows stat 'all(.owners[]; .posted == {send: 200, recv: 200})'
+}
+
+@test "unwatch keeps what was recorded, and records no more" {
+	one_by_one read 4k 10
+	cqscope unwatch
+	one_by_one read 4k 10
+	shows stat 'owner("ib_iser") | .posted.send == 10 and .pending == 0 and .abandoned > 0'
+	counters_balance
+	cqscope watch
+	one_by_one read 4k 10
+	shows stat 'owner("ib_iser").posted.send == 20'
+	counters_balance
+}
+
+@test "the counters balance when watching starts and is reset under load" {
+	cqscope unwatch
+	in_background run_fio randrw --time_based --runtime=6 --output=/dev/null
+	for _ in 1 2 3; do
+		sleep 0.5
+		cqscope watch
+		cqscope reset
+		cqscope unwatch
+	done
+	cqscope watch
+	wait $JOB
+	counters_balance
+	shows stat '.totals | .pending <= 256 and .failed == 0'
+}
+
+@test "stat --interval gives rates" {
+	in_background run_fio randread --time_based --runtime=60 --output=/dev/null
+	within 30 shows stat '.totals.completed > 0'
+	cqscope stat --interval 300ms --count 3 --json |
+		holds 'length == 3 and .[2].totals.completed - .[1].totals.completed == .[2].interval.totals.completed' --slurp
+	cqscope stat --interval 300ms --count 1 | grep -q 'POSTED/s'
+	pkill -x fio
+	wait $JOB || true
+}
+
+@test "watch -- COMMAND counts only that, passes on its status, and leaves watching as it was" {
+	one_by_one read 4k 5
+	cqscope watch --json -- dd if="$DISK" of=/dev/null iflag=direct bs=4k count=7 status=none |
+		holds 'owner("ib_iser").posted.send == 7'
+	shows stat '.devices[0].watched'
+	cqscope unwatch
+	fails_with 3 OWNER cqscope watch -- sh -c 'exit 3'
+	fails_with 127 no-such-program cqscope watch -- no-such-program
+	fails_with 143 OWNER cqscope watch -- sh -c 'kill $$'
+	shows stat '.devices[0].watched | not'
+}
+
+@test "--fail-on-error fails for an error, but not for a teardown or an earlier error" {
+	faulty="cqscope load --address $ADDR --fault bad-rkey || true"
+	cqscope watch -- sh -c "$faulty"
+	fails_with 1 rem_access_err cqscope watch --fail-on-error -- sh -c "$faulty"
+	cqscope watch --fail-on-error -- cqscope load --address $ADDR --ios 10
+}
+
+@test "the metrics are valid, and say what stat says" {
+	one_by_one read 4k 25
+	cqscope stat --prometheus >"$BATS_TEST_TMPDIR/metrics"
+	grep -Fx 'cqscope_posted_total{device="rxe0",owner="ib_iser",opcode="send"} 25' "$BATS_TEST_TMPDIR/metrics"
+	grep -Fx 'cqscope_latency_seconds_count{device="rxe0",owner="ib_iser"} 25' "$BATS_TEST_TMPDIR/metrics"
+	promtool check metrics <"$BATS_TEST_TMPDIR/metrics"
+	for name in $(grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml | sort -u); do
+		grep -q "^${name}[{ ]" "$BATS_TEST_TMPDIR/metrics"
+	done
+}
+
+@test "NVMe-RDMA, connected while watching, is counted exactly" {
+	nvmet_up
+	nvme_connect
+	cqscope reset
+	known_mix
+	counted nvme_rdma nvmet_rdma
+	stacks_were_remembered
+	nvme_disconnect
+	shows stat 'owner("nvme_rdma") | .posted.reg_mr == 850 and .pending == 0'
+}
+
+@test "SRP, which has two CQs and an SRQ, balances" {
+	srp_up
+	cqscope reset
+	known_mix
+	within 10 shows stat 'owner("ib_srp").posted.send == 850 and owner("ib_srpt").posted.send == 850'
+	counters_balance
+	stacks_were_remembered
+}
+
+@test "only the devices named are watched; with none named, later ones too" {
+	cqscope unwatch
+	cqscope watch rxe0
+	ip link add net1 up type dummy
+	ip address add 198.51.100.1/24 dev net1
+	rdma link add rxe1 type rxe netdev net1
+	shows stat '.devices | map(.watched) == [true, false]'
+	rdma link delete rxe1
+	cqscope watch
+	rdma link add rxe1 type rxe netdev net1
+	cqscope load --address 198.51.100.1 --ios 10
+	shows stat 'any(.accounts[]; .device == "rxe1" and .posted.reg_mr == 12)'
+}
+
+@test "with no room for ledgers, requests are still counted" {
+	rmmod cqscope
+	module_up watch=1 ledger_mb=0
+	one_by_one read 4k 20
+	shows stat 'owner("ib_iser") | .posted.send == 20 and .abandoned == 60 and .untracked == 40'
+	counters_balance
+}
+
+@test "a shallow, small store truncates and counts its drops" {
+	rmmod cqscope
+	fails_with 1 Invalid module_up chain_depth=1000
+	dmesg | grep -q 'chain_depth=1000 is out of range'
+	module_up watch=1 chain_depth=2 chain_capacity=1
+	one_by_one read 4k 20
+	shows chains '(.chains | length == 1 and all(.truncated and .count == 20)) and .dropped == 80'
+	cqscope stat | grep -q 'raise the module parameter chain_capacity'
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counts the instructions that cqscope's hooks add to the verbs of rxe0. It needs one CPU and
+ * QEMU's -icount shift=0, under which the TSC counts instructions.
+ *
+ * Loading it puts an inner layer over the driver, and writing to 'outer' puts a second layer on
+ * top, or takes that off. What runs between the layers is charged, with interrupts off. Reading
+ * 'reading' gives the sums as JSON, and clears them.
+ */
+#include <linux/module.h>
+#include <linux/stacktrace.h>
+#include <linux/timex.h>
+#include <rdma/ib_verbs.h>
+
+struct layer {
+	typeof_member(struct ib_device_ops, post_send) post_send;
+	typeof_member(struct ib_device_ops, post_recv) post_recv;
+	typeof_member(struct ib_device_ops, poll_cq) poll_cq;
+};
+
+struct gauge {
+	u64 calls;
+	u64 cost;
+};
+
+static struct ib_device *device;
+static struct layer driver, between;
+static bool is_between;
+static unsigned long irq_flags;
+static u64 entered;
+static struct gauge sends, receives, polls, unwinds, baits;
+static u64 completions, requests;
+
+static bool peers;
+module_param(peers, bool, 0644);
+MODULE_PARM_DESC(peers, "At each post, also time stack_trace_save() and cqs_meter_bait()");
+
+/* What a bpftrace script attaches to, so that it runs on the stack of a real post. */
+void cqs_meter_bait(u64 key);
+noinline void cqs_meter_bait(u64 key)
+{
+	asm volatile("" : : "r"(key));
+}
+
+static noinline void time_peers(void)
+{
+	unsigned long frames[64], flags;
+	u64 begun, unwound;
+
+	local_irq_save(flags);
+	begun = get_cycles();
+	stack_trace_save(frames, ARRAY_SIZE(frames), 0);
+	unwound = get_cycles();
+	cqs_meter_bait(baits.calls++ % 16);
+	baits.cost += get_cycles() - unwound;
+	unwinds.cost += unwound - begun;
+	unwinds.calls++;
+	local_irq_restore(flags);
+}
+
+static __always_inline void start(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	irq_flags = flags;
+	is_between = true;
+	entered = get_cycles();
+}
+
+static __always_inline void stop(u64 *cost)
+{
+	*cost += get_cycles() - entered;
+	is_between = false;
+	local_irq_restore(irq_flags);
+}
+
+#define inner(gauge, call)                   \
+	({                                   \
+		bool __charged = is_between; \
+		int __result;                \
+                                             \
+		if (__charged)               \
+			stop(&(gauge).cost); \
+		__result = (call);           \
+		if (__charged)               \
+			start();             \
+		__result;                    \
+	})
+
+#define outer(gauge, call)           \
+	({                           \
+		int __result;        \
+                                     \
+		start();             \
+		__result = (call);   \
+		stop(&(gauge).cost); \
+		(gauge).calls++;     \
+		__result;            \
+	})
+
+static int inner_send(struct ib_qp *qp, const struct ib_send_wr *wr, const struct ib_send_wr **bad)
+{
+	return inner(sends, driver.post_send(qp, wr, bad));
+}
+
+static int inner_recv(struct ib_qp *qp, const struct ib_recv_wr *wr, const struct ib_recv_wr **bad)
+{
+	return inner(receives, driver.post_recv(qp, wr, bad));
+}
+
+static int inner_poll(struct ib_cq *cq, int max, struct ib_wc *wc)
+{
+	return inner(polls, driver.poll_cq(cq, max, wc));
+}
+
+static int outer_send(struct ib_qp *qp, const struct ib_send_wr *wr, const struct ib_send_wr **bad)
+{
+	if (peers)
+		time_peers();
+	for (const struct ib_send_wr *one = wr; one; one = one->next)
+		requests++;
+	return outer(sends, between.post_send(qp, wr, bad));
+}
+
+static int outer_recv(struct ib_qp *qp, const struct ib_recv_wr *wr, const struct ib_recv_wr **bad)
+{
+	if (peers)
+		time_peers();
+	return outer(receives, between.post_recv(qp, wr, bad));
+}
+
+static int outer_poll(struct ib_cq *cq, int max, struct ib_wc *wc)
+{
+	int nr = outer(polls, between.poll_cq(cq, max, wc));
+
+	completions += max(nr, 0);
+	return nr;
+}
+
+static void cover(struct layer *below, struct layer with)
+{
+	struct ib_device_ops *ops = &device->ops;
+
+	*below = (struct layer){ ops->post_send, ops->post_recv, ops->poll_cq };
+	WRITE_ONCE(ops->post_send, with.post_send);
+	WRITE_ONCE(ops->post_recv, with.post_recv);
+	WRITE_ONCE(ops->poll_cq, with.poll_cq);
+}
+
+static void uncover(struct layer below)
+{
+	cover(&(struct layer){}, below);
+	synchronize_rcu_tasks();
+}
+
+static int set_outer(const char *text, const struct kernel_param *param)
+{
+	bool on;
+
+	if (!device || kstrtobool(text, &on) || on == (device->ops.poll_cq == outer_poll))
+		return -EINVAL;
+	if (on)
+		cover(&between, (struct layer){ outer_send, outer_recv, outer_poll });
+	else
+		uncover(between);
+	return 0;
+}
+module_param_call(outer, set_outer, NULL, NULL, 0200);
+
+static int take(char *text, const char *name, struct gauge *gauge)
+{
+	struct gauge taken = *gauge;
+
+	*gauge = (struct gauge){};
+	return sprintf(text, "\"%s\": {\"calls\": %llu, \"cost\": %llu}, ", name, taken.calls,
+		       taken.cost);
+}
+
+static int get_reading(char *text, const struct kernel_param *param)
+{
+	char *end = text + sprintf(text, "{");
+
+	end += take(end, "sends", &sends);
+	end += take(end, "receives", &receives);
+	end += take(end, "polls", &polls);
+	end += take(end, "unwinds", &unwinds);
+	end += take(end, "baits", &baits);
+	end += sprintf(end, "\"requests\": %llu, \"completions\": %llu}\n", xchg(&requests, 0),
+		       xchg(&completions, 0));
+	return end - text;
+}
+module_param_call(reading, NULL, get_reading, NULL, 0400);
+
+static int __init meter_init(void)
+{
+	device = ib_device_get_by_name("rxe0", RDMA_DRIVER_UNKNOWN);
+	if (!device)
+		return -ENODEV;
+	cover(&driver, (struct layer){ inner_send, inner_recv, inner_poll });
+	return 0;
+}
+
+static void __exit meter_exit(void)
+{
+	uncover(driver);
+	ib_device_put(device);
+}
+
+module_init(meter_init);
+module_exit(meter_exit);
+MODULE_DESCRIPTION("Counts the instructions in cqscope's hooks");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * An RDMA consumer whose shape is a parameter: so many QPs, so deep, posting from so many chains.
+ * Its QPs are connected to themselves on rxe0, and it posts RDMA WRITEs of no bytes.
+ *
+ *	echo QPS DEPTH >parameters/connect	closes the QPs that there are, and makes new ones
+ *	echo CHAINS ROUNDS >parameters/post	each round fills every QP and waits for it
+ */
+#include <linux/delay.h>
+#include <linux/module.h>
+#include <rdma/ib_cache.h>
+#include <rdma/ib_verbs.h>
+
+#define PORT 1
+#define IPV4_GID 1
+#define CHAIN_BITS 13
+#define PATIENCE (60 * HZ)
+
+struct loop {
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+};
+
+/* The kernel lets one writer at a time at a module's parameters. */
+static struct ib_device *device;
+static struct ib_pd *pd;
+static struct loop *loops;
+static unsigned int nr_loops, depth;
+
+static int connect_to_itself(struct ib_qp *qp)
+{
+	const struct ib_gid_attr *gid = rdma_get_gid_attr(device, PORT, IPV4_GID);
+	struct ib_qp_attr attr = {
+		.port_num = PORT,
+		.qp_access_flags = IB_ACCESS_REMOTE_WRITE,
+		.path_mtu = IB_MTU_1024,
+		.dest_qp_num = qp->qp_num,
+		.retry_cnt = 7,
+		.ah_attr.type = RDMA_AH_ATTR_TYPE_ROCE,
+	};
+	static const struct {
+		enum ib_qp_state state;
+		int mask;
+	} steps[] = {
+		{ IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS },
+		{ IB_QPS_RTR, IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN |
+				      IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER },
+		{ IB_QPS_RTS, IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_SQ_PSN |
+				      IB_QP_MAX_QP_RD_ATOMIC },
+	};
+	union ib_gid own;
+	int err;
+
+	if (IS_ERR(gid))
+		return PTR_ERR(gid);
+	own = gid->gid;
+	err = rdma_read_gid_l2_fields(gid, NULL, attr.ah_attr.roce.dmac);
+	rdma_put_gid_attr(gid);
+	rdma_ah_set_port_num(&attr.ah_attr, PORT);
+	rdma_ah_set_grh(&attr.ah_attr, &own, 0, IPV4_GID, 64, 0);
+	for (unsigned int i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
+		attr.qp_state = steps[i].state;
+		err = ib_modify_qp(qp, &attr, IB_QP_STATE | steps[i].mask);
+	}
+	return err;
+}
+
+static int open_loop(struct loop *loop)
+{
+	struct ib_qp_init_attr attr = {
+		.qp_type = IB_QPT_RC,
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
+		.cap = { .max_send_wr = depth,
+			 .max_recv_wr = 1,
+			 .max_send_sge = 1,
+			 .max_recv_sge = 1 },
+	};
+
+	loop->cq =
+		ib_create_cq(device, NULL, NULL, NULL, &(struct ib_cq_init_attr){ .cqe = depth });
+	if (IS_ERR(loop->cq))
+		return PTR_ERR(loop->cq);
+	attr.send_cq = loop->cq;
+	attr.recv_cq = loop->cq;
+	loop->qp = ib_create_qp(pd, &attr);
+	return PTR_ERR_OR_ZERO(loop->qp) ?: connect_to_itself(loop->qp);
+}
+
+static void close_all(void)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+
+	for (struct loop *loop = loops; loop < loops + nr_loops; loop++) {
+		if (!IS_ERR_OR_NULL(loop->qp)) {
+			ib_modify_qp(loop->qp, &attr, IB_QP_STATE);
+			ib_destroy_qp(loop->qp);
+		}
+		if (!IS_ERR_OR_NULL(loop->cq))
+			ib_destroy_cq(loop->cq);
+		cond_resched();
+	}
+	kvfree(loops);
+	loops = NULL;
+	nr_loops = 0;
+}
+
+static int set_connect(const char *text, const struct kernel_param *param)
+{
+	unsigned int nr;
+	int err = 0;
+
+	close_all();
+	if (!pd || sscanf(text, "%u %u", &nr, &depth) != 2)
+		return -EINVAL;
+	loops = kvcalloc(nr, sizeof(*loops), GFP_KERNEL);
+	if (!loops)
+		return -ENOMEM;
+	while (nr_loops < nr && !err) {
+		err = open_loop(&loops[nr_loops++]);
+		cond_resched();
+	}
+	if (err)
+		close_all();
+	return err;
+}
+module_param_call(connect, set_connect, NULL, NULL, 0200);
+
+/* Each bit of @chain chooses one of two call sites, which the barriers keep apart. */
+static noinline int post_through(struct ib_qp *qp, u64 wr_id, unsigned int chain, int bits)
+{
+	struct ib_rdma_wr write = {
+		.wr = { .wr_id = wr_id,
+			.opcode = IB_WR_RDMA_WRITE,
+			.send_flags = IB_SEND_SIGNALED },
+	};
+	int err;
+
+	if (!bits)
+		return ib_post_send(qp, &write.wr, NULL);
+	if (chain & 1) {
+		err = post_through(qp, wr_id, chain >> 1, bits - 1);
+		asm volatile("/* odd */" : "+r"(err));
+	} else {
+		err = post_through(qp, wr_id, chain >> 1, bits - 1);
+		asm volatile("/* even */" : "+r"(err));
+	}
+	return err;
+}
+
+static int await(struct loop *loop)
+{
+	unsigned long deadline = jiffies + PATIENCE;
+	struct ib_wc wc;
+
+	for (unsigned int left = depth; left;) {
+		if (ib_poll_cq(loop->cq, 1, &wc) == 1) {
+			if (wc.status != IB_WC_SUCCESS)
+				return -EIO;
+			left--;
+		} else if (time_after(jiffies, deadline)) {
+			return -ETIMEDOUT;
+		} else {
+			usleep_range(500, 1000);
+		}
+	}
+	return 0;
+}
+
+static int set_post(const char *text, const struct kernel_param *param)
+{
+	unsigned int nr_chains, rounds, posts = 0;
+	int err = 0;
+
+	if (sscanf(text, "%u %u", &nr_chains, &rounds) != 2 || !nr_chains ||
+	    nr_chains > BIT(CHAIN_BITS))
+		return -EINVAL;
+	while (rounds-- && !err) {
+		for (unsigned int i = 0; i < nr_loops * depth && !err; i++, posts++)
+			err = post_through(loops[i / depth].qp, i, posts % nr_chains, CHAIN_BITS);
+		for (unsigned int i = 0; i < nr_loops && !err; i++)
+			err = await(&loops[i]);
+		cond_resched();
+	}
+	return err;
+}
+module_param_call(post, set_post, NULL, NULL, 0200);
+
+static int __init poster_init(void)
+{
+	device = ib_device_get_by_name("rxe0", RDMA_DRIVER_UNKNOWN);
+	if (!device)
+		return -ENODEV;
+	pd = ib_alloc_pd(device, 0);
+	if (IS_ERR(pd))
+		ib_device_put(device);
+	return PTR_ERR_OR_ZERO(pd);
+}
+
+static void __exit poster_exit(void)
+{
+	close_all();
+	ib_dealloc_pd(pd);
+	ib_device_put(device);
+}
+
+module_init(poster_init);
+module_exit(poster_exit);
+MODULE_DESCRIPTION("An RDMA consumer of any shape, for cqscope's tests");
+MODULE_LICENSE("GPL");
