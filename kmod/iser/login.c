@@ -8,6 +8,8 @@
 #define OPERATIONAL ISCSI_OP_PARMS_NEGOTIATION_STAGE
 #define FULL_FEATURE ISCSI_FULL_FEATURE_PHASE
 
+#define TOO_MANY_KEYS "the answers to the keys do not fit in a PDU"
+
 static const char *const initiator_errors[] = {
 	[ISCSI_LOGIN_STATUS_INIT_ERR] = "the target found the request faulty",
 	[ISCSI_LOGIN_STATUS_AUTH_FAILED] =
@@ -35,9 +37,15 @@ static struct cqs_pairs pairs_of(struct cqs_pdu *pdu)
 	return (struct cqs_pairs){ .text = (char *)pdu->data, .size = CQS_MAX_SEGMENT };
 }
 
+static bool is_discovery(const struct cqs_login *login)
+{
+	return login->keys.value[CQS_KEY_SESSION_TYPE];
+}
+
 /* Takes in @pdu's keys, or keeps them until their end has come. Sets why if it returns false. */
 static bool take_keys(struct cqs_login *login, const struct cqs_pdu *pdu, struct cqs_pairs *answers)
 {
+	bool was_discovery = is_discovery(login);
 	u32 len = cqs_pdu_data_len(pdu);
 
 	login->why = "the negotiation does not end";
@@ -51,7 +59,10 @@ static bool take_keys(struct cqs_login *login, const struct cqs_pdu *pdu, struct
 	len = login->len;
 	login->len = 0;
 	login->why = "the keys are malformed";
-	return cqs_keys_hear(&login->keys, login->text, len, answers);
+	if (!cqs_keys_hear(&login->keys, login->text, len, answers))
+		return false;
+	login->why = "the peer changed the type of the session";
+	return !login->introduced || is_discovery(login) == was_discovery;
 }
 
 static enum cqs_login_step fail(struct cqs_login *login, const char *why)
@@ -67,11 +78,6 @@ static enum cqs_login_step refuse(struct cqs_login *login, struct cqs_pdu *respo
 	response->login_response.status_class = ISCSI_STATUS_CLS_INITIATOR_ERR;
 	response->login_response.status_detail = detail;
 	return fail(login, why ?: initiator_errors[detail]);
-}
-
-static bool is_discovery(const struct cqs_login *login)
-{
-	return login->keys.value[CQS_KEY_SESSION_TYPE];
 }
 
 static bool stages_are_valid(const struct cqs_login *login, u8 flags)
@@ -141,6 +147,8 @@ enum cqs_login_step cqs_login_answer(struct cqs_login *login, const char *target
 	login->introduced = true;
 	if (cqs_keys_heard(&login->keys, CQS_KEY_PEER_SEGMENT))
 		cqs_keys_offer(&login->keys, CQS_KEY_PEER_SEGMENT, &answers);
+	if (answers.overflowed)
+		return refuse(login, response, ISCSI_LOGIN_STATUS_INIT_ERR, TOO_MANY_KEYS);
 	if (flags & ISCSI_FLAG_LOGIN_TRANSIT) {
 		login->stage = ISCSI_LOGIN_NEXT_STAGE(flags);
 		response->login_response.flags |= ISCSI_FLAG_LOGIN_TRANSIT | login->stage;
@@ -168,6 +176,7 @@ void cqs_login_begin(struct cqs_login *login, const char *initiator, const char 
 	cqs_pairs_add(&pairs, "InitiatorName=%s", initiator);
 	cqs_pairs_add(&pairs, "TargetName=%s", target);
 	cqs_pairs_add(&pairs, "SessionType=Normal");
+	login->introduced = true;
 	cqs_keys_offer(&login->keys, CQS_KEY_AUTH_METHOD, &pairs);
 	ask(login, request, pairs.len, true);
 }
@@ -208,6 +217,8 @@ enum cqs_login_step cqs_login_continue(struct cqs_login *login, const struct cqs
 		for (unsigned int key = CQS_KEY_HEADER_DIGEST; key <= CQS_LAST_OFFERED_KEY; key++)
 			cqs_keys_offer(&login->keys, key, &pairs);
 	}
+	if (pairs.overflowed)
+		return fail(login, TOO_MANY_KEYS);
 	ask(login, request, pairs.len, !(flags & ISCSI_FLAG_LOGIN_CONTINUE));
 	return CQS_LOGIN_GOES_ON;
 }

@@ -15,7 +15,7 @@ struct cqs_login {
 	const char *why; /* it failed */
 	u8 stage;
 	u8 rounds;
-	bool introduced;
+	bool introduced; /* the first keys, which fix the type of the session, have passed */
 	u32 len;
 	char text[CQS_MAX_SEGMENT]; /* gathered from PDUs that are marked as continued */
 };
