@@ -55,7 +55,7 @@ static void advertise(struct cqs_initiator *initiator, struct cqs_task *task,
 	__be32 stag;
 
 	if (task->registered) {
-		task->invalidate = (struct ib_send_wr){ .wr_cqe = &initiator->send_cqe,
+		task->invalidate = (struct ib_send_wr){ .wr_cqe = &task->invalidate_cqe,
 							.opcode = IB_WR_LOCAL_INV,
 							.ex.invalidate_rkey = mr->rkey };
 		cqs_initiator_queue(initiator, &task->invalidate);
@@ -108,7 +108,7 @@ void cqs_initiator_send(struct cqs_initiator *initiator, struct cqs_task *task)
 	else if (cqs_likely(task->length))
 		advertise(initiator, task, &pdu->iser);
 
-	cqs_tx_ready(conn, &task->tx, &initiator->send_cqe, 0);
+	cqs_tx_ready(conn, &task->tx, &task->send_cqe, 0);
 	if (is_immediate)
 		task->tx.sge[task->tx.wr.num_sge++] = (struct ib_sge){ sg_dma_address(task->sg.sgl),
 								       task->length,

@@ -47,6 +47,8 @@ struct cqs_task {
 	struct cqs_tx tx;
 	struct ib_send_wr invalidate;
 	struct ib_reg_wr registration;
+	/* Apart, so that the completion of one that fails tells which it was. */
+	struct ib_cqe invalidate_cqe, registration_cqe, send_cqe;
 	struct ib_mr *mr;
 	struct cqs_ram data;
 	struct sg_table sg;

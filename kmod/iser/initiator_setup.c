@@ -194,7 +194,10 @@ static int make_task(struct cqs_initiator *initiator, u32 index)
 	mr->iova = (u64)(index + 1) << 32 | offset_in_page(mr->iova);
 
 	task->tag = index;
-	task->registration.wr.wr_cqe = &initiator->send_cqe;
+	task->invalidate_cqe = initiator->send_cqe;
+	task->registration_cqe = initiator->send_cqe;
+	task->send_cqe = initiator->send_cqe;
+	task->registration.wr.wr_cqe = &task->registration_cqe;
 	task->registration.wr.opcode = IB_WR_REG_MR;
 	task->registration.mr = mr;
 	list_add_tail(&task->node, &initiator->idle);
