@@ -4,13 +4,18 @@
  * QEMU's -icount shift=0, under which the TSC counts instructions.
  *
  * Loading it puts an inner layer over the driver, and writing to 'outer' puts a second layer on
- * top, or takes that off. What runs between the layers is charged, with interrupts off. Reading
- * 'reading' gives the sums as JSON, and clears them.
+ * top, or takes that off. What runs between the layers is charged, with interrupts off. It also
+ * sums the work items of cqscope's engine and of the driver, and the verbs called without an outer
+ * layer. Reading 'reading' gives the sums as JSON, and clears them.
  */
+#include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 #include <linux/timex.h>
+#include <linux/tracepoint.h>
 #include <rdma/ib_verbs.h>
+
+#include "callchain/capture.h"
 
 struct layer {
 	typeof_member(struct ib_device_ops, post_send) post_send;
@@ -28,33 +33,33 @@ static struct layer driver, between;
 static bool is_between;
 static unsigned long irq_flags;
 static u64 entered;
-static struct gauge sends, receives, polls, unwinds, baits;
+static struct gauge sends, receives, polls, unwinds, captures, baits;
+static struct gauge engine, driver_work, verbs, *working;
+static u64 work_begun;
 static u64 completions, requests;
 
 static bool peers;
 module_param(peers, bool, 0644);
-MODULE_PARM_DESC(peers, "At each post, also time stack_trace_save() and cqs_meter_bait()");
+MODULE_PARM_DESC(peers, "At each post, also time stack_trace_save(), a capture and the bait");
 
-/* What a bpftrace script attaches to, so that it runs on the stack of a real post. */
-void cqs_meter_bait(u64 key);
-noinline void cqs_meter_bait(u64 key)
-{
-	asm volatile("" : : "r"(key));
-}
+#define timed(gauge, call)                                \
+	do {                                              \
+		u64 __begun = get_cycles();               \
+                                                          \
+		call;                                     \
+		(gauge).cost += get_cycles() - __begun;   \
+		(gauge).calls++;                          \
+	} while (0)
 
+/* A bpftrace script attaches to the bait, which nothing else here calls, and runs on this stack. */
 static noinline void time_peers(void)
 {
 	unsigned long frames[64], flags;
-	u64 begun, unwound;
 
 	local_irq_save(flags);
-	begun = get_cycles();
-	stack_trace_save(frames, ARRAY_SIZE(frames), 0);
-	unwound = get_cycles();
-	cqs_meter_bait(baits.calls++ % 16);
-	baits.cost += get_cycles() - unwound;
-	unwinds.cost += unwound - begun;
-	unwinds.calls++;
+	timed(unwinds, stack_trace_save(frames, ARRAY_SIZE(frames), 0));
+	timed(captures, cqs_capture(CQS_CALLER, 0));
+	timed(baits, jiffies64_to_msecs(baits.calls % 16));
 	local_irq_restore(flags);
 }
 
@@ -75,17 +80,18 @@ static __always_inline void stop(u64 *cost)
 	local_irq_restore(irq_flags);
 }
 
-#define inner(gauge, call)                   \
-	({                                   \
-		bool __charged = is_between; \
-		int __result;                \
-                                             \
-		if (__charged)               \
-			stop(&(gauge).cost); \
-		__result = (call);           \
-		if (__charged)               \
-			start();             \
-		__result;                    \
+#define inner(gauge, call)                        \
+	({                                        \
+		int __result;                     \
+                                                  \
+		if (is_between) {                 \
+			stop(&(gauge).cost);      \
+			__result = (call);        \
+			start();                  \
+		} else {                          \
+			timed(verbs, __result = (call)); \
+		}                                 \
+		__result;                         \
 	})
 
 #define outer(gauge, call)           \
@@ -185,25 +191,87 @@ static int get_reading(char *text, const struct kernel_param *param)
 	end += take(end, "receives", &receives);
 	end += take(end, "polls", &polls);
 	end += take(end, "unwinds", &unwinds);
+	end += take(end, "captures", &captures);
 	end += take(end, "baits", &baits);
+	end += take(end, "engine", &engine);
+	end += take(end, "driver_work", &driver_work);
+	end += take(end, "verbs", &verbs);
 	end += sprintf(end, "\"requests\": %llu, \"completions\": %llu}\n", xchg(&requests, 0),
 		       xchg(&completions, 0));
 	return end - text;
 }
 module_param_call(reading, NULL, get_reading, NULL, 0400);
 
+static struct gauge *gauge_for(work_func_t function)
+{
+	static struct {
+		work_func_t function;
+		struct gauge *gauge;
+	} known[64];
+	static char name[KSYM_SYMBOL_LEN];
+	typeof(&known[0]) entry = known;
+
+	while (entry->function && entry->function != function &&
+	       entry < known + ARRAY_SIZE(known) - 1)
+		entry++;
+	if (entry->function != function) {
+		sprint_symbol(name, (unsigned long)function);
+		entry->function = function;
+		entry->gauge = strstr(name, "[cqscope]") ? &engine :
+			       strstr(name, "[rdma_rxe]") ? &driver_work : NULL;
+	}
+	return entry->gauge;
+}
+
+/* Neither kind of item sleeps under load, so on one CPU they do not overlap. */
+static void work_begins(void *data, struct work_struct *work)
+{
+	working = gauge_for(work->func);
+	work_begun = get_cycles();
+}
+
+static void work_ends(void *data, struct work_struct *work, work_func_t function)
+{
+	if (working) {
+		working->cost += get_cycles() - work_begun;
+		working->calls++;
+	}
+	working = NULL;
+}
+
+static void trace_work(struct tracepoint *point, void *change)
+{
+	typeof(&tracepoint_probe_register) change_probe = change;
+
+	if (!strcmp(point->name, "workqueue_execute_start"))
+		change_probe(point, work_begins, NULL);
+	if (!strcmp(point->name, "workqueue_execute_end"))
+		change_probe(point, work_ends, NULL);
+}
+
 static int __init meter_init(void)
 {
+	int err;
+
 	device = ib_device_get_by_name("rxe0", RDMA_DRIVER_UNKNOWN);
 	if (!device)
 		return -ENODEV;
+	err = cqs_capture_init();
+	if (err) {
+		ib_device_put(device);
+		return err;
+	}
 	cover(&driver, (struct layer){ inner_send, inner_recv, inner_poll });
+	for_each_kernel_tracepoint(trace_work, tracepoint_probe_register);
 	return 0;
 }
 
 static void __exit meter_exit(void)
 {
+	for_each_kernel_tracepoint(trace_work, tracepoint_probe_unregister);
+	tracepoint_synchronize_unregister();
 	uncover(driver);
+	cqs_capture_exit();
 	ib_device_put(device);
 }
 
