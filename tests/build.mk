@@ -15,7 +15,7 @@ user-flags: $(user-generated)
 	@echo $(USER_FLAGS)
 
 demo:
-	@tests/demo
+	@tests/demo/run
 
 check:
 	@tests/run
