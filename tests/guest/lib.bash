@@ -7,15 +7,15 @@
 
 DEBUGFS=/sys/kernel/debug/cqscope
 
-# holds FILTER [JQ OPTION...]: the filter must give true for the JSON on stdin. These are defined:
+# holds FILTER [GOJQ OPTION...]: the filter must give true for the JSON on stdin. These are defined:
 # owner(NAME) in a stat, of(OWNER) for its incidents, through(REGEX) for what has frames, and
-# balances for counters.
+# balances for counters. Under emulation gojq starts several times faster than jq.
 holds() {
 	local json
 
 	json=$(cat)
 	# shellcheck disable=SC2016
-	[[ $(jq "${@:2}" '
+	[[ $(gojq "${@:2}" '
 		def owner($name): .owners[] | select(.owner == $name);
 		def of($name): [.incidents[] | select(.owner == $name)];
 		def through($regex): any(.frames[]; .function | test($regex));
@@ -23,7 +23,7 @@ holds() {
 			.completed + .failed + .flushed + .implied + .pending + .abandoned;
 		'"$1" <<<"$json") == true ]] && return
 	echo "does not hold: $1"
-	jq -c 'walk(if type == "object" and has("function") and has("offset") then .function
+	gojq -c 'walk(if type == "object" and has("function") and has("offset") then .function
 		elif type == "object" then del(.last_requests, .explanation, .accounts, (.[] | select(. == 0)))
 		else . end)' \
 		<<<"$json" | cut -c1-5000
@@ -74,4 +74,15 @@ stop_serving() {
 	kill "$SERVER"
 	wait "$SERVER"
 	SERVER=
+}
+
+# kmemleak, where the kernel has it, reports what two scans in a row have found.
+nothing_leaked() {
+	local kmemleak=/sys/kernel/debug/kmemleak
+
+	[[ -e $kmemleak ]] || return 0
+	sleep 5 # it overlooks what is younger
+	echo scan >$kmemleak
+	echo scan >$kmemleak
+	! grep . $kmemleak
 }

@@ -90,7 +90,7 @@ shut_out() {
 	within 60 grep -q missed "$BATS_TEST_TMPDIR/out"
 	kill $JOB
 	wait $JOB
-	jq -r '.missed // 1' "$BATS_TEST_TMPDIR/out" | holds 'add == 10000 and length < 10000' --slurp
+	gojq -r '.missed // 1' "$BATS_TEST_TMPDIR/out" | holds 'add == 10000 and length < 10000' --slurp
 	# The storm has not pushed out the error.
 	grep -q 'kind error' $DEBUGFS/incidents
 	(($(counter incidents.lost) == 10002 - 1024))
@@ -110,7 +110,7 @@ shut_out() {
 	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
 	for command in "watch" stat chains incidents pending; do
 		[[ $(cqscope $command) != *$'\e'* ]]
-		cqscope $command --json | jq -e . >/dev/null
+		cqscope $command --json | gojq -e . >/dev/null
 	done
 	cqscope watch "$name"
 	cqscope stat | grep -F '\x1b[2J'

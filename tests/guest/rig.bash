@@ -48,7 +48,7 @@ module_up() {
 rxe_up() {
 	local driver=${1:-rxe}
 
-	modprobe -a dummy rdma_ucm "${driver/rxe/rdma_rxe}"
+	modprobe -a dummy rdma_cm "${driver/rxe/rdma_rxe}"
 	ip link show net0 &>/dev/null || ip -batch - <<-END
 		link add net0 up mtu 9000 type dummy
 		address add $ADDR/24 dev net0
@@ -61,7 +61,7 @@ rxe_up() {
 wire_up() {
 	local near=02:00:00:00:00:01 far=02:00:00:00:00:02
 
-	modprobe -a veth rdma_ucm rdma_rxe
+	modprobe -a veth rdma_cm rdma_rxe
 	# The last three put the wire's routes before the local table, which would bypass it.
 	ip -batch - <<-END
 		link add near address $near mtu 9000 type veth peer far address $far mtu 9000
@@ -81,6 +81,14 @@ wire_up() {
 	rdma link add rxe0 type rxe netdev near
 	rdma link add rxe1 type rxe netdev far
 	nft 'add table ip wire; add chain ip wire roce { type filter hook input priority 0; }'
+}
+
+# nic_up ADDRESS: in place of rxe_up, in a guest that has a network card.
+nic_up() {
+	modprobe -a virtio_net rdma_cm rdma_rxe
+	ip address add "$1/24" dev eth0
+	ip link set eth0 up
+	rdma link add rxe0 type rxe netdev eth0
 }
 
 wire_cut() {

@@ -4,6 +4,7 @@ load lib
 
 setup_file() {
 	rxe_up
+	modprobe rdma_ucm
 	module_up
 	iscsid_up
 }

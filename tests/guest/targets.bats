@@ -84,6 +84,7 @@ verifies() {
 }
 
 @test "tgt: verified loads pass" {
+	modprobe rdma_ucm
 	truncate -s 16M /run/disk
 	in_background tgtd -f --iscsi portal=$ADDR:3270 --iser "port=3271 pool_sz_mb=64" &>/dev/null
 	within 60 tgtadm -L iser -m target -o new -t 1 -T $IQN

@@ -47,12 +47,12 @@ stacks_were_remembered() {
 	known_mix
 	within 10 shows stat '.totals.pending == 256'
 	cqscope stat --json >"$BATS_TEST_TMPDIR/stat"
-	jq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
+	gojq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
 		(to_entries[] | select(.value | numbers) | "\(.key) \(.value)"),
 		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
 		sort | diff - <(sed '/^initiator/,$d' $DEBUGFS/counters | sort)
 	grep -q 'owner ib_iser posted 2550 ' $DEBUGFS/qps
-	cqscope chains --json | jq -r '.chains[] | "\(.id) \(.count)"' | sort |
+	cqscope chains --json | gojq -r '.chains[] | "\(.id) \(.count)"' | sort |
 		diff - <(awk '$1 == "id" { print $2, $6 }' $DEBUGFS/chains | sort)
 }
 

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+# The engine under KASAN, lockdep and kmemleak, and on iWARP.
+load ../guest/lib
+
+setup_file() {
+	rxe_up
+	module_up watch=1
+}
+
+small_load() {
+	cqscope load --address $ADDR --rw mix --verify --size 1M --depth 4 "$@"
+}
+
+@test "SIGKILL ends a load and a target" {
+	serve --size 1M
+	in_background cqscope load --address $ADDR --target $IQN --time 1h --depth 4
+	within 60 shows stat '.iser.initiator.commands > 10'
+	kill -KILL $JOB "$SERVER"
+	wait $JOB "$SERVER" || (($? == 137))
+	shows stat '.qps == []'
+}
+
+@test "a private load passes over siw" {
+	rdma link delete rxe0
+	rxe_up siw
+	for size in 4k 128k; do
+		small_load --bs $size --ios 100 --json |
+			holds '.device == "siw0" and .ios == 100 and .errors + .miscompares == 0'
+	done
+	fails_with 1 'load failed' small_load --ios 100 --fault bad-rkey --timeout 10s
+	counters_balance
+	rdma link delete siw0
+	rxe_up
+}
+
+@test "the module unloads, and leaves nothing behind" {
+	rmmod cqscope
+	nothing_leaked
+}
