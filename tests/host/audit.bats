@@ -1,0 +1,183 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154,SC2086,SC2016
+load codegen
+
+verdicts='.sites[] | "\(.function):\(if .compiled then .changes_code else "uncompiled" end)"'
+
+audit() {
+	run -0 --separate-stderr cqscope audit --json "$@"
+}
+
+# A file in which one hint changes the code and one does not, with a header beside it.
+project() {
+	mkdir -p "$1"
+	cat >"$1/hints.h" <<-'END'
+		#define likely(x) __builtin_expect(!!(x), 1)
+		#define unlikely(x) __builtin_expect(!!(x), 0)
+		int a(int), b(int), say(const char *);
+	END
+	cat >"$1/ring.c" <<-'END'
+		#include "hints.h"
+		int idle(int n) { return unlikely(sizeof(n) == 1) ? a(n) : say(__FILE__ __TIME__); }
+		int busy(int n) { if (unlikely(n != 6)) n = a(n) + 1; return b(n) * 3 + __LINE__; }
+	END
+}
+expected="idle:false busy:true"
+
+@test "gcc and clang give each site's verdict, for x86-64 and arm64" {
+	project .
+	for compiler in gcc clang aarch64-linux-gnu-gcc; do
+		audit ring.c -- $compiler -O2 -Wall -Werror
+		gives "$verdicts" "$expected"
+		gives '.sites[1] | .file, .line, .column, .hint, .text, .functions[].function' \
+			"ring.c 3 23 unlikely unlikely(n != 6) busy"
+	done
+	run -0 cqscope audit -q --jobs 1 --line 3 --disassemble ring.c -- gcc -O2 -c ring.c
+	[[ $output =~ 3\ +busy\ +unlikely\ +changes\ busy && $output == *" | "* && $output != *idle* ]]
+}
+
+@test "compile_commands.json is found, in either form, and nothing in the tree is written" {
+	project "my tree/src"
+	mkdir "my tree/build" scratch
+	flags='-O2 -MD -MF ring.d -Wp,-MMD,ring.d2 -Wa,-al=ring.lst -save-temps -fdump-tree-all -fstack-usage'
+	flags+=' -fopt-info-all=ring.txt -flto -gsplit-dwarf'
+	echo '#if TWO != 2 || defined(__clang__)'$'\n''#error'$'\n''#endif' >>"my tree/src/ring.c"
+	echo '"-DTWO=(1 + 1)"' >"my tree/build/more flags"
+	for form in "command: \"ccache gcc $flags -DTWO='1 + 1' -o ring.o -c \\\"../src/ring.c\\\" && false\"" \
+		"arguments: (\"gcc $flags -oring.o -c ../src/ring.c\" | split(\" \") + [\"@more flags\"])"; do
+		jq -n --arg in "$PWD/my tree/build" \
+			"[{directory: \$in, file: \"other.c\", command: \"false\"}, {directory: \$in, file: \"../src/ring.c\", $form}]" \
+			>"my tree/build/compile_commands.json"
+		before=$(snapshot "my tree")
+		TMPDIR=$PWD/scratch audit "my tree/src/ring.c"
+		gives "$verdicts" "$expected"
+		same "$(snapshot "my tree")" "$before"
+		same "$(ls -A scratch)" ""
+	done
+}
+
+@test "a .cmd file is found beside the source or in --build, and its command runs at the top" {
+	project tree/drivers/net
+	mkdir -p out/drivers/net
+	echo 'cmd_drivers/net/ring.o := gcc -O2 -DX='\''"$$a$(pound)"'\'' -c -o drivers/net/ring.o drivers/net/ring.c  ; touch objtool' \
+		>tree/drivers/net/.ring.o.cmd
+	audit tree/drivers/net/ring.c
+	gives "$verdicts" "$expected"
+	gives '.command | .directory, .arguments[2]' "$(realpath tree) -DX=\"\$a#\""
+	[[ ! -e tree/objtool ]]
+
+	rm tree/drivers/net/.ring.o.cmd
+	echo 'savedcmd_drivers/net/ring.o := gcc -O2 -c -o drivers/net/ring.o ../tree/drivers/net/ring.c' \
+		>out/drivers/net/.ring.o.cmd
+	for build in out out/drivers/net/.ring.o.cmd; do
+		audit --build $build tree/drivers/net/ring.c
+		gives "$verdicts" "$expected"
+	done
+}
+
+@test "a byte order mark and other line ends change nothing" {
+	project .
+	cp ring.c clean.c
+	for edit in '1s/^/\xef\xbb\xbf/' 's/$/\r/' 's/$/ \/\/ caf\xe9/'; do
+		sed "$edit" clean.c >ring.c
+		audit ring.c -- gcc -O2
+		gives "($verdicts), .sites[].line" "$expected 2 3"
+	done
+	iconv -t UTF-16 clean.c >ring.c
+	refused 1 UTF-16 audit ring.c -- gcc -O2
+}
+
+@test "--macro adds conditions, values and loop pragmas" {
+	cat >own.c <<-'END'
+		#define HOT(x) __builtin_expect(!!(x), 1)
+		#define UNROLLED _Pragma("GCC unroll 8")
+		int a(int), b(int);
+		int hot(int n) { if (HOT(n == 6)) return a(n) + 1; return b(n) * 3; }
+		int raw(int n) { if (__builtin_expect(n, 6) == 6) return a(n) + 1; return b(n) * 3; }
+		void loop(int n) { UNROLLED for (int i = 0; i < n; i++) a(i); }
+	END
+	audit own.c -- gcc -O2
+	gives '.sites[] | .line, .hint, .changes_code' "2 unroll true"
+	audit --macro HOT,UNROLLED --macro __builtin_expect own.c -- gcc -O2
+	gives "$verdicts" "hot:true raw:true loop:true"
+}
+
+@test "a hint in a macro is one site, and one that is quoted in a string changes nothing" {
+	project .
+	cat >>ring.c <<-'END'
+		#define CHECK(x) ((x) + say(#x))
+		#define PICK(n) do { \
+			if (likely((n) == \
+				   6)) return a(n) + 1; } while (0)
+		#define UNUSED(n) unlikely(n)
+		#define NAME(x) made_##x
+		int NAME(one)(int n) { PICK(n); return b(n) * 3; }
+		int two(int n) { PICK(n); return b(n) * 5; }
+		int checked(int n) { return CHECK(likely(sizeof(n))) + __LINE__; }
+	END
+	audit ring.c -- gcc -O2
+	gives "$verdicts" "$expected made_one:true :uncompiled checked:false"
+	gives '.sites[2].functions[].function' "made_one two"
+}
+
+@test "unroll pragmas in BPF programs" {
+	for row in "SHORT UNROLL false uncompiled" "SHORT NO_UNROLL uncompiled true" \
+		"LONG UNROLL true uncompiled" "LONG NO_UNROLL uncompiled false"; do
+		read -r length pragma unroll no_unroll <<<"$row"
+		audit "$inputs/loop.bpf.c" -- clang -target bpf -O2 -D$length -D$pragma
+		gives "$verdicts" "add_up:$unroll add_up:$no_unroll"
+	done
+}
+
+@test "what cannot be audited is refused with its cause" {
+	project .
+	refused 1 "missing.c cannot be read" audit missing.c
+	refused 1 "no compile command for ring.c" audit ring.c
+	refused 1 "no-such-cc cannot be run" audit ring.c -- no-such-cc
+	refused 1 "no hint begins on line 1" audit --line 1 ring.c -- gcc
+	refused 2 "give only the macro's name" audit --macro 'HOT(x)' ring.c
+	refused 2 "give a C file" audit
+	echo '[{"file": ' >compile_commands.json
+	refused 1 "compile_commands.json is not valid JSON" audit ring.c
+	echo 'int broken(void) { return missing; }' >>ring.c
+	refused 1 "ring.c does not compile" audit ring.c -- gcc -O2
+	[[ $stderr == *"ring.c:4:"*"missing"* ]]
+}
+
+@test "a site without which the file does not compile has no verdict, and fails the audit" {
+	project .
+	echo '_Static_assert(sizeof(likely(1)) == sizeof(long), "");' >>ring.c
+	run -1 --separate-stderr cqscope audit --json ring.c -- gcc -O2
+	gives "$verdicts" "$expected :null"
+	[[ $stderr == *"without the hint at line 4"* ]]
+}
+
+@test "a build that does not optimize gets a warning" {
+	project .
+	audit ring.c -- gcc -O2 -O0
+	[[ $stderr == *"does not optimize"* ]]
+}
+
+@test "a terminal shows progress" {
+	project .
+	run -0 script -qec 'cqscope audit ring.c -- gcc -O2' /dev/null
+	[[ $output == *"0 of 2 hints tried"*"1 of 2 hints tried"* ]]
+}
+
+@test "compiles run at once, and a signal ends them and leaves nothing" {
+	project .
+	mkdir scratch
+	printf '#!/bin/sh\necho $$ >>pids\nexec sleep 100\n' >slow-cc
+	chmod +x slow-cc
+	touch pids
+	TMPDIR=$PWD/scratch cqscope audit --jobs 2 ring.c -- ./slow-cc 3>&- &
+	timeout 30 sh -c 'until [ "$(wc -l <pids)" = 2 ]; do sleep 0.1; done'
+	kill $!
+	status=0
+	wait $! || status=$?
+	same "$status:$(ls -A scratch)" 1:
+	while read -r pid; do
+		[[ ! -e /proc/$pid ]]
+	done <pids
+}

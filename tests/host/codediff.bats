@@ -1,0 +1,170 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154,SC2086,SC2016
+load codegen
+
+compilers=(gcc "gcc -fno-pie -mcmodel=kernel" clang aarch64-linux-gnu-gcc "clang -target aarch64-linux-gnu"
+	"clang -target bpf" "clang -target bpfeb")
+differing='.functions[] | select(.change != "same") | "\(.function):\(.change)"'
+
+# build OBJECT COMPILER FLAG...
+build() {
+	$2 -O2 "${@:3}" -c "$inputs/edits.c" -o "$1"
+}
+
+stock_module() {
+	find "$("$top/tests/vm/kernel" "$1")/lib/modules" -name "$2.ko*"
+}
+
+@test "a callee, string, table or number that changes at the same size is a change, on each machine" {
+	for compiler in "${compilers[@]}"; do
+		build old.o "$compiler"
+		for edit in callee local_callee string table immediate; do
+			echo "$compiler: $edit"
+			build new.o "$compiler" -DEDIT_$edit
+			run -1 cqscope codediff --json old.o new.o
+			gives "$differing" $edit:changed
+			gives '[.functions[] | .old_bytes == .new_bytes and .old_bytes > 0] | all' true
+		done
+	done
+}
+
+@test "moved and reordered functions, renumbered symbols and debug information are no change" {
+	for compiler in "${compilers[@]}"; do
+		echo "$compiler"
+		build old.o "$compiler" -fdata-sections
+		build new.o "$compiler" -fdata-sections -DNOISE -g
+		run -1 cqscope codediff --json old.o new.o
+		gives "$differing" noise:added
+		run -1 cqscope codediff --json new.o old.o
+		gives "$differing" noise:removed
+	done
+}
+
+@test "how code and data are cut into sections is no change" {
+	for compiler in gcc clang; do
+		build old.o $compiler
+		build new.o $compiler -ffunction-sections -fdata-sections -DNOISE
+		run -1 cqscope codediff --json old.o new.o
+		gives "$differing" noise:added
+	done
+}
+
+@test "the same code exits with 0, and --all lists it" {
+	build old.o gcc
+	run -0 cqscope codediff --all old.o old.o
+	[[ $output =~ local_callee\ +same && $output == *"9 same, 0 changed, 0 added, 0 removed; +0 bytes" ]]
+}
+
+@test ".cold, .part and .isra pieces go with their function" {
+	gcc -O2 -DCOLD=1 -DPART=1 -DISRA=1 -c "$inputs/pieces.c" -o old.o
+	same "$(nm old.o | grep -oE '\w+\.(cold|part|isra)' | paste -sd ' ')" "halved.part pruned.isra whole.cold"
+	for edit in "2 1 1 whole" "1 2 1 halved" "1 1 2 pruned"; do
+		read -r cold part isra function <<<"$edit"
+		gcc -O2 -DCOLD=$cold -DPART=$part -DISRA=$isra -c "$inputs/pieces.c" -o new.o
+		run -1 cqscope codediff --json old.o new.o
+		gives '.functions[].function' "caller halved pruned whole"
+		gives "$differing" $function:changed
+	done
+	gives '.functions[] | select(.function == "whole") | .old_bytes' \
+		"$(nm -St d old.o | awk '$4 ~ /^whole/ { sum += $2 } END { print sum }')"
+}
+
+@test "static functions of one name are told apart by their files" {
+	for version in 1 2; do
+		echo "static int __attribute__((used)) helper(void) { return 7; }" >a.c
+		echo "static int __attribute__((used)) helper(void) { return $version; }" >b.c
+		gcc -O2 -c a.c b.c
+		if ((version == 1)); then ld -r a.o b.o -o 1.o; else ld -r b.o a.o -o 2.o; fi
+	done
+	run -1 cqscope codediff --json 1.o 2.o
+	gives '.functions[] | "\(.file):\(.change)"' "a.c:same b.c:changed"
+}
+
+@test "BPF loops have the known sizes with each pragma" {
+	for row in "SHORT UNROLL same 8 8" "SHORT NO_UNROLL changed 8 11" \
+		"LONG UNROLL changed 14 997" "LONG NO_UNROLL same 14 14"; do
+		read -r length pragma expected <<<"$row"
+		clang -target bpf -O2 -D$length -c "$inputs/loop.bpf.c" -o old.o
+		clang -target bpf -O2 -D$length -D$pragma -c "$inputs/loop.bpf.c" -o new.o
+		run cqscope codediff --json old.o new.o
+		gives '.functions[] | .change, .old_bytes / 8, .new_bytes / 8' "$expected"
+	done
+}
+
+@test "the disassembly marks only the line that differs, on each machine" {
+	for compiler in "${compilers[@]}"; do
+		build old.o "$compiler"
+		build new.o "$compiler" -DEDIT_callee -DEDIT_string
+		run -1 cqscope codediff --disassemble --function 'call*' old.o new.o
+		echo "$output"
+		same "$(grep -c ' | ' <<<"$output")" 1
+		grep -E '(call|bl).* near +\| .*(call|bl).* far$' <<<"$output"
+		[[ $output != *unknown* && $output != *string* ]]
+	done
+}
+
+@test "every instruction of a stock module is found where objdump finds one" {
+	echo 'int x;' | gcc -c -xc - -o empty.o
+	for name in ib_isert aesni-intel raid6_pq; do
+		module=$(stock_module 6.1 $name)
+		cqscope codediff -d --json empty.o "$module" >listing.json || same $? 1
+		run jq -r '.functions[].disassembly[].new.text // empty' listing.json
+		((${#lines[@]} > 1000))
+		same "$name: $(grep -c '^(unknown)' <<<"$output")" "$name: 0"
+	done
+}
+
+@test "a compressed module is read as it is" {
+	module=$(stock_module 6.12 ib_isert)
+	xzcat "$module" >plain.ko
+	gzip -k plain.ko
+	for other in "$module" plain.ko.gz; do
+		run -0 cqscope codediff --json plain.ko "$other"
+		gives '.functions | length > 30' true
+	done
+}
+
+@test "what cannot be compared is refused with its cause, and exit status 2" {
+	build good.o gcc
+	build arm.o aarch64-linux-gnu-gcc
+	build old.o "gcc -m32"
+	build lto.o "gcc -flto"
+	build bitcode.o "clang -flto"
+	head -c 900 good.o >cut.o
+	strip good.o -o stripped.o
+	touch empty.o
+	refused 2 "missing.o cannot be opened" codediff good.o missing.o
+	refused 2 "not a regular file" codediff . good.o
+	refused 2 "empty.o is not an ELF file" codediff empty.o good.o
+	refused 2 "edits.c is not an ELF file" codediff good.o "$inputs/edits.c"
+	refused 2 "cut.o is a damaged ELF file" codediff good.o cut.o
+	refused 2 "no symbol table" codediff good.o stripped.o
+	refused 2 "is for arm64" codediff good.o arm.o
+	refused 2 "another machine" codediff good.o old.o
+	refused 2 "-flto" codediff good.o lto.o
+	refused 2 "bitcode" codediff good.o bitcode.o
+	refused 2 "already linked" codediff good.o /bin/true
+	refused 2 "no function" codediff -f nothing good.o good.o
+	refused 2 "give two files" codediff good.o
+	build new.o gcc -DEDIT_table
+	refused 2 "no-objdump is not installed" codediff -d --objdump no-objdump good.o new.o
+}
+
+@test "damage anywhere in a file gives a verdict or an error, never a crash" {
+	RANDOM=6
+	for compiler in gcc aarch64-linux-gnu-gcc "clang -target bpf"; do
+		build good.o "$compiler"
+		size=$(stat -c %s good.o)
+		for _ in {1..60}; do
+			cp good.o bad.o
+			for _ in 1 2 3; do
+				printf -v byte '\\x%02x' $((RANDOM % 256))
+				at=$((RANDOM % size))
+				printf %b $byte | dd of=bad.o bs=1 seek=$at conv=notrunc status=none
+			done
+			timeout 20 cqscope codediff good.o bad.o >/dev/null 2>errors || (($? <= 2))
+			same "$(grep -v '^cqscope: \|^         ' errors)" ""
+		done
+	done
+}

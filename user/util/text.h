@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Text from the user's files. */
+#ifndef CQS_TEXT_H
+#define CQS_TEXT_H
+
+#include "util/json.h"
+
+/* The whole file, less any byte order mark; to be freed. Dies with the cause. */
+char *cqs_text_read(const char *path);
+
+/* A JSON string, also of @text that is not UTF-8. */
+json_t *cqs_text_to_json(const char *text);
+
+#endif
