@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cmd/job.h"
+#include "kernel/sysfs.h"
 #include "output/devices.h"
 #include "util/units.h"
 

@@ -5,6 +5,7 @@
 
 #include "cmd/command.h"
 #include "kernel/family.h"
+#include "kernel/sysfs.h"
 #include "model/live.h"
 #include "model/source.h"
 #include "model/stat.h"

@@ -54,6 +54,15 @@ static void connect_to_module(void)
 	json_decref(status);
 }
 
+bool cqs_kernel_is_reachable(void)
+{
+	struct nl_sock *socket = open_socket();
+	bool answers = genl_ctrl_resolve(socket, CQS_GENL_NAME) >= 0;
+
+	nl_socket_free(socket);
+	return answers;
+}
+
 void cqs_kernel_disconnect(void)
 {
 	nl_socket_free(requests);

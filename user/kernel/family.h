@@ -33,6 +33,9 @@ json_t *cqs_kernel_dump(enum cqs_command command, const struct cqs_request *requ
 int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request);
 const char *cqs_kernel_complaint(void);
 
+/* Whether the module is loaded and answers in this network namespace. */
+bool cqs_kernel_is_reachable(void);
+
 /* Ends this process's jobs and its temporary watch. */
 void cqs_kernel_disconnect(void);
 

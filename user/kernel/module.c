@@ -1,30 +1,196 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <libkmod.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cqscope.h"
+#include "kernel/machine.h"
 #include "kernel/module.h"
-#include "util/base.h"
+#include "kernel/refusal.h"
+
+#define MODULES "/lib/modules/"
+/* The longest record of /dev/kmsg. */
+#define LOG_RECORD_LEN 8192
+
+static struct kmod_ctx *context(void)
+{
+	static struct kmod_ctx *shared;
+
+	if (!shared) {
+		shared = cqs_must(kmod_new(NULL, NULL));
+		kmod_set_log_priority(shared, 0);
+	}
+	return shared;
+}
+
+static struct kmod_module *find_installed(const char *name)
+{
+	struct kmod_module *module;
+
+	if (kmod_module_new_from_name(context(), name, &module))
+		return NULL;
+	if (kmod_module_get_path(module))
+		return module;
+	kmod_module_unref(module);
+	return NULL;
+}
+
+static struct kmod_module *find(const char *file)
+{
+	struct kmod_module *module;
+
+	if (!file)
+		return find_installed(CQS_GENL_NAME);
+	return kmod_module_new_from_path(context(), file, &module) ? NULL : module;
+}
+
+char *cqs_module_info(const char *file, const char *key)
+{
+	struct kmod_module *module = find(file);
+	struct kmod_list *fields = NULL, *field;
+	char *value = NULL;
+
+	if (!module)
+		return NULL;
+	kmod_module_get_info(module, &fields);
+	kmod_list_foreach(field, fields)
+	{
+		if (!value && !strcmp(kmod_module_info_get_key(field), key))
+			value = cqs_format("%s", kmod_module_info_get_value(field));
+	}
+	kmod_module_info_free_list(fields);
+	kmod_module_unref(module);
+	return value;
+}
+
+static char *explain_absence(void)
+{
+	const char *running = cqs_machine_release();
+	char *other = NULL, *message;
+	bool is_unlisted = false;
+	glob_t found = {};
+
+	glob(MODULES "*/{updates,updates/dkms,extra}/" CQS_GENL_NAME ".ko*", GLOB_BRACE, NULL,
+	     &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		char *rest = found.gl_pathv[i] + strlen(MODULES);
+
+		other = strsep(&rest, "/");
+		is_unlisted |= !strcmp(other, running);
+	}
+	if (is_unlisted)
+		message = cqs_format(
+			"the cqscope module is installed, but not in the index of modules\n"
+			"as root, run: depmod");
+	else if (other)
+		message =
+			cqs_format("the cqscope module is installed for Linux %s, but this is %s\n"
+				   "build it for this kernel: make install, or dkms autoinstall",
+				   other, running);
+	else
+		message = cqs_format(
+			"the cqscope module is not loaded, and is not installed for this kernel\n"
+			"install it (make install), or load it from its build: cqscope doctor DIR/cqscope.ko");
+	globfree(&found);
+	return message;
+}
+
+/* The messages that @log, which is /dev/kmsg, has gained: one on each line. */
+static char *read_log(int log)
+{
+	char record[LOG_RECORD_LEN], *text;
+	ssize_t got;
+	size_t len;
+	FILE *out = cqs_must(open_memstream(&text, &len));
+
+	while ((got = read(log, record, sizeof(record) - 1)) > 0) {
+		const char *message;
+
+		record[got] = '\0';
+		message = strchr(record, ';');
+		if (message)
+			fprintf(out, "%.*s\n", (int)strcspn(message + 1, "\n"), message + 1);
+	}
+	fclose(out);
+	return text;
+}
+
+static int insert(struct kmod_module *module)
+{
+	return module ? -kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL) : 0;
+}
+
+/* libkmod knows what a module needs only if it is installed. */
+static int insert_needs(const char *file)
+{
+	char *names = cqs_module_info(file, "depends"), *rest = names;
+	int err = 0;
+
+	while (rest && !err) {
+		struct kmod_module *module = find_installed(strsep(&rest, ","));
+
+		err = insert(module);
+		kmod_module_unref(module);
+	}
+	free(names);
+	return err;
+}
+
+static char *explain_refusal(const char *file, struct kmod_module *module, int error, int log)
+{
+	struct kmod_module *stack = find_installed("ib_core");
+	char *vermagic = cqs_module_info(file, "vermagic"), *rest = vermagic;
+	char *signer = cqs_module_info(file, "signer"), *said = read_log(log), *message;
+
+	message = cqs_refusal_explain(&(struct cqs_refusal){
+		.error = error,
+		.log = said,
+		.file = kmod_module_get_path(module),
+		.built_for = strsep(&rest, " "),
+		.running = cqs_machine_release(),
+		.signer = signer,
+		.stack = stack ? kmod_module_get_path(stack) : NULL,
+		.is_privileged = cqs_machine_grants(CAP_SYS_MODULE),
+		.is_sealed = cqs_machine_is_sealed(),
+		.is_locked_down = cqs_machine_is_locked_down(),
+		.has_secure_boot = cqs_machine_has_secure_boot(),
+	});
+	kmod_module_unref(stack);
+	free(said);
+	free(signer);
+	free(vermagic);
+	return message;
+}
+
+char *cqs_module_try_load(const char *file)
+{
+	struct kmod_module *module = find(file);
+	char *message = NULL;
+	int log, err;
+
+	if (!module)
+		return file ? cqs_format("%s cannot be read", file) : explain_absence();
+	/* The error number is vague; the kernel gives its reason only in its log. */
+	log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	lseek(log, 0, SEEK_END);
+	err = (file ? insert_needs(file) : 0) ?: insert(module);
+	if (err)
+		message = explain_refusal(file, module, err, log);
+	if (log >= 0)
+		close(log);
+	kmod_module_unref(module);
+	return message;
+}
 
 void cqs_module_load(void)
 {
-	struct kmod_ctx *context = cqs_must(kmod_new(NULL, NULL));
-	struct kmod_module *module;
-	int err;
+	char *message = cqs_module_try_load(NULL);
 
-	kmod_set_log_priority(context, 0);
-	err = kmod_module_new_from_name(context, CQS_GENL_NAME, &module);
-	if (err || !kmod_module_get_path(module))
-		cqs_die("the cqscope module is not loaded, and is not installed for this kernel\n"
-			"load it (modprobe rdma_cm; insmod cqscope.ko), or install it (make install)");
-	err = kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL);
-	if (err == -EPERM)
-		cqs_die("the cqscope module is not loaded, and loading it is not permitted\n"
-			"run this as root; if you did, 'cqscope doctor' finds the cause");
-	if (err)
-		cqs_die("the cqscope module could not be loaded: %s\n'cqscope doctor' finds the cause",
-			strerror(-err));
-	kmod_module_unref(module);
-	kmod_unref(context);
+	if (message)
+		cqs_die("%s", message);
 }

@@ -1,8 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Loads the installed module and what it needs, or dies with the cause. */
+/* Finds and loads the module. */
 #ifndef CQS_MODULE_H
 #define CQS_MODULE_H
 
+/*
+ * Loads @file, or the installed module if that is NULL, after what it needs. Returns NULL, or a
+ * message with the cause and, on further lines, the way out.
+ */
+char *cqs_module_try_load(const char *file);
+
+/* Loads the installed module, or dies with that message. */
 void cqs_module_load(void);
+
+/* A field of modinfo for @file or the installed module; NULL if either is missing. */
+char *cqs_module_info(const char *file, const char *key);
 
 #endif

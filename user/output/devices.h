@@ -4,8 +4,6 @@
 
 #include "util/json.h"
 
-#define CQS_HOW_TO_MAKE_A_DEVICE "to make a software one: rdma link add rxe0 type rxe netdev NETDEV"
-
 /* The names of the "devices" of @status, or only of the watched ones; "" if there are none. */
 char *cqs_devices_text(const json_t *status, bool only_watched);
 
