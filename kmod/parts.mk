@@ -14,8 +14,20 @@ cqs-control := $(call cqs-part,control)
 ccflags-y += -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))
 
+# RDMA_DIR is a vendor's stack, whose headers and symbol versions go before the kernel's.
+ifneq ($(RDMA_DIR),)
+ifeq ($(and $(filter /%,$(RDMA_DIR)),$(wildcard $(RDMA_DIR)/Module.symvers),$(wildcard $(RDMA_DIR)/include/rdma)),)
+$(error RDMA_DIR=$(RDMA_DIR): give the absolute path of the folder with the stack's Module.symvers and include/rdma)
+endif
+NOSTDINC_FLAGS += -I$(RDMA_DIR)/include -I$(RDMA_DIR)/include/uapi
+KBUILD_EXTRA_SYMBOLS += $(RDMA_DIR)/Module.symvers
+# The headers of OFED rely on this one without including it.
+ccflags-y += $(addprefix -include ,$(wildcard $(RDMA_DIR)/include/linux/compat-2.6.h))
+endif
+
 # $(call cqs-have,NAME,TEXT,HEADER) defines CQS_HAVE_NAME for compat.h if HEADER holds TEXT.
-cqs-have = $(shell grep -qsF '$(2)' $(srctree)/include/$(3) && echo -DCQS_HAVE_$(1))
+cqs-header = $(firstword $(wildcard $(RDMA_DIR:=/include/$(1))) $(srctree)/include/$(1))
+cqs-have = $(shell grep -qswF '$(2)' $(call cqs-header,$(3)) && echo -DCQS_HAVE_$(1))
 cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
 	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
 	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
