@@ -167,7 +167,8 @@ static void add_lines(json_t *path, const char *prefix, const json_t *holder)
 
 	json_array_append_new(path, json_sprintf("%s%s%s%s", prefix, json_string_value(origin),
 						 *device ? " on " : "", device));
-	json_array_extend(path, lines);
+	if (!*prefix || json_array_size(json_object_get(holder, "frames")))
+		json_array_extend(path, lines);
 	json_decref(lines);
 	json_decref(origin);
 }
@@ -190,23 +191,22 @@ static json_t *grow(const json_t *chains)
 
 static void print_source(const char *name, const json_t *chains, double min_share)
 {
-	const struct cqs_chain_source unknown = { .title = name };
-	const struct cqs_chain_source *source = cqs_chain_source(name) ?: &unknown;
+	struct cqs_chain_source source = cqs_chain_source(name);
 	json_t *tree = grow(chains), *branches = cqs_tree_branches(tree);
 	struct view view = {
 		.art = strcmp(nl_langinfo(CODESET), "UTF-8") ? &ascii : &unicode,
-		.unit = source->is_timed ? CQS_TIME : CQS_COUNT,
+		.unit = source.is_timed ? CQS_TIME : CQS_COUNT,
 		.width = terminal_width(),
 		.total = cqs_number(tree, "weight"),
-		.min_share = min_share < 0 && source->is_profile ? PROFILE_SHARE : min_share,
+		.min_share = min_share < 0 && source.is_profile ? PROFILE_SHARE : min_share,
 	};
 	struct cqs_text total = cqs_units_show(view.unit, view.total);
 
 	view.weight_width =
-		(int)MAX(strlen(total.text), strlen(source->is_timed ? "1.00 ms" : "COUNT"));
-	printf("%s: %s\n", source->title, total.text);
+		(int)MAX(strlen(total.text), strlen(source.is_timed ? "1.00 ms" : "COUNT"));
+	printf("%s: %s\n", source.title, total.text);
 	printf("%*s %*s  CHAIN, callers below\n", view.weight_width,
-	       source->is_timed ? "TIME" : "COUNT", SHARE_WIDTH, "SHARE");
+	       source.is_timed ? "TIME" : "COUNT", SHARE_WIDTH, "SHARE");
 	print_branches(&view, tree, branches, NULL);
 	json_decref(branches);
 	json_decref(tree);

@@ -31,7 +31,7 @@ static json_t *filters;
 
 static void parse_format(const char *text)
 {
-	for (format = TEXT; format < NOT_GIVEN && strcasecmp(text, formats[format]);)
+	for (format = TEXT; format < NOT_GIVEN && strcasecmp(text, formats[format]) != 0;)
 		format++;
 	if (format == NOT_GIVEN)
 		cqs_die_usage("--format cannot be '%s'\ngive text, folded, pprof or json", text);
@@ -44,7 +44,8 @@ static void parse_share(const char *text)
 	char *end;
 
 	min_share = strtod(text, &end);
-	if (end == text || strcmp(end, *end ? "%" : "") || !(min_share >= 0 && min_share <= 100))
+	if (end == text || strcmp(end, *end ? "%" : "") != 0 ||
+	    !(min_share >= 0 && min_share <= 100))
 		cqs_die_usage("--min-share cannot be '%s'\ngive a percentage, such as 0 or 0.5",
 			      text);
 }
@@ -56,7 +57,7 @@ static void add_filter(const char *key, char *list)
 	for (char *value; (value = strsep(&list, ","));) {
 		if (!*value)
 			cqs_die_usage("--%s has an empty name\ngive NAME, or NAME,NAME", key);
-		if (!strcmp(key, "source") && !cqs_chain_source(value))
+		if (!strcmp(key, "source") && !cqs_chain_source(value).name)
 			cqs_die_usage("--source cannot be '%s'\ngive post, error, cpu or offwake",
 				      value);
 		json_object_set_new_nocheck(values, value, json_true());

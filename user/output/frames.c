@@ -79,3 +79,14 @@ void cqs_frames_print(int indent, const json_t *holder)
 		printf("%*s%s\n", indent, "", json_string_value(line));
 	json_decref(lines);
 }
+
+const char *cqs_frames_poster(const json_t *request)
+{
+	const json_t *frame;
+
+	cqs_for_each(frame, json_object_get(request, "frames")) {
+		if (!cqs_flag(frame, "inlined"))
+			return cqs_string(frame, "function");
+	}
+	return "-";
+}

@@ -13,6 +13,9 @@ json_t *cqs_frames_lines(const json_t *holder);
 
 void cqs_frames_print(int indent, const json_t *holder);
 
+/* The function that was compiled, not the verb's wrapper that was inlined into it. */
+const char *cqs_frames_poster(const json_t *request);
+
 /* "12:10", or "18:30#2" for the second of the calls that a macro makes there. "" if not known. */
 struct cqs_position {
 	char text[64];

@@ -48,18 +48,6 @@ static void print_connection(const json_t *connection)
 	       cqs_number(connection, "min_rnr_timer"));
 }
 
-/* The function that was compiled, not the verb's wrapper that was inlined into it. */
-static const char *poster_of(const json_t *request)
-{
-	const json_t *frame;
-
-	cqs_for_each(frame, json_object_get(request, "frames")) {
-		if (!cqs_flag(frame, "inlined"))
-			return cqs_string(frame, "function");
-	}
-	return "-";
-}
-
 static void print_last_requests(const json_t *requests)
 {
 	const json_t *request;
@@ -70,7 +58,7 @@ static void print_last_requests(const json_t *requests)
 		printf("    %9s before  %c%-14s %-10s %s\n",
 		       cqs_time_text(cqs_number(request, "age_ns")),
 		       cqs_flag(request, "signalled") ? '*' : ' ', cqs_string(request, "opcode"),
-		       cqs_string(request, "outcome"), poster_of(request));
+		       cqs_string(request, "outcome"), cqs_frames_poster(request));
 }
 
 void cqs_incident_print(const json_t *incident)

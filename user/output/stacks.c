@@ -7,21 +7,20 @@
 
 #define NSEC_PER_USEC 1000
 
-const struct cqs_chain_source cqs_chain_sources[] = {
+static const struct cqs_chain_source sources[] = {
 	{ "post", "Calls that posted work requests", "calls" },
 	{ "error", "Error branches that the iSER handlers took", "calls" },
 	{ "cpu", "CPU samples", "samples", .is_profile = true },
 	{ "offwake", "Time off the CPU", "sleeps", .is_profile = true, .is_timed = true },
-	{},
 };
 
-const struct cqs_chain_source *cqs_chain_source(const char *name)
+struct cqs_chain_source cqs_chain_source(const char *name)
 {
-	for (const struct cqs_chain_source *source = cqs_chain_sources; source->name; source++) {
-		if (!strcmp(source->name, name))
-			return source;
+	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
+		if (!strcmp(sources[i].name, name))
+			return sources[i];
 	}
-	return NULL;
+	return (struct cqs_chain_source){ .title = name, .counted = "calls" };
 }
 
 json_t *cqs_chains_by_source(const json_t *chains)
@@ -40,9 +39,7 @@ json_t *cqs_chains_by_source(const json_t *chains)
 
 static bool is_timed(const json_t *chain)
 {
-	const struct cqs_chain_source *source = cqs_chain_source(cqs_string(chain, "source"));
-
-	return source && source->is_timed;
+	return cqs_chain_source(cqs_string(chain, "source")).is_timed;
 }
 
 u64 cqs_chain_weight(const json_t *chain)

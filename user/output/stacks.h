@@ -13,11 +13,8 @@ struct cqs_chain_source {
 	bool is_timed; /* its chains weigh their "time_ns" */
 };
 
-/* Ends with one that has no name. */
-extern const struct cqs_chain_source cqs_chain_sources[];
-
-/* NULL if there is none of that name. */
-const struct cqs_chain_source *cqs_chain_source(const char *name);
+/* A name that this build does not know gives one with that title, and no name. */
+struct cqs_chain_source cqs_chain_source(const char *name);
 
 /* A new object that has an array of chains for each source that occurs, known or not. */
 json_t *cqs_chains_by_source(const json_t *chains);

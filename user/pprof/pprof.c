@@ -16,17 +16,17 @@ struct builder {
 	Pprof__Profile profile;
 	json_t *strings, *mappings, *functions,
 		*locations; /* each gives the index or id for a key */
-	const struct cqs_chain_source *source;
+	struct cqs_chain_source source;
 	u64 period_ns;
 };
 
-#define append(message, field, value)                                            \
-	({                                                                       \
-		typeof(message) to_ = (message);                                 \
-		typeof(*to_->field) new_ = (value);                              \
-                                                                                 \
-		to_->field = cqs_grow(to_->field, to_->n_##field, sizeof(new_)); \
-		to_->field[to_->n_##field++] = new_;                             \
+#define append(message, field, value)                                                       \
+	({                                                                                  \
+		typeof(message) to_ = (message);                                            \
+		typeof(*to_->field) new_ = (value);                                         \
+                                                                                            \
+		to_->field = cqs_grow(to_->field, to_->n_##field, sizeof(typeof(new_)[1])); \
+		to_->field[to_->n_##field++] = new_;                                        \
 	})
 
 static void *create(const ProtobufCMessageDescriptor *type)
@@ -192,7 +192,7 @@ static void add_sample(struct builder *builder, const json_t *chain)
 	if (!sample->n_location_id)
 		add_marker(builder, sample, "[unknown]");
 	append(sample, value, count);
-	if (builder->source->is_timed)
+	if (builder->source.is_timed)
 		append(sample, value, cqs_number(chain, "time_ns"));
 	else if (builder->period_ns)
 		append(sample, value, count * builder->period_ns);
@@ -216,8 +216,8 @@ static void describe(struct builder *builder, const json_t *model)
 	Pprof__Profile *profile = &builder->profile;
 
 	string_index(builder, "");
-	append(profile, sample_type, value_type(builder, builder->source->counted, "count"));
-	if (builder->source->is_timed) {
+	append(profile, sample_type, value_type(builder, builder->source.counted, "count"));
+	if (builder->source.is_timed) {
 		append(profile, sample_type, value_type(builder, "off_cpu", "nanoseconds"));
 	} else if (builder->period_ns) {
 		append(profile, sample_type, value_type(builder, "cpu", "nanoseconds"));
@@ -259,7 +259,7 @@ void cqs_pprof_print(const json_t *model)
 		.mappings = json_object(),
 		.functions = json_object(),
 		.locations = json_object(),
-		.source = cqs_chain_source(source) ?: cqs_chain_sources,
+		.source = cqs_chain_source(source),
 		.period_ns = cqs_number(model, "period_ns"),
 	};
 	describe(builder, model);
