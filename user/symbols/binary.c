@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "symbols/binary.h"
+#include "util/hex.h"
+
+/* locate.c decides where to look, and in which order. */
+static int look_no_further(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr base,
+			   const char *path, const char *link, GElf_Word crc, char **found)
+{
+	return -1;
+}
+
+static const Dwfl_Callbacks callbacks = {
+	.find_debuginfo = look_no_further,
+	.section_address = dwfl_offline_section_address,
+};
+
+static char *read_build_id(Dwfl_Module *module)
+{
+	const unsigned char *bits = NULL;
+	GElf_Addr unused;
+	int len;
+
+	dwfl_module_getelf(module, &unused);
+	len = dwfl_module_build_id(module, &bits, &unused);
+	return cqs_hex(bits, MAX(len, 0));
+}
+
+struct cqs_binary *cqs_binary_open(const char *path, int fd)
+{
+	struct cqs_binary *binary = cqs_must(calloc(1, sizeof(*binary)));
+
+	binary->session = cqs_must(dwfl_begin(&callbacks));
+	binary->module = dwfl_report_offline(binary->session, "", path, fd);
+	dwfl_report_end(binary->session, NULL, NULL);
+	if (!binary->module) {
+		cqs_binary_close(binary);
+		return NULL;
+	}
+	binary->build_id = read_build_id(binary->module);
+	return binary;
+}
+
+void cqs_binary_close(struct cqs_binary *binary)
+{
+	dwfl_end(binary->session);
+	free(binary->build_id);
+	free(binary);
+}
+
+static void read_symbols(struct cqs_binary *binary, Dwarf_Addr bias)
+{
+	int nr = dwfl_module_getsymtab(binary->module);
+
+	binary->symbols = cqs_must(calloc(MAX(nr, 1), sizeof(*binary->symbols)));
+	for (int i = 1; i < nr; i++) {
+		struct cqs_binary_symbol *symbol = &binary->symbols[binary->nr_symbols];
+		GElf_Sym elf;
+		int type;
+
+		symbol->name = dwfl_module_getsym_info(binary->module, i, &elf, &symbol->start,
+						       &symbol->section, NULL, NULL);
+		if (!symbol->name || symbol->section == SHN_UNDEF || symbol->section == SHN_ABS)
+			continue;
+		type = GELF_ST_TYPE(elf.st_info);
+		symbol->start -= bias;
+		symbol->size = elf.st_size;
+		symbol->global = GELF_ST_BIND(elf.st_info) != STB_LOCAL;
+		symbol->function = type == STT_FUNC;
+		binary->nr_symbols += type == STT_FUNC || type == STT_NOTYPE;
+	}
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct cqs_binary_symbol *a = left, *b = right;
+
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct cqs_binary_symbol *a = left, *b = right;
+
+	return strcmp(a->name, b->name);
+}
+
+static void measure_room(struct cqs_binary_symbol *symbols, size_t nr)
+{
+	size_t next = 0;
+
+	qsort(symbols, nr, sizeof(*symbols), by_start);
+	for (struct cqs_binary_symbol *symbol = symbols; symbol < symbols + nr; symbol++) {
+		while (next < nr &&
+		       (!symbols[next].function || symbols[next].start <= symbol->start))
+			next++;
+		if (next < nr && symbols[next].section == symbol->section)
+			symbol->room = symbols[next].start - symbol->start;
+		else
+			symbol->room = ~0ULL;
+	}
+}
+
+bool cqs_binary_load(struct cqs_binary *binary)
+{
+	Dwarf_Addr bias;
+	Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &bias);
+
+	if (!dwarf || dwfl_module_getsymtab(binary->module) <= 0)
+		return false;
+	binary->scopes = cqs_scopes_new(dwarf);
+	read_symbols(binary, bias);
+	measure_room(binary->symbols, binary->nr_symbols);
+	qsort(binary->symbols, binary->nr_symbols, sizeof(*binary->symbols), by_name);
+	return true;
+}
+
+const struct cqs_binary_symbol *cqs_binary_symbols(const struct cqs_binary *binary,
+						   const char *name, size_t *nr)
+{
+	const struct cqs_binary_symbol *first, *end = binary->symbols + binary->nr_symbols;
+	const struct cqs_binary_symbol key = { .name = name };
+
+	first = bsearch(&key, binary->symbols, binary->nr_symbols, sizeof(key), by_name);
+	*nr = 0;
+	while (first && first > binary->symbols && !by_name(first - 1, &key))
+		first--;
+	while (first && first + *nr < end && !by_name(first + *nr, &key))
+		++*nr;
+	return first;
+}

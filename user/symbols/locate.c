@@ -1,0 +1,309 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <libgen.h>
+#include <string.h>
+
+#include "symbols/locate.h"
+#include "symbols/unpack.h"
+#include "util/grow.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+#define MAX_BUILD_ID 64
+
+struct file {
+	char *path;
+	char *build_id; /* once it has been opened */
+	bool given; /* by itself, so its name does not matter */
+};
+
+struct files {
+	struct file *all;
+	size_t nr;
+};
+
+struct search {
+	const char *release, *module, *build_id;
+	struct cqs_binary *found;
+	char *obstacle;
+};
+
+static struct files given_paths, given_files;
+
+static void add_file(struct files *files, const char *path, bool given)
+{
+	files->all = cqs_grow(files->all, files->nr, sizeof(*files->all));
+	files->all[files->nr++] = (struct file){ cqs_format("%s", path), .given = given };
+}
+
+void cqs_locate_add(const char *path)
+{
+	add_file(&given_paths, path, true);
+}
+
+static bool matches(const char *pattern, const char *name)
+{
+	return !fnmatch(pattern, name, FNM_EXTMATCH | FNM_PERIOD);
+}
+
+static bool may_be_binary(const char *name)
+{
+	return matches("@(*.ko?(.*)|*.debug|*.dbg|vmlinux?([-_]*|.unstripped|.gz|.xz|.zst))", name);
+}
+
+static void add_tree(struct files *files, char *root)
+{
+	FTS *walk = fts_open((char *[]){ root, NULL }, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+			     NULL);
+	FTSENT *entry;
+
+	while (walk && (entry = fts_read(walk))) {
+		bool is_file = entry->fts_info == FTS_F || entry->fts_info == FTS_SL;
+
+		if (entry->fts_info == FTS_D && matches(".@(build-id|git)", entry->fts_name))
+			fts_set(walk, entry, FTS_SKIP);
+		else if (is_file && (!entry->fts_level || may_be_binary(entry->fts_name)))
+			add_file(files, entry->fts_path, !entry->fts_level);
+	}
+	if (walk)
+		fts_close(walk);
+}
+
+/* The kernel writes '_' where a file's name may have '-'. */
+static bool is_named_for(const char *path, const char *module)
+{
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+
+	if (!strcmp(module, "vmlinux"))
+		return matches("vmlinux*", name);
+	for (; *module; module++, name++) {
+		if (*name != *module && !(*name == '-' && *module == '_'))
+			return false;
+	}
+	return *name == '.';
+}
+
+static void note_obstacle(struct search *search, const char *path, const char *why)
+{
+	if (!search->obstacle && is_named_for(path, search->module))
+		search->obstacle = cqs_format("%s: %s", path, why);
+}
+
+static void try_open_file(struct search *search, struct file *file, int fd)
+{
+	struct cqs_binary *binary = cqs_binary_open(file->path, fd);
+
+	if (!binary) {
+		note_obstacle(search, file->path, "damaged, or no ELF file");
+		return;
+	}
+	if (!file->build_id)
+		file->build_id = cqs_format("%s", binary->build_id);
+	if (!*binary->build_id)
+		note_obstacle(search, file->path, "damaged, or it has no build id");
+	else if (strcmp(binary->build_id, search->build_id) != 0)
+		note_obstacle(search, file->path, "another build");
+	else if (cqs_binary_load(binary))
+		search->found = binary;
+	else
+		note_obstacle(search, file->path, "no debug information");
+	if (!search->found)
+		cqs_binary_close(binary);
+}
+
+static void try_file(struct search *search, struct file *file)
+{
+	int fd;
+
+	if (search->found)
+		return;
+	fd = cqs_unpack_open(file->path);
+	if (fd >= 0)
+		try_open_file(search, file, fd);
+	else if (errno != ENOENT && errno != ENOTDIR)
+		note_obstacle(search, file->path, errno == EBADMSG ? "damaged" : strerror(errno));
+}
+
+/* Frees @path. */
+static void try_path(struct search *search, char *path)
+{
+	struct file file = { path };
+
+	try_file(search, &file);
+	free(file.build_id);
+	free(path);
+}
+
+static void try_build_id_link(struct search *search, const char *root)
+{
+	const char *id = search->build_id;
+
+	try_path(search, cqs_format("%s/.build-id/%.2s/%s.debug", root, id, id + 2));
+	try_path(search, cqs_format("%s/.build-id/%.2s/%s", root, id, id + 2));
+}
+
+static void try_by_name(struct search *search, struct files *files)
+{
+	for (size_t i = 0; i < files->nr; i++) {
+		if (files->all[i].given || is_named_for(files->all[i].path, search->module))
+			try_file(search, &files->all[i]);
+	}
+}
+
+/* Files get renamed. But unpacking a whole kernel's modules to find one would take minutes. */
+static void try_renamed(struct search *search, struct files *files)
+{
+	for (size_t i = 0; i < files->nr; i++) {
+		struct file *file = &files->all[i];
+
+		if (file->build_id ? !strcmp(file->build_id, search->build_id) :
+				     fnmatch("*.@(gz|xz|zst)", file->path, FNM_EXTMATCH))
+			try_file(search, file);
+	}
+}
+
+static void search_given(struct search *search)
+{
+	static size_t nr_walked;
+
+	for (size_t i = 0; i < given_paths.nr; i++)
+		try_build_id_link(search, given_paths.all[i].path);
+	for (; !search->found && nr_walked < given_paths.nr; nr_walked++)
+		add_tree(&given_files, given_paths.all[nr_walked].path);
+	try_by_name(search, &given_files);
+	try_renamed(search, &given_files);
+}
+
+/* The build leaves cqscope.ko there. */
+static void search_beside_command(struct search *search)
+{
+	char *command = realpath("/proc/self/exe", NULL);
+
+	if (command)
+		try_path(search, cqs_format("%s/%s.ko", dirname(command), search->module));
+	free(command);
+}
+
+static void search_debug_packages(struct search *search)
+{
+	static struct files files;
+
+	try_build_id_link(search, DEBUG_ROOT);
+	if (!search->found && !files.nr && *search->release) {
+		char *root = cqs_format(DEBUG_ROOT "/lib/modules/%s", search->release);
+
+		add_tree(&files, root);
+		free(root);
+	}
+	try_by_name(search, &files);
+}
+
+static void search_vmlinux(struct search *search)
+{
+	static const char *const places[] = {
+		DEBUG_ROOT "/boot/vmlinux-%s",
+		DEBUG_ROOT "/boot/vmlinux-%s.debug",
+		"/lib/modules/%s/build/vmlinux",
+		"/lib/modules/%s/vmlinux",
+		"/boot/vmlinux-%s",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
+		try_path(search, cqs_format(places[i], search->release));
+}
+
+/* @path is below /lib/modules/RELEASE. If it was stripped, the build tree still has it whole. */
+static void try_installed(struct search *search, const char *path)
+{
+	const char *suffix = strstr(path, ".ko");
+
+	try_path(search, cqs_format("/lib/modules/%s/%s", search->release, path));
+	if (suffix && !strncmp(path, "kernel/", strlen("kernel/"))) {
+		path += strlen("kernel/");
+		try_path(search, cqs_format("/lib/modules/%s/build/%.*s.ko", search->release,
+					    (int)(suffix - path), path));
+	}
+}
+
+static void search_installed(struct search *search)
+{
+	char *path = cqs_format("/lib/modules/%s/modules.dep", search->release), *line = NULL;
+	FILE *list = search->found ? NULL : fopen(path, "re");
+	size_t size;
+
+	while (list && getline(&line, &size, list) > 0) {
+		line[strcspn(line, ":")] = '\0';
+		if (is_named_for(line, search->module))
+			try_installed(search, line);
+	}
+	if (list)
+		fclose(list);
+	free(line);
+	free(path);
+}
+
+/* libdw asks the servers of DEBUGINFOD_URLS for a module of which it knows only the build id. */
+static void search_debuginfod(struct search *search)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo };
+	const char *id = search->build_id;
+	size_t len = strlen(id) / 2;
+	struct file file = { .path = "debuginfod" };
+	u8 bits[MAX_BUILD_ID];
+	Dwfl_Module *module;
+	char *path = NULL;
+	Dwfl *session;
+	int fd = -1;
+
+	if (search->found || !getenv("DEBUGINFOD_URLS"))
+		return;
+	for (size_t i = 0; i < len; i++)
+		bits[i] = strtoul((char[]){ id[2 * i], id[2 * i + 1], 0 }, NULL, 16);
+	session = cqs_must(dwfl_begin(&callbacks));
+	module = dwfl_report_module(session, search->module, 0, 1);
+	if (module && !dwfl_module_report_build_id(module, bits, len, 0))
+		fd = dwfl_standard_find_debuginfo(module, NULL, search->module, 0, NULL, NULL, 0,
+						  &path);
+	if (fd >= 0)
+		try_open_file(search, &file, fd);
+	dwfl_end(session);
+	free(file.build_id);
+	free(path);
+}
+
+static bool is_build_id(const char *text)
+{
+	size_t len = strlen(text);
+
+	return len >= 4 && len / 2 <= MAX_BUILD_ID && !(len % 2) &&
+	       strspn(text, "0123456789abcdef") == len;
+}
+
+struct cqs_binary *cqs_locate(const char *release, const char *module, const char *build_id,
+			      char **obstacle)
+{
+	struct search search = { release, module, build_id };
+
+	*obstacle = NULL;
+	/* All three may come from a capture, and become parts of paths. */
+	if (!is_build_id(build_id) || strchr(module, '/'))
+		return NULL;
+	if (strchr(release, '/') || release[0] == '.')
+		search.release = "";
+
+	search_given(&search);
+	search_beside_command(&search);
+	search_debug_packages(&search);
+	if (!strcmp(module, "vmlinux"))
+		search_vmlinux(&search);
+	else
+		search_installed(&search);
+	search_debuginfod(&search);
+
+	if (search.found)
+		free(search.obstacle);
+	else
+		*obstacle = search.obstacle;
+	return search.found;
+}

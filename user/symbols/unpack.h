@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_UNPACK_H
+#define CQS_UNPACK_H
+
+/* Opens a regular file in a form that libdw reads. Returns -1, with errno set, if it cannot. */
+int cqs_unpack_open(const char *path);
+
+#endif
