@@ -26,6 +26,7 @@ static void begin(struct page *page)
 /* The messages say, for one, how to get source lines. */
 static char *end(struct page *page)
 {
+	cqs_source_advise();
 	fputs(cqs_terminal_messages(), stdout);
 	fclose(stdout);
 	stdout = page->real_stdout;

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/replace.h"
+
+bool cqs_is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+bool cqs_is_stdout(const char *path)
+{
+	return !strcmp(path, "-") || cqs_is_same_file(path, "/dev/stdout");
+}
+
+/* Closes @fd. False, with errno set, if any of it failed. A pipe or a device cannot be synced. */
+static bool write_and_close(int fd, const char *content, size_t len)
+{
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
+
+	return file && fwrite(content, 1, len, file) == len && !fflush(file) &&
+	       (!fsync(fd) || errno == EINVAL) && !fclose(file);
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return 0666 & ~mask;
+}
+
+static void write_and_rename(const char *path, mode_t mode, const char *content, size_t len)
+{
+	char *target = realpath(path, NULL) ?: cqs_format("%s", path);
+	char *folder = cqs_format("%s", target);
+	char *draft = cqs_format("%s/.cqscope-XXXXXX", dirname(folder));
+	sigset_t all, before;
+	int fd;
+
+	/* A signal would leave the draft behind. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	fd = mkostemp(draft, O_CLOEXEC);
+	if (fd < 0)
+		cqs_die("%s could not be written: %m", path);
+	fchmod(fd, mode); /* which some file systems do not have */
+	if (!write_and_close(fd, content, len) || rename(draft, target)) {
+		int err = errno;
+
+		unlink(draft);
+		cqs_die("%s could not be written: %s", path, strerror(err));
+	}
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	free(draft);
+	free(folder);
+	free(target);
+}
+
+void cqs_replace_file(const char *path, const char *content, size_t len)
+{
+	struct stat old;
+
+	if (cqs_is_stdout(path)) {
+		fwrite(content, 1, len, stdout);
+		cqs_flush();
+	} else if (stat(path, &old)) {
+		write_and_rename(path, default_mode(), content, len);
+	} else if (S_ISREG(old.st_mode)) {
+		write_and_rename(path, old.st_mode & 0777, content, len);
+	} else if (!write_and_close(open(path, O_WRONLY | O_CLOEXEC), content, len)) {
+		cqs_die("%s could not be written: %m", path);
+	}
+}
