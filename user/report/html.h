@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The page's sections, and the one way in which they write to it. */
+#ifndef CQS_HTML_H
+#define CQS_HTML_H
+
+#include "util/json.h"
+
+/* As fprintf(), but each %s is escaped: only @format can make markup. Integers are 64-bit. */
+__printf(2, 3) void cqs_html(FILE *page, const char *format, ...);
+
+/* The "frames" of @holder, one to a line. */
+void cqs_html_frames(FILE *page, const json_t *holder);
+
+/* The function that posted @request, which unfolds to its chain. */
+void cqs_html_poster(FILE *page, const json_t *request);
+
+/* Begins a row, with the device, number and owner of @queue. */
+void cqs_html_queue(FILE *page, const json_t *queue);
+
+/* Says "@count @what", unless that is 0. */
+void cqs_html_loss(FILE *page, u64 count, const char *what);
+
+/* Begins a table. @headings is as for cqs_table_begin(). */
+void cqs_html_table(FILE *page, const char *const *headings);
+void cqs_html_table_end(FILE *page);
+
+typedef void cqs_section_fn(FILE *page, const json_t *model);
+
+cqs_section_fn cqs_report_incidents, cqs_report_latency, cqs_report_counters, cqs_report_pending,
+	cqs_report_flames;
+
+#endif

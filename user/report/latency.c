@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Histograms, logarithmic both ways so that the tail shows, all on one axis of time. */
+#include <math.h>
+
+#include "report/html.h"
+#include "util/units.h"
+
+#define WIDTH 380.0
+#define LEFT 36.0
+#define RIGHT (WIDTH - 24)
+#define TOP 22.0
+#define BOTTOM 130.0
+#define HEIGHT (BOTTOM + 22)
+#define NR_BARS 60
+#define MAX_TICKS 7
+#define LABEL_WIDTH 36
+
+/* Powers of ten, of nanoseconds. */
+struct axis {
+	double low, high;
+};
+
+static const json_t *buckets_of(const json_t *owner)
+{
+	return json_object_get(json_object_get(owner, "histogram"), "buckets");
+}
+
+static u64 item(const json_t *pair, size_t index)
+{
+	return json_integer_value(json_array_get(pair, index));
+}
+
+static double magnitude(u64 value)
+{
+	return log10((double)MAX(value, 1));
+}
+
+static struct axis common_axis(const json_t *owners)
+{
+	struct axis axis = { INFINITY, 0 };
+	const json_t *owner, *pair;
+
+	cqs_for_each(owner, owners) {
+		cqs_for_each(pair, buckets_of(owner)) {
+			axis.low = fmin(axis.low, floor(magnitude(item(pair, 0))));
+			axis.high = fmax(axis.high, floor(magnitude(item(pair, 0))) + 1);
+		}
+	}
+	return axis;
+}
+
+/* From 0 to 1. */
+static double along(const struct axis *axis, u64 ns)
+{
+	return fmin(fmax((magnitude(ns) - axis->low) / (axis->high - axis->low), 0), 1);
+}
+
+static double x_of(double fraction)
+{
+	return LEFT + fraction * (RIGHT - LEFT);
+}
+
+static u64 ns_at(const struct axis *axis, double fraction)
+{
+	return (u64)round(pow(10, axis->low + fraction * (axis->high - axis->low)));
+}
+
+/* A count of 1 gets a bar that can be seen. */
+static double y_of(u64 count, u64 most)
+{
+	return BOTTOM - (BOTTOM - TOP) * (magnitude(count) + 0.3) / (magnitude(most) + 0.3);
+}
+
+static void write_grid(FILE *page, const struct axis *axis, u64 most)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E" };
+	int decades = (int)(axis->high - axis->low), step = (int)magnitude(most) / 4 + 1;
+
+	for (int i = 0; i <= decades; i += decades / MAX_TICKS + 1) {
+		double fraction = (double)i / decades;
+
+		cqs_html(page,
+			 "<path class=grid d=\"M%.1f %.0fV%.0f\"/><text x=%.1f y=%.0f>%s</text>",
+			 x_of(fraction), TOP, BOTTOM + 4, x_of(fraction), BOTTOM + 17,
+			 cqs_time_text(ns_at(axis, fraction)));
+	}
+	for (int i = 0; i <= (int)magnitude(most); i += step) {
+		u64 count = (u64)round(pow(10, i));
+
+		cqs_html(page, "<path class=grid d=\"M%.0f %.1fH%.0f\"/>", LEFT, y_of(count, most),
+			 RIGHT);
+		cqs_html(page, "<text class=count x=%.0f y=%.1f>%.0f%s</text>", LEFT - 5,
+			 y_of(count, most) + 4, pow(10, i % 3), prefixes[i / 3]);
+	}
+}
+
+static void write_bars(FILE *page, const struct axis *axis, const json_t *buckets)
+{
+	u64 bars[NR_BARS] = {}, most = 0;
+	const json_t *pair;
+
+	cqs_for_each(pair, buckets) {
+		int at = MIN((int)(along(axis, item(pair, 0)) * NR_BARS), NR_BARS - 1);
+
+		bars[at] += item(pair, 1);
+		most = MAX(most, bars[at]);
+	}
+	write_grid(page, axis, most);
+	for (int i = 0; i < NR_BARS; i++) {
+		double from = (double)i / NR_BARS, to = (i + 1.0) / NR_BARS;
+
+		if (!bars[i])
+			continue;
+		cqs_html(page, "<rect x=%.1f y=%.1f width=%.1f height=%.1f>", x_of(from),
+			 y_of(bars[i], most), x_of(to) - x_of(from) - 1,
+			 BOTTOM - y_of(bars[i], most));
+		cqs_html(page, "<title>%s to %s: %llu</title></rect>",
+			 cqs_time_text(ns_at(axis, from)), cqs_time_text(ns_at(axis, to)), bars[i]);
+	}
+}
+
+static const struct {
+	const char *key, *name;
+} marks[] = { { "p50", "p50" }, { "p99", "p99" }, { "p999", "p99.9" }, { "max", "max" } };
+
+static void write_marks(FILE *page, const struct axis *axis, const json_t *latency)
+{
+	double last = -INFINITY;
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
+		double x = x_of(along(axis, cqs_number(latency, marks[i].key)));
+
+		if (x - last < LABEL_WIDTH)
+			continue;
+		cqs_html(page,
+			 "<path class=mark d=\"M%.1f %.0fV%.0f\"/><text x=%.1f y=%.0f>%s</text>", x,
+			 TOP - 6, BOTTOM, x, TOP - 10, marks[i].name);
+		last = x;
+	}
+}
+
+static void write_plot(FILE *page, const struct axis *axis, const json_t *owner)
+{
+	const json_t *latency = json_object_get(owner, "latency_ns");
+
+	cqs_html(page, "<figure><figcaption><b>%s</b> %llu requests", cqs_string(owner, "owner"),
+		 cqs_number(latency, "count"));
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		cqs_html(page, i ? " &middot; %s %s" : "<br>%s %s", marks[i].name,
+			 cqs_time_text(cqs_number(latency, marks[i].key)));
+	cqs_html(page,
+		 "</figcaption>\n<svg viewBox=\"0 0 %.0f %.0f\" role=img aria-label=Histogram>",
+		 WIDTH, HEIGHT);
+	write_bars(page, axis, buckets_of(owner));
+	write_marks(page, axis, latency);
+	cqs_html(page, "</svg></figure>\n");
+}
+
+void cqs_report_latency(FILE *page, const json_t *stat)
+{
+	const json_t *owners = json_object_get(stat, "owners"), *owner;
+	struct axis axis = common_axis(owners);
+
+	if (axis.low > axis.high) {
+		cqs_html(page, "<p>No signalled request has completed.</p>\n");
+		return;
+	}
+	cqs_html(page, "<p class=note>From post to poll, of signalled send-queue requests that "
+		       "succeeded. Both axes are logarithmic.</p>\n<div class=plots>");
+	cqs_for_each(owner, owners) {
+		if (json_array_size(buckets_of(owner)))
+			write_plot(page, &axis, owner);
+	}
+	cqs_html(page, "</div>\n");
+}
