@@ -178,9 +178,9 @@ nvmet_stop() {
 	rm $NVMET/ports/1/subsystems/disk
 }
 
-# nvme_connect [,OPTION=VALUE...]: without keep-alives. Sets DISK.
+# nvme_connect [,OPTION=VALUE...]: with no keep-alive in a test's time. Sets DISK.
 nvme_connect() {
-	echo "nqn=disk,transport=rdma,traddr=$ADDR,keep_alive_tmo=0,reconnect_delay=1${1:-}" >/dev/nvme-fabrics
+	echo "nqn=disk,transport=rdma,traddr=$ADDR,keep_alive_tmo=3600,reconnect_delay=1${1:-}" >/dev/nvme-fabrics
 	within 60 find_disk '/sys/block/nvme[0-9]n1'
 }
 

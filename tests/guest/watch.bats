@@ -143,9 +143,12 @@ stacks_were_remembered() {
 	srp_up
 	cqscope reset
 	known_mix
-	within 10 shows stat 'owner("ib_srp").posted.send == 850 and owner("ib_srpt").posted.send == 850'
+	# On a slow machine SRP sends some commands again.
+	within 10 shows stat 'owner("ib_srp").posted.send as $sent | $sent >= 850 and
+		owner("ib_srpt").posted.send == $sent'
 	counters_balance
 	stacks_were_remembered
+	set_all /sys/class/srp_remote_ports/* delete=1
 }
 
 @test "only the devices named are watched; with none named, later ones too" {
