@@ -169,7 +169,14 @@ test;in_macro;leaf@18:30#2_[i] 1'
 	finds_none '^cqscope: no source lines for inlines: .*--debug-dir DIR.*DEBUGINFOD_URLS'
 	cqscope chains --from "$CAPTURE" | grep -E ' two_lines\+0x[0-9a-f]+ \[inlines\]$'
 	cqscope chains --from "$CAPTURE" --debug-dir "$KO" --no-lines 2>&1 | grep -c 'inlines\.c\|no source' | same 0
-	refuses 2 'nowhere: No such file' chains --from "$CAPTURE" --debug-dir "$DIR/nowhere"
+}
+
+@test "each command that shows frames takes --debug-dir" {
+	local command
+
+	for command in chains incidents pending profile top watch save report; do
+		refuses 2 'nowhere: No such file' $command --debug-dir "$DIR/nowhere"
+	done
 }
 
 @test "debug files that are cut short, or are no files" {

@@ -94,7 +94,9 @@ static const struct argp argp = {
 	       "  cqscope profile cpu --time 10\n"
 	       "  cqscope profile cpu --time 10 --format folded | flamegraph.pl >cpu.svg\n"
 	       "  cqscope profile offwake --comm fio -- fio job.fio",
-	.children = (const struct argp_child[]){ { &cqs_chains_format_argp }, {} },
+	.children = (const struct argp_child[]){ { &cqs_chains_format_argp },
+						 { &cqs_source_lines_argp },
+						 {} },
 };
 
 static bool is_cpu(const struct options *options)

@@ -59,6 +59,7 @@ static const struct argp argp = {
 	       "\n\nExamples:\n"
 	       "  cqscope top --sort p99\n"
 	       "  cqscope top --json | jq -c '.interval.owners[] | [.owner, .completed]'",
+	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
 
 /* Those that are new or have changed since the last call, which left them in @told. */

@@ -60,6 +60,7 @@ static const struct argp argp = {
 	       "  cqscope watch\n"
 	       "  cqscope watch mlx5_0\n"
 	       "  cqscope watch --fail-on-error -- fio job.fio",
+	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
 
 static __noreturn void die_of_unknown_device(const struct options *options)
