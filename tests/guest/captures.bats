@@ -70,3 +70,23 @@ build_id() {
 	done
 	[[ ! -e /sys/module/cqscope ]]
 }
+
+@test "debug files are found in the usual places of the capture's kernel" {
+	local id place
+
+	id=$(build_id "$BUILD/cqscope.ko")
+	jq -c '.kernel.release = "9.9" | .chains.chains = []' $KEPT/capture.json >$KEPT/other.json
+	mkdir /lib/modules/9.9
+	echo 'kernel/extra/cqscope.ko: kernel/rdma_cm.ko' >/lib/modules/9.9/modules.dep
+	set -- $KEPT/cqscope incidents --from $KEPT/other.json --json
+	"$@" | holds '[.. | .line? | numbers] == []'
+	for place in "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" \
+		/usr/lib/debug/lib/modules/9.9/updates/cqscope.ko.debug \
+		/lib/modules/9.9/{kernel,build}/extra/cqscope.ko; do
+		echo "$place"
+		mkdir -p "${place%/*}"
+		ln -s $KEPT/debug/cqscope.ko "$place"
+		"$@" | holds 'any(.incidents[].cause // empty; through("^ib_post_send$"))'
+		rm "$place"
+	done
+}
