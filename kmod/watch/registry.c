@@ -149,8 +149,11 @@ void cqs_registry_follow_srq(struct cqs_device *device, struct ib_srq *ib, u32 m
 static struct cqs_qp *follow_qp(struct cqs_device *device, struct ib_qp *ib,
 				const struct cqs_facts *facts)
 {
-	struct cqs_qp *srq = NULL, *qp;
+	struct cqs_qp *srq = NULL, *qp = cqs_qp_find(ib);
 
+	/* An earlier watch saw it fail, so since then it has been reset, or is another QP. */
+	if (qp && qp->trouble.in_error && !facts->in_error)
+		retire(qp);
 	if (ib->srq) {
 		srq = follow_srq(device, ib->srq, facts->max_recv_wr, false);
 		if (!srq)
