@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An RDMA device that does nothing until it is told to. It is registered with the core, so tests
+ * reach it through the real verbs, and then play the hardware's part with the functions below.
+ */
+#ifndef CQS_TEST_FAKE_H
+#define CQS_TEST_FAKE_H
+
+#include <linux/kfifo.h>
+#include <rdma/ib_verbs.h>
+
+#define FAKE_VENDOR_ERR 0x81
+
+enum fake_shortage {
+	FAKE_HAS_ALL,
+	FAKE_LACKS_PD,
+	FAKE_LACKS_CQ,
+	FAKE_LACKS_MR,
+};
+
+struct fake_device {
+	struct ib_device ib;
+	spinlock_t lock; /* protects every queue of the device */
+	u8 host; /* its address is 192.0.2.host */
+	u32 next_qpn;
+	u32 next_key;
+	enum fake_shortage shortage;
+	void (*in_modify_qp)(void);
+};
+
+/* The device's own copy of a work request. */
+struct fake_request {
+	u64 wr_id;
+	enum ib_wr_opcode opcode;
+	int flags;
+	u32 key;
+	u64 remote;
+	int num_sge;
+	struct ib_sge sge[2];
+};
+
+struct fake_queue {
+	u32 size;
+	DECLARE_KFIFO_PTR(requests, struct fake_request);
+};
+
+typedef void fake_post_fn(struct ib_qp *qp);
+
+struct fake_qp {
+	struct ib_qp ib;
+	struct fake_queue sends;
+	struct fake_queue receives;
+	enum ib_qp_state state;
+	bool all_signalled;
+	bool refuses; /* every post, and without saying which request */
+	u8 peer_host;
+	u32 peer_qpn;
+
+	/* Each is called once, inside the next post_send. */
+	fake_post_fn *before_post;
+	fake_post_fn *after_post;
+};
+
+static inline struct fake_qp *fake_qp(struct ib_qp *qp)
+{
+	return container_of(qp, struct fake_qp, ib);
+}
+
+/* The driver's own entries, which no hook is in. */
+extern const struct ib_device_ops fake_ops;
+
+struct fake_device *fake_device_add(u8 host);
+void fake_device_remove(struct fake_device *device);
+void fake_claim_iwarp(struct fake_device *device, bool on);
+
+/* Those that return bool take the oldest request of a queue, and return false if there is none. */
+bool fake_execute(struct ib_qp *qp, struct fake_request *request);
+bool fake_peek(struct ib_qp *qp, struct fake_request *request);
+bool fake_receive(struct ib_qp *qp, const void *data, u32 len, u32 invalidated_key);
+bool fake_fail_send(struct ib_qp *qp, enum ib_wc_status status);
+bool fake_fail_receive(struct ib_qp *qp, enum ib_wc_status status);
+void fake_execute_all(struct ib_qp *qp);
+void fake_flush(struct ib_qp *qp);
+
+void fake_complete(struct ib_cq *cq, const struct ib_wc *wc);
+void fake_qp_event(struct ib_qp *qp, enum ib_event_type type);
+void fake_cq_error(struct ib_cq *cq);
+
+#endif
