@@ -28,20 +28,36 @@ finds() {
 		--arg check "$1" --arg status "$2" --arg regex "$3"
 }
 
-# overwrite SECTION TEXT SHIFT NEW: writes NEW into KO, SHIFT bytes from TEXT in that section.
-overwrite() {
-	local at
+# section NAME: prints that section of KO, or nothing.
+section() {
+	: >/run/section
+	objcopy --dump-section "$1=/run/section" $KO 2>/dev/null || true
+	cat /run/section
+}
 
-	objcopy --dump-section "$1=/run/section" $KO
-	at=$(grep -obUaP "$2" /run/section | head -n 1 | cut -d: -f1)
-	printf %s "$4" | dd of=/run/section bs=1 seek=$((${at:?} + $3)) conv=notrunc status=none
+# overwrite SECTION OFFSET TEXT: in KO.
+overwrite() {
+	section "$1" >/dev/null
+	printf %s "$3" | dd of=/run/section bs=1 seek="$2" conv=notrunc status=none
 	objcopy --update-section "$1=/run/section" $KO
 }
 
-# As if the module had been built against another definition of that symbol.
+# change_field NAME TEXT: the start of that field of modinfo.
+change_field() {
+	overwrite .modinfo $(($(section .modinfo | grep -zob "^$1=" | cut -d: -f1) + ${#1} + 1)) "$2"
+}
+
+# As if the module had been built against another definition of that symbol. Kernels since 6.14
+# may keep the names and their checksums in two sections.
 change_version_of() {
-	objcopy -R __version_ext_crcs -R __version_ext_names $KO
-	overwrite __versions "$1\\0" -8 XXXX
+	local number
+
+	number=$(section __version_ext_names | grep -znx "$1" | cut -d: -f1)
+	if [[ $number ]]; then
+		overwrite __version_ext_crcs $((4 * (number - 1))) XXXX
+	else
+		overwrite __versions $(($(section __versions | grep -zbx "$1" | cut -d: -f1) - 8)) XXXX
+	fi
 }
 
 @test "a module that is not installed, or only for another kernel, is named" {
@@ -107,7 +123,7 @@ change_version_of() {
 }
 
 @test "a module of another version, or of other source, is noticed" {
-	overwrite .modinfo srcversion= 11 XX
+	change_field srcversion XX
 	insmod $KO
 	finds module warning 'other source than the installed one / reload'
 	rmmod cqscope
@@ -121,7 +137,7 @@ change_version_of() {
 @test "a module built for another kernel is explained" {
 	change_version_of module_layout
 	finds module failed 'another build of Linux .*module_layout differs.* reboot' $KO
-	overwrite .modinfo vermagic= 9 4
+	change_field vermagic 4
 	finds module failed "built for Linux 4\\..*, but this is .* / build it" $KO
 }
 
