@@ -138,3 +138,13 @@ offers() {
 	make -sC "$kdir" M="$PWD/module" KCFLAGS=-Werror kmod/watch/adopt.o
 	grep -q "$PWD/common/include/linux/hrtimer.h" module/kmod/watch/.adopt.o.cmd
 }
+
+@test "the packages and the arm64 guest ask for every library that a plain build installs" {
+	local libraries
+
+	libraries=$(sed -n '/^needed=(/,/)/p' tests/vm/packages | grep -oE '[a-z0-9-]+-dev')
+	for library in $libraries; do
+		grep -qw "$library" user/dist/debian/control
+		grep -qw "$library" tests/vm/kernel
+	done
+}
