@@ -74,3 +74,6 @@ module_exit(cqs_exit);
 MODULE_DESCRIPTION("Flight recorder and load tester for kernel RDMA");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(CQS_VERSION);
+#ifdef CQS_RDMA_DIR
+MODULE_INFO(rdma_dir, CQS_RDMA_DIR);
+#endif

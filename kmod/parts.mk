@@ -21,6 +21,7 @@ $(error RDMA_DIR=$(RDMA_DIR): give the absolute path of the folder with the stac
 endif
 NOSTDINC_FLAGS += -I$(RDMA_DIR)/include -I$(RDMA_DIR)/include/uapi
 KBUILD_EXTRA_SYMBOLS += $(RDMA_DIR)/Module.symvers
+ccflags-y += -DCQS_RDMA_DIR='"$(RDMA_DIR)"'
 # The headers of OFED rely on this one without including it.
 ccflags-y += $(addprefix -include ,$(wildcard $(RDMA_DIR)/include/linux/compat-2.6.h))
 endif

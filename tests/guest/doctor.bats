@@ -47,17 +47,10 @@ change_field() {
 	overwrite .modinfo $(($(section .modinfo | grep -zob "^$1=" | cut -d: -f1) + ${#1} + 1)) "$2"
 }
 
-# As if the module had been built against another definition of that symbol. Kernels since 6.14
-# may keep the names and their checksums in two sections.
+# As if the module had been built against another definition of that symbol.
 change_version_of() {
-	local number
-
-	number=$(section __version_ext_names | grep -znx "$1" | cut -d: -f1)
-	if [[ $number ]]; then
-		overwrite __version_ext_crcs $((4 * (number - 1))) XXXX
-	else
-		overwrite __versions $(($(section __versions | grep -zbx "$1" | cut -d: -f1) - 8)) XXXX
-	fi
+	[[ $(section __versions | wc -c) != 0 ]] || skip "this kernel has no __versions"
+	overwrite __versions $(($(section __versions | grep -zobP "$1\$" | cut -d: -f1) - 8)) XXXX
 }
 
 @test "a module that is not installed, or only for another kernel, is named" {
@@ -135,10 +128,13 @@ change_version_of() {
 }
 
 @test "a module built for another kernel is explained" {
+	change_field vermagic '4.9.0 '
+	finds module failed 'built for Linux 4.9.0, but this is .* / build it' $KO
+}
+
+@test "a module built for another build of this kernel is explained" {
 	change_version_of module_layout
 	finds module failed 'another build of Linux .*module_layout differs.* reboot' $KO
-	change_field vermagic 4
-	finds module failed "built for Linux 4\\..*, but this is .* / build it" $KO
 }
 
 @test "an RDMA stack with other symbol versions is explained, by every command" {
@@ -146,6 +142,16 @@ change_version_of() {
 	finds module failed 'another RDMA stack .*ib_register_client differs.*/ib_core.ko.*RDMA_DIR=' $KO
 	cp $KO "$MODULES/updates"
 	fails_with 1 'another RDMA stack' cqscope watch
+}
+
+@test "without symbol versions, the module is not loaded beside a foreign RDMA stack" {
+	xzcat -f "$(modinfo -n ib_core)" | LC_ALL=C sed s/intree=Y/vendor=Y/ >"$MODULES/updates/ib_core.ko"
+	LC_ALL=C sed -i 's/ modversions /             /' $KO
+	depmod
+	finds module failed 'but ib_core is .*/updates/ib_core.ko / .*RDMA_DIR=' $KO
+	[[ ! -e /sys/module/cqscope ]]
+	rm "$MODULES/updates/ib_core.ko"
+	depmod
 }
 
 @test "a damaged file and a bad parameter are explained" {

@@ -35,6 +35,7 @@ in_guest() {
 	LANG=C make -sC "$WORK/a space" -j"$(nproc)" module KDIR="$headers" RDMA_DIR="$stack" \
 		BUILD="$WORK/builds/vendor"
 	grep -q "$stack/include/rdma/ib_verbs.h" "$WORK/builds/vendor/module/kmod/watch/.hooks.o.cmd"
+	[[ $(modinfo -F rdma_dir "$WORK/builds/vendor/cqscope.ko") == "$stack" ]]
 	in_guest 6.1 vendor "$WORK/builds"
 }
 

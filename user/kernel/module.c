@@ -49,9 +49,8 @@ static struct kmod_module *find(const char *file)
 	return kmod_module_new_from_path(context(), file, &module) ? NULL : module;
 }
 
-char *cqs_module_info(const char *file, const char *key)
+static char *read_info(const struct kmod_module *module, const char *key)
 {
-	struct kmod_module *module = find(file);
 	struct kmod_list *fields = NULL, *field;
 	char *value = NULL;
 
@@ -64,6 +63,23 @@ char *cqs_module_info(const char *file, const char *key)
 			value = cqs_format("%s", kmod_module_info_get_value(field));
 	}
 	kmod_module_info_free_list(fields);
+	return value;
+}
+
+static bool info_has(const struct kmod_module *module, const char *key, const char *part)
+{
+	char *value = read_info(module, key);
+	bool has = value && strstr(value, part);
+
+	free(value);
+	return has;
+}
+
+char *cqs_module_info(const char *file, const char *key)
+{
+	struct kmod_module *module = find(file);
+	char *value = read_info(module, key);
+
 	kmod_module_unref(module);
 	return value;
 }
@@ -126,9 +142,9 @@ static int insert(struct kmod_module *module)
 }
 
 /* libkmod knows what a module needs only if it is installed. */
-static int insert_needs(const char *file)
+static int insert_needs(const struct kmod_module *needy)
 {
-	char *names = cqs_module_info(file, "depends"), *rest = names;
+	char *names = read_info(needy, "depends"), *rest = names;
 	int err = 0;
 
 	while (rest && !err) {
@@ -141,11 +157,11 @@ static int insert_needs(const char *file)
 	return err;
 }
 
-static char *explain_refusal(const char *file, struct kmod_module *module, int error, int log)
+static char *explain_refusal(const struct kmod_module *module, int error, int log)
 {
 	struct kmod_module *stack = find_installed("ib_core");
-	char *vermagic = cqs_module_info(file, "vermagic"), *rest = vermagic;
-	char *signer = cqs_module_info(file, "signer"), *said = read_log(log), *message;
+	char *vermagic = read_info(module, "vermagic"), *rest = vermagic;
+	char *signer = read_info(module, "signer"), *said = read_log(log), *message;
 
 	message = cqs_refusal_explain(&(struct cqs_refusal){
 		.error = error,
@@ -167,22 +183,47 @@ static char *explain_refusal(const char *file, struct kmod_module *module, int e
 	return message;
 }
 
+/* Without symbol versions the kernel takes a module whose structures differ from the stack's. */
+static char *doubt_stack(const struct kmod_module *module)
+{
+	struct kmod_module *stack;
+	char *message = NULL;
+
+	if (info_has(module, "vermagic", "modversions") || info_has(module, "rdma_dir", "/"))
+		return NULL;
+	stack = find_installed("ib_core");
+	if (stack && !info_has(stack, "intree", "Y"))
+		message = cqs_format(
+			"the module was built for the kernel's own RDMA stack, but ib_core is %s\n"
+			"this kernel has no symbol versions to catch a mismatch, which could crash it;\n"
+			"if ib_core was built with the kernel's own headers, use modprobe or insmod;\n%s",
+			kmod_module_get_path(stack), CQS_HOW_TO_NAME_A_STACK);
+	kmod_module_unref(stack);
+	return message;
+}
+
+static char *load(struct kmod_module *module, bool is_installed)
+{
+	/* The error number is vague; the kernel gives its reason only in its log. */
+	int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC), err;
+	char *message;
+
+	lseek(log, 0, SEEK_END);
+	err = (is_installed ? 0 : insert_needs(module)) ?: insert(module);
+	message = err ? explain_refusal(module, err, log) : NULL;
+	if (log >= 0)
+		close(log);
+	return message;
+}
+
 char *cqs_module_try_load(const char *file)
 {
 	struct kmod_module *module = find(file);
-	char *message = NULL;
-	int log, err;
+	char *message;
 
 	if (!module)
 		return file ? cqs_format("%s cannot be read", file) : explain_absence();
-	/* The error number is vague; the kernel gives its reason only in its log. */
-	log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	lseek(log, 0, SEEK_END);
-	err = (file ? insert_needs(file) : 0) ?: insert(module);
-	if (err)
-		message = explain_refusal(file, module, err, log);
-	if (log >= 0)
-		close(log);
+	message = doubt_stack(module) ?: load(module, !file);
 	kmod_module_unref(module);
 	return message;
 }

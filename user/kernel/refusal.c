@@ -103,9 +103,7 @@ static char *of_stack(const struct cqs_refusal *refusal)
 	if (refusal->stack || strstr(refusal->log, OTHER_VERSION))
 		message = cqs_format(
 			"the module was built for another RDMA stack than this one (%s differs)\n"
-			"ib_core is %s\n"
-			"for a vendor's stack, name the folder with its headers and Module.symvers:\n"
-			"make install RDMA_DIR=/usr/src/ofa_kernel/default",
+			"ib_core is %s\n" CQS_HOW_TO_NAME_A_STACK,
 			symbol, refusal->stack ?: "not in the index of modules");
 	else
 		message = cqs_format("this kernel has no RDMA stack (%s is missing)\n"

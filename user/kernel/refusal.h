@@ -5,6 +5,10 @@
 
 #include "util/base.h"
 
+#define CQS_HOW_TO_NAME_A_STACK                                                        \
+	"for a vendor's stack, name the folder with its headers and Module.symvers:\n" \
+	"make install RDMA_DIR=/usr/src/ofa_kernel/default"
+
 struct cqs_refusal {
 	int error;
 	const char *log; /* what the kernel logged meanwhile, a message on each line */
