@@ -20,7 +20,11 @@ ifeq ($(and $(filter /%,$(RDMA_DIR)),$(wildcard $(RDMA_DIR)/Module.symvers),$(wi
 $(error RDMA_DIR=$(RDMA_DIR): give the absolute path of the folder with the stack's Module.symvers and include/rdma)
 endif
 NOSTDINC_FLAGS += -I$(RDMA_DIR)/include -I$(RDMA_DIR)/include/uapi
-KBUILD_EXTRA_SYMBOLS += $(RDMA_DIR)/Module.symvers
+# modpost lets a symbol be replaced only by a module with another path.
+$(obj)/vendor.symvers: FORCE
+	@sed 's|\t|\tvendor/|2' $(RDMA_DIR)/Module.symvers >$@
+always-y += vendor.symvers
+KBUILD_EXTRA_SYMBOLS += $(obj)/vendor.symvers
 ccflags-y += -DCQS_RDMA_DIR='"$(RDMA_DIR)"'
 # The headers of OFED rely on this one without including it.
 ccflags-y += $(addprefix -include ,$(wildcard $(RDMA_DIR)/include/linux/compat-2.6.h))

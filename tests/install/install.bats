@@ -40,7 +40,7 @@ in_guest() {
 }
 
 @test "make deb builds two packages, of which lintian has nothing to say" {
-	make -sC "$CLONE" deb
+	DEB_BUILD_OPTIONS=terse make -sC "$CLONE" deb
 	ls "$CLONE"/build/deb/cqscope{,-dkms}_*.deb
 	lintian --allow-root --display-info --fail-on error,warning,info "$CLONE"/build/deb/*.changes
 }
