@@ -14,9 +14,9 @@ setup_file() {
 	cqscope profile offwake --json --capacity 2k -- bash -c "
 		cqscope profile cpu --json --capacity 2k --frequency 20 -- bash -c '
 			echo 0 >$online; echo 1 >$online; sleep 0.5
-			echo 1500 >/sys/module/cqs_spin/parameters/ms; rmmod cqs_spin' >cpu" >offwake
-	holds 'any(.chains[]; .frames[0] | .function == "cqs_spin_loop" and .gone)' <cpu
-	holds 'any(.chains[]; .comm == "sleep" and through("do_nanosleep") and (.waker | through("hrtimer_wakeup")))' <offwake
+			echo 1500 >/sys/module/cqs_spin/parameters/ms; rmmod cqs_spin' >cpu.out" >offwake.out
+	holds 'any(.chains[]; .frames[0] | .function == "cqs_spin_loop" and .gone)' <cpu.out
+	holds 'any(.chains[]; .comm == "sleep" and through("do_nanosleep") and (.waker | through("hrtimer_wakeup")))' <offwake.out
 }
 
 @test "the module unloads under a profile, and leaves nothing behind" {

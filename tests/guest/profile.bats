@@ -57,8 +57,8 @@ is_sampling() {
 	cqscope profile offwake --format folded --comm reader -- bash -c "
 		exec 5<>pipe
 		(printf writer >/proc/self/comm; sleep 1; echo >&5) &
-		$(as reader) read -r <&5" >folded
-	grep -E '^reader;.*;vfs_read;.*pipe_read;.*;__schedule;--;try_to_wake_up;.*pipe_write;.*;writer [0-9]{6,7}$' folded
+		$(as reader) read -r <&5" >folded.out
+	grep -E '^reader;.*;vfs_read;.*pipe_read;.*;__schedule;--;try_to_wake_up;.*pipe_write;.*;writer [0-9]{6,7}$' folded.out
 }
 
 @test "a wait that outlasts the profile counts, and so does being preempted" {
@@ -97,7 +97,7 @@ is_sampling() {
 @test "--pid and --comm leave other tasks out, and a long name is cut as the kernel cuts it" {
 	in_background bash -c "$(as other) while :; do $(spin 100) done"
 	in_background bash -c "$(as a-name-of-more-than-15-bytes) while :; do $(spin 50) read -rt 0.05 <> <(:); done"
-	within 30 grep -q a-name /proc/$JOB/comm
+	within 30 grep -q a-name "/proc/$JOB/comm"
 	for kind in cpu offwake; do
 		for filter in "--pid $JOB" "--comm a-name-of-more-than-15-bytes"; do
 			shows "profile $kind --time 700ms $filter" '[.chains[].comm] | unique == ["a-name-of-more-"]'
@@ -144,28 +144,28 @@ is_sampling() {
 	for kind in cpu offwake; do
 		profile $kind --comm "$name" "$script" |
 			holds '[.chains[].comm] | unique == [$want]' --arg want '\x1b[2J"'\'';\x09\xff<b>\x0a'
-		cqscope profile $kind --comm "$name" -- bash -c "$script" >text
-		cqscope profile $kind --comm "$name" --format folded -- bash -c "$script" >folded
-		grep -F '\x1b[2J' text
-		grep -F '\x1b[2J"'\''\x3b\x09\xff<b>\x0a;' folded
-		[[ $(cat text folded | tr -d '\n') != *[[:cntrl:]]* ]]
+		cqscope profile $kind --comm "$name" -- bash -c "$script" >text.out
+		cqscope profile $kind --comm "$name" --format folded -- bash -c "$script" >folded.out
+		grep -F '\x1b[2J' text.out
+		grep -F '\x1b[2J"'\''\x3b\x09\xff<b>\x0a;' folded.out
+		[[ $(cat text.out folded.out | tr -d '\n') != *[[:cntrl:]]* ]]
 	done
-	cqscope profile offwake --format pprof -- bash -c "$script" | zcat >pprof
-	grep -qaF '\x1b[2J"'\'';\x09\xff<b>\x0a' pprof
+	cqscope profile offwake --format pprof -- bash -c "$script" | zcat >pprof.out
+	grep -qaF '\x1b[2J"'\'';\x09\xff<b>\x0a' pprof.out
 }
 
 @test "Ctrl-C prints what there is, and even SIGKILL leaves nothing running" {
 	in_background cqscope profile cpu --json >result
 	within 30 is_sampling
 	echo 300 >$SPIN/ms
-	kill -INT $JOB
-	wait $JOB
+	kill -INT "$JOB"
+	wait "$JOB"
 	holds "$SUMS"'samples("cqs_spin_loop") > 0' <result
 
 	in_background cqscope profile cpu
 	within 30 is_sampling
-	kill -KILL $JOB
-	wait $JOB || true
+	kill -KILL "$JOB"
+	wait "$JOB" || true
 	fails_with 1 '' is_sampling
 }
 

@@ -100,7 +100,7 @@ static void cells_fit_their_column(void **state)
 	for (u64 value = 1; value < 1ULL << 52; value += value / 50 + 1) {
 		for (int column = CQS_COLUMN_POSTED; column < CQS_NR_COLUMNS; column++) {
 			row.values[column] = (double)value;
-			assert_in_range(strlen(cqs_rows_cell(&row, column).text), 1, 8 - 1);
+			assert_in_range(strlen(cqs_rows_cell(&row, column).text), 1, CQS_CELL_LEN);
 		}
 	}
 	row.values[CQS_COLUMN_POSTED] = 2345678;

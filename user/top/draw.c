@@ -9,7 +9,7 @@
 #include "top/terminal.h"
 #include "top/view.h"
 
-#define CELL_WIDTH 8
+#define CELL_WIDTH (1 + CQS_CELL_LEN)
 #define LEAST_NAME_WIDTH 16
 #define LINES_ABOVE_ROWS 3
 #define MOST_INCIDENTS 5

@@ -117,6 +117,17 @@ void cqs_rows_free(struct cqs_rows *rows)
 	*rows = (struct cqs_rows){};
 }
 
+/* "16.7 min" would touch the cell before it. */
+static struct cqs_text time_cell(u64 ns)
+{
+	struct cqs_text cell = cqs_units_show(CQS_TIME, ns);
+	char *space = strchr(cell.text, ' ');
+
+	if (space && strlen(cell.text) > CQS_CELL_LEN)
+		memmove(space, space + 1, strlen(space));
+	return cell;
+}
+
 struct cqs_text cqs_rows_cell(const struct cqs_row *row, enum cqs_column column)
 {
 	const char *prefix = " kMGTPE";
@@ -124,7 +135,7 @@ struct cqs_text cqs_rows_cell(const struct cqs_row *row, enum cqs_column column)
 	struct cqs_text cell = { "-" };
 
 	if (cqs_columns[column].form == CQS_AS_TIME)
-		return value ? cqs_units_show(CQS_TIME, (u64)value) : cell;
+		return value ? time_cell((u64)value) : cell;
 	for (; value >= 999999.5 && prefix[1]; prefix++)
 		value /= 1000;
 	snprintf(cell.text, sizeof(cell.text), "%.*f%.*s",

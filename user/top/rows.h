@@ -64,7 +64,9 @@ struct cqs_rows {
 struct cqs_rows cqs_rows_make(const struct cqs_sample *sample, struct cqs_order order);
 void cqs_rows_free(struct cqs_rows *rows);
 
-/* At most 7 columns wide. Not for the name. */
+#define CQS_CELL_LEN 7
+
+/* At most CQS_CELL_LEN long. Not for the name. */
 struct cqs_text cqs_rows_cell(const struct cqs_row *row, enum cqs_column column);
 
 #endif

@@ -40,6 +40,8 @@ static void give_back(void)
 
 void cqs_terminal_open(void)
 {
+	const char *no_colour = getenv("NO_COLOR");
+	bool wants_colour = !no_colour || !*no_colour;
 	struct sigaction on_term;
 
 	/* Ctrl-\ must not leave the terminal raw either. */
@@ -56,7 +58,7 @@ void cqs_terminal_open(void)
 	keypad(stdscr, true);
 	nodelay(stdscr, true);
 	set_escdelay(ESCAPE_DELAY_MS);
-	if (!*(getenv("NO_COLOR") ?: "") && start_color() == OK && use_default_colors() == OK) {
+	if (wants_colour && start_color() == OK && use_default_colors() == OK) {
 		init_pair(PAIR_NUMBER(CQS_STYLE_ALARM), COLOR_RED, -1);
 		init_pair(PAIR_NUMBER(CQS_STYLE_HEADING), COLOR_CYAN, -1);
 	}
