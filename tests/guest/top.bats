@@ -13,8 +13,8 @@ setup_file() {
 	in_background run_fio randwrite --time_based --runtime=1h --thinktime=50ms --iodepth=1 \
 		--continue_on_error=all &>/dev/null
 	LOAD=$JOB
-	within 60 pgrep -P $LOAD
-	LOAD=$(pgrep -P $LOAD)
+	within 60 pgrep -P "$LOAD"
+	LOAD=$(pgrep -P "$LOAD")
 	export LOAD
 }
 
@@ -135,7 +135,7 @@ is_restored() {
 	press Enter End
 	within 60 sees '^  1 send on rxe1 QP [0-9]+, for up to [0-9.]+ s'
 	wire_mend
-	wait $JOB
+	wait "$JOB"
 }
 
 @test "it follows a resize, down to one cell and back" {
@@ -177,13 +177,13 @@ is_restored() {
 @test "an incident appears, in full at a key, and once in the stream" {
 	cqscope watch
 	start
-	spoil ib_isert rkey_of=$RDMA_WRITE
+	spoil ib_isert rkey_of="$RDMA_WRITE"
 	in_background one_by_one read 4k
 	within 60 sees '^[0-9:]{8} ib_isert on rxe0 QP [0-9]+: error: rem_access_err on rdma_write'
 	within 30 sees '^ib_isert +[0-9.]+ +[0-9.]+ +1 '
 	press i
 	within 60 sees '^Incident [0-9]+: '
-	wait $JOB || true
+	wait "$JOB" || true
 	cqscope top --json --interval 200ms --count 2 |
 		holds 'map([.incidents[] | select(.kind == "error")] | length) == [1, 0]' --slurp
 }
