@@ -36,6 +36,7 @@ static void give_back(void)
 {
 	endwin();
 	fputs(cqs_terminal_messages(), real_stderr);
+	stderr = real_stderr;
 }
 
 void cqs_terminal_open(void)
