@@ -9,7 +9,8 @@
 #include "top/terminal.h"
 #include "top/view.h"
 
-#define CELL_WIDTH (1 + CQS_CELL_LEN)
+#define NARROW_CELL (1 + CQS_CELL_LEN)
+#define WIDE_CELL (3 + CQS_CELL_LEN)
 #define LEAST_NAME_WIDTH 16
 #define LINES_ABOVE_ROWS 3
 #define MOST_INCIDENTS 5
@@ -17,6 +18,7 @@
 /* Which columns fit. */
 struct layout {
 	int name_width;
+	int cell_width;
 	bool shown[CQS_NR_COLUMNS];
 };
 
@@ -60,7 +62,9 @@ static struct layout lay_out(const struct cqs_view *view)
 	for (size_t i = 0; i < view->rows.nr; i++)
 		layout.name_width = MAX(layout.name_width, (int)strlen(view->rows.at[i].name) + 2);
 	layout.name_width = MIN(layout.name_width, COLS / 2);
-	room = (COLS - layout.name_width) / CELL_WIDTH - (view->order.column != CQS_COLUMN_NAME);
+	room = COLS - layout.name_width;
+	layout.cell_width = MAX(MIN(room / (CQS_NR_COLUMNS - 1), WIDE_CELL), NARROW_CELL);
+	room = room / layout.cell_width - (view->order.column != CQS_COLUMN_NAME);
 	layout.shown[view->order.column] = true;
 	for (int rank = 1; rank < CQS_NR_COLUMNS; rank++) {
 		for (int column = 0; column < CQS_NR_COLUMNS; column++) {
@@ -71,12 +75,12 @@ static struct layout lay_out(const struct cqs_view *view)
 	return layout;
 }
 
-static void put_cell(int y, int *x, attr_t style, const char *text)
+static void put_cell(int y, int *x, int width, attr_t style, const char *text)
 {
-	char *cell = cqs_format("%*s", CELL_WIDTH, text);
+	char *cell = cqs_format("%*s", width, text);
 
-	cqs_terminal_put(y, *x, CELL_WIDTH, style, cell);
-	*x += CELL_WIDTH;
+	cqs_terminal_put(y, *x, width, style, cell);
+	*x += width;
 	free(cell);
 }
 
@@ -92,7 +96,8 @@ static void draw_headings(int y, const struct layout *layout, struct cqs_order o
 		if (is_name)
 			cqs_terminal_put(y, 0, COLS, CQS_STYLE_HEADING, heading);
 		else if (layout->shown[column])
-			put_cell(y, &x, sorts ? A_REVERSE | A_BOLD : CQS_STYLE_HEADING, heading);
+			put_cell(y, &x, layout->cell_width,
+				 sorts ? A_REVERSE | A_BOLD : CQS_STYLE_HEADING, heading);
 		free(heading);
 	}
 }
@@ -107,7 +112,7 @@ static void draw_row(int y, const struct layout *layout, const struct cqs_row *r
 		bool alarms = column == CQS_COLUMN_FAILED && row->values[column];
 
 		if (layout->shown[column])
-			put_cell(y, &x, style | (alarms ? CQS_STYLE_ALARM : 0),
+			put_cell(y, &x, layout->cell_width, style | (alarms ? CQS_STYLE_ALARM : 0),
 				 cqs_rows_cell(row, column).text);
 	}
 }
