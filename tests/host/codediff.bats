@@ -50,6 +50,20 @@ stock_module() {
 	done
 }
 
+@test "an empty variable, as a lock's key is, is not taken for its neighbour" {
+	cat >key.c <<-'END'
+		static int NEIGHBOUR __attribute__((used, section(".bss")));
+		static struct {} key __attribute__((section(".bss")));
+		void *get_key(void) { return &key; }
+	END
+	for compiler in gcc aarch64-linux-gnu-gcc; do
+		$compiler -O2 -fno-section-anchors -DNEIGHBOUR=one -c key.c -o old.o
+		$compiler -O2 -fno-section-anchors -DNEIGHBOUR=other -c key.c -o new.o
+		same "$(nm old.o | grep -cE '^0+ b (key|one)$')" 2
+		run -0 cqscope codediff old.o new.o
+	done
+}
+
 @test "the same code exits with 0, and --all lists it" {
 	build old.o gcc
 	run -0 cqscope codediff --all old.o old.o

@@ -99,6 +99,7 @@ static void sort_extents(struct cqs_object *object)
 {
 	cqs_each(section, object->sections) {
 		cqs_sort(section->extents, compare_extents);
+		cqs_sort(section->empties, compare_extents);
 		cqs_sort(section->marks, compare_numbers);
 	}
 }
@@ -122,6 +123,8 @@ static void find_extents(struct cqs_object *object)
 		if (symbol->section && symbol->size &&
 		    !(cqs_section_is_code(symbol->section) && cqs_name_is_filler(symbol->name)))
 			add_extent(symbol);
+		else if (symbol->section && symbol->type == STT_OBJECT)
+			cqs_push(symbol->section->empties, { symbol->start, symbol });
 	}
 	sort_extents(object);
 	cqs_each(symbol, object->symbols) {

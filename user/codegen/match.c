@@ -64,6 +64,25 @@ static const char *name_of(const struct cqs_target *target)
 	return target->symbol ? target->symbol->stem : "";
 }
 
+#define for_each_empty_at(empty, ref)                                    \
+	cqs_each_while(empty, (ref)->section->empties,                   \
+		       cqs_rank((ref)->section->empties, (ref)->offset), \
+		       (empty)->start == (ref)->offset)
+
+/* Without lockdep, a lock's key has no size, and so has the address of whatever follows it. */
+static bool same_empty_variable(const struct cqs_ref *old, const struct cqs_ref *new)
+{
+	if (old->symbol || new->symbol)
+		return false;
+	for_each_empty_at(was, old) {
+		for_each_empty_at(is, new) {
+			if (!strcmp(was->symbol->stem, is->symbol->stem))
+				return true;
+		}
+	}
+	return false;
+}
+
 static bool same_ref(struct match *match, const struct cqs_ref *old, const struct cqs_ref *new)
 {
 	struct cqs_target olds[2] = { cqs_target_of(old) }, news[2] = { cqs_target_of(new) };
@@ -73,7 +92,7 @@ static bool same_ref(struct match *match, const struct cqs_ref *old, const struc
 		return false;
 	if (old->blank || new->blank)
 		return old->blank == new->blank;
-	if (same_target(match, &olds[0], &news[0]))
+	if (same_empty_variable(old, new) || same_target(match, &olds[0], &news[0]))
 		return true;
 	if (!strcmp(name_of(&olds[0]), name_of(&news[0])))
 		return false;

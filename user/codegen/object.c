@@ -238,6 +238,7 @@ void cqs_object_close(struct cqs_object *object)
 	cqs_each(section, object->sections) {
 		free(section->bytes);
 		free(section->extents.at);
+		free(section->empties.at);
 		free(section->refs.at);
 		free(section->insns.at);
 		free(section->marks.at);

@@ -63,6 +63,7 @@ struct cqs_section {
 	bool big_endian;
 	/* Each is sorted by offset. */
 	CQS_DECLARE_VECTOR(struct cqs_extent, extents);
+	CQS_DECLARE_VECTOR(struct cqs_extent, empties); /* variables of no size */
 	CQS_DECLARE_VECTOR(struct cqs_ref, refs);
 	CQS_DECLARE_VECTOR(struct cqs_insn, insns);
 	CQS_DECLARE_VECTOR(u64, marks); /* where anything begins or ends */
