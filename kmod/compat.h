@@ -34,6 +34,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+/* Does the core go on listing a QP while its driver destroys it? */
+#ifdef CQS_HAVE_RESTRACK_BEGIN_DEL
+#define CQS_LISTS_DYING_QPS false
+#else
+#define CQS_LISTS_DYING_QPS true
+#endif
+
 #ifndef CQS_HAVE_RESTRACK_DETAILS
 #define rdma_restrack_count(device, type, details) rdma_restrack_count(device, type)
 #endif

@@ -36,5 +36,6 @@ cqs-have = $(shell grep -qswF '$(2)' $(call cqs-header,$(3)) && echo -DCQS_HAVE_
 cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
 	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
 	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
-	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h)
+	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h) \
+	$(shell grep -qsw rdma_restrack_begin_del $(or $(RDMA_DIR),$(objtree))/Module.symvers && echo -DCQS_HAVE_RESTRACK_BEGIN_DEL)
 ccflags-y += $(cqs-features)

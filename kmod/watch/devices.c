@@ -107,27 +107,52 @@ static void take_name(struct cqs_device *device)
 	cqs_registry_rename(device);
 }
 
+static void set_removed(struct cqs_device *device, bool removed)
+{
+	mutex_lock(&cqs_registry_lock);
+	device->removed = removed;
+	mutex_unlock(&cqs_registry_lock);
+}
+
+/* A device that changes its network namespace is removed and added again, perhaps still hooked. */
+static struct cqs_device *record_for(struct ib_device *ib)
+{
+	struct cqs_device *device;
+
+	list_for_each_entry(device, &devices, node) {
+		if (device->ib == ib)
+			return device;
+	}
+	device = kzalloc(sizeof(*device), GFP_KERNEL);
+	if (!device)
+		return NULL;
+	get_device(&ib->dev);
+	device->ib = ib;
+	list_add_tail(&device->node, &devices);
+	hash_add_rcu(cqs_devices, &device->hash, (unsigned long)ib);
+	return device;
+}
+
 static int add_device(struct ib_device *ib)
 {
-	struct cqs_device *device = kzalloc(sizeof(*device), GFP_KERNEL);
+	struct cqs_device *device;
 
+	mutex_lock(&devices_lock);
+	device = record_for(ib);
+	if (device) {
+		set_removed(device, false);
+		take_name(device);
+		if (is_wanted(device) && !device->following)
+			start_following(device);
+	}
+	mutex_unlock(&devices_lock);
 	/* The core would fail the whole device for -ENOMEM. */
 	if (!device) {
 		dev_warn(&ib->dev, "cqscope has no memory to watch this device\n");
 		return -EOPNOTSUPP;
 	}
-	get_device(&ib->dev);
-	device->ib = ib;
-	take_name(device);
 	INIT_IB_EVENT_HANDLER(&device->event_handler, ib, cqs_events_device);
 	ib_register_event_handler(&device->event_handler);
-
-	mutex_lock(&devices_lock);
-	list_add_tail(&device->node, &devices);
-	hash_add_rcu(cqs_devices, &device->hash, (unsigned long)ib);
-	if (is_wanted(device))
-		start_following(device);
-	mutex_unlock(&devices_lock);
 	ib_set_client_data(ib, &client, device);
 	return 0;
 }
@@ -138,9 +163,7 @@ static void remove_device(struct ib_device *ib, void *data)
 
 	ib_unregister_event_handler(&device->event_handler);
 	mutex_lock(&devices_lock);
-	mutex_lock(&cqs_registry_lock);
-	device->removed = true;
-	mutex_unlock(&cqs_registry_lock);
+	set_removed(device, true);
 	mutex_unlock(&devices_lock);
 	cqs_devices_review();
 }

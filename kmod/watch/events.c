@@ -133,6 +133,7 @@ void cqs_events_wrap(struct cqs_qp *qp)
 {
 	struct ib_qp *ib = qp->key;
 
+	qp->wrapped = true;
 	qp->send_cq_wrapped = wrap_cq(qp->send_cq);
 	qp->recv_cq_wrapped = wrap_cq(qp->recv_cq);
 	qp->event_handler = ib->event_handler;
@@ -144,6 +145,9 @@ void cqs_events_unwrap(struct cqs_qp *qp)
 {
 	struct ib_qp *ib = qp->key;
 
+	if (!qp->wrapped)
+		return;
+	qp->wrapped = false;
 	if (qp->send_cq_wrapped)
 		unwrap_cq(qp->send_cq);
 	if (qp->recv_cq_wrapped)

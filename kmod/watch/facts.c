@@ -30,6 +30,9 @@ static void describe_ends(struct ib_device *device, const struct rdma_ah_attr *p
 			format_gid(connection->local, &gid);
 		return;
 	}
+	/* Some RoCE drivers keep the path to themselves, and asking their port would take RTNL. */
+	if (!rdma_protocol_ib(device, port))
+		return;
 	snprintf(connection->remote, INET6_ADDRSTRLEN, "lid %u", rdma_ah_get_dlid(path));
 	if (!ib_query_port(device, port, &port_attr))
 		snprintf(connection->local, INET6_ADDRSTRLEN, "lid %u",

@@ -31,7 +31,7 @@ static int leave_sleeper(int cookie, int result)
 	return result;
 }
 
-/* Calls the driver for what is not followed. A post on behalf of user space may sleep. */
+/* Calls the driver for what is not followed. On behalf of user space, it may sleep. */
 #define pass_through(op, queue, wr, bad_wr)                                              \
 	({                                                                               \
 		typeof(queue) __queue = (queue);                                         \
@@ -138,6 +138,8 @@ static int hook_poll_cq(struct ib_cq *cq, int max, struct ib_wc *wc)
 {
 	int nr;
 
+	if (unlikely(cq->uobject))
+		return pass_through(poll_cq, cq, max, wc);
 	rcu_read_lock();
 	nr = cqs_device_of(cq->device)->driver.poll_cq(cq, max, wc);
 	for (int i = 0; i < nr; i++)
@@ -185,16 +187,19 @@ static int modify_followable(struct cqs_device *device, struct ib_qp *ib, struct
 			     int mask, struct cqs_origin origin)
 {
 	enum ib_qp_state state = attr->qp_state;
+	/* An orderly disconnection on iWARP begins with SQD. */
+	bool closes = state == IB_QPS_ERR ||
+		      (state == IB_QPS_SQD && rdma_protocol_iwarp(ib->device, ib->port ?: 1));
 	struct cqs_facts facts;
 	int err;
 
 	/* First, since the flushes can be polled before the driver returns. */
-	if (state == IB_QPS_ERR) {
+	if (closes && cqs_trouble_is_untold(ib)) {
 		cqs_facts_query(ib, &facts);
 		cqs_trouble_closing(ib, facts.in_error, origin);
 	}
 	err = device->driver.modify_qp(ib, attr, mask, NULL);
-	if (err || state == IB_QPS_ERR || state == IB_QPS_RTR)
+	if (err || closes || state == IB_QPS_RTR)
 		return err;
 	if (state == IB_QPS_RESET)
 		cqs_trouble_restart(ib);

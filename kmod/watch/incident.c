@@ -15,8 +15,8 @@ static unsigned int incident_capacity = 1024;
 module_param(incident_capacity, uint, 0444);
 MODULE_PARM_DESC(incident_capacity, "Incidents kept (up to 65536, default 1024)");
 
-static bool log;
-module_param(log, bool, 0644);
+static bool is_logging;
+module_param_named(log, is_logging, bool, 0644);
 MODULE_PARM_DESC(log, "Write a rate-limited line to the kernel's log for each incident");
 
 const char *const cqs_kind_names[CQS_NR_KINDS] = {
@@ -153,7 +153,7 @@ void cqs_incident_publish(struct cqs_qp *qp)
 		link_ends(&draft);
 		keep(&draft);
 	}
-	if (READ_ONCE(log))
+	if (READ_ONCE(is_logging))
 		write_log(&draft);
 	if (listener)
 		listener(&draft);

@@ -62,6 +62,7 @@ struct cqs_qp;
 void cqs_trouble_completion(struct cqs_qp *qp, const struct ib_wc *wc,
 			    const struct cqs_request *request);
 void cqs_trouble_event(struct cqs_qp *qp, enum ib_event_type event);
+bool cqs_trouble_is_untold(const struct ib_qp *ib);
 void cqs_trouble_closing(const struct ib_qp *ib, bool was_in_error, struct cqs_origin origin);
 void cqs_trouble_restart(const struct ib_qp *ib);
 void cqs_trouble_dismiss(struct cqs_qp *qp);

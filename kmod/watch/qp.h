@@ -32,6 +32,7 @@ struct cqs_qp {
 	u32 serial;
 	u32 qpn;
 	bool is_srq;
+	bool wrapped;
 	bool send_cq_wrapped;
 	bool recv_cq_wrapped;
 	u64 since_ns;

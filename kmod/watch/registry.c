@@ -6,6 +6,7 @@
  */
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "callchain/capture.h"
 #include "watch/qp.h"
 
@@ -60,8 +61,7 @@ static void stop(struct cqs_qp *qp)
 
 	if (!device)
 		return;
-	if (!qp->is_srq)
-		cqs_events_unwrap(qp);
+	cqs_events_unwrap(qp);
 	WRITE_ONCE(qp->device, NULL);
 	cqs_ledger_close(&qp->send);
 	cqs_ledger_close(&qp->recv);
@@ -169,7 +169,9 @@ static struct cqs_qp *follow_qp(struct cqs_device *device, struct ib_qp *ib,
 	cqs_ledger_open(&qp->send, facts->max_send_wr, facts->all_signalled, facts->is_new);
 	if (!srq)
 		cqs_ledger_open(&qp->recv, facts->max_recv_wr, true, facts->is_new);
-	cqs_events_wrap(qp);
+	/* One whose destruction began before the hooks could be freed unseen: never touch it. */
+	if (facts->is_new || !CQS_LISTS_DYING_QPS)
+		cqs_events_wrap(qp);
 	start(qp, device);
 	return qp;
 }
@@ -207,7 +209,8 @@ void cqs_registry_forget(const void *key)
  */
 void cqs_registry_bury_qp(struct ib_qp *ib)
 {
-	WRITE_ONCE(ib->qp_type, IB_QPT_MAX);
+	if (CQS_LISTS_DYING_QPS)
+		WRITE_ONCE(ib->qp_type, IB_QPT_MAX);
 	cqs_registry_forget(ib);
 }
 

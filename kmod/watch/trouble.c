@@ -74,6 +74,19 @@ void cqs_trouble_event(struct cqs_qp *qp, enum ib_event_type event)
 	unlock_changed(&qp->trouble, flags);
 }
 
+/* Is @ib followed, and not known to be in the error state? */
+bool cqs_trouble_is_untold(const struct ib_qp *ib)
+{
+	struct cqs_qp *qp;
+	bool untold;
+
+	rcu_read_lock();
+	qp = cqs_qp_followed(ib);
+	untold = qp && !READ_ONCE(qp->trouble.in_error);
+	rcu_read_unlock();
+	return untold;
+}
+
 /* Code at @origin is about to move @ib to the error state. It is not to blame if that has begun. */
 void cqs_trouble_closing(const struct ib_qp *ib, bool was_in_error, struct cqs_origin origin)
 {
