@@ -8,7 +8,7 @@ int cqs_buffer_init(struct cqs_conn *conn, struct cqs_buffer *buffer, u32 data_l
 		    enum dma_data_direction direction)
 {
 	u32 size = CQS_HEADERS_LEN + data_len;
-	struct cqs_pdu *pdu = kzalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	struct cqs_pdu *pdu = kzalloc(size, GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	u64 dma;
 
 	if (!pdu)

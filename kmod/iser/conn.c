@@ -26,8 +26,13 @@ void cqs_conn_wake(struct cqs_conn *conn)
 
 static int poll_batch(struct cqs_conn *conn)
 {
-	int nr = max(ib_poll_cq(conn->cq, CQS_POLL_BATCH, conn->wc), 0);
+	int nr = ib_poll_cq(conn->cq, CQS_POLL_BATCH, conn->wc);
 
+	if (cqs_unlikely(nr < 0)) {
+		cqs_conn_fail(conn, CQS_ERR_ASYNC_EVENT, "its CQ cannot be polled (%pe)",
+			      ERR_PTR(nr));
+		return 0;
+	}
 	conn->now_ns = ktime_get_ns();
 	if (conn->now_ns >= conn->alarm_ns)
 		conn->alarm_ns = CQS_NEVER;
@@ -166,6 +171,7 @@ void cqs_conn_halt(struct cqs_conn *conn)
 /* After cqs_conn_halt(). Returns when no handler will run again, and the side's memory is freed. */
 void cqs_conn_drain(struct cqs_conn *conn)
 {
+	/* The drain waits for completions that the work item is still there to poll. */
 	if (conn->qp)
 		ib_drain_qp(conn->qp);
 	WRITE_ONCE(conn->drained, true);

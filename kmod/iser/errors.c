@@ -24,14 +24,14 @@ static void react(struct cqs_conn *conn, enum cqs_branch branch, const char *why
 {
 	bool ends = gravities[branch] != CQS_SPOILS;
 
-	if (ends) {
+	if (ends)
 		WRITE_ONCE(conn->broken, true);
-		WRITE_ONCE(conn->halted, true);
-	}
 	cqs_verdict_give(conn->verdict, gravities[branch] != CQS_SYMPTOM, "%s, connection %u: %s",
 			 cqs_side_names[conn->ops->side], conn->index, why);
-	if (ends)
+	if (ends) {
+		WRITE_ONCE(conn->halted, true);
 		conn->ops->ended(conn);
+	}
 }
 
 noinline void __cqs_conn_fail(struct cqs_conn *conn, enum cqs_branch branch, const char *format,

@@ -51,9 +51,14 @@ static bool all_reached(const struct cqs_load *load, enum cqs_initiator_state st
 	return true;
 }
 
+/* Returns true only if every connection is in @state, and works. */
 static bool await(struct cqs_load *load, enum cqs_initiator_state state)
 {
 	wait_event_idle(load->verdict.news, all_reached(load, state) || must_end(load));
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		if (READ_ONCE(load->initiators[i]->conn.halted))
+			return false;
+	}
 	return !must_end(load);
 }
 

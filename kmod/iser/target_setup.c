@@ -23,14 +23,16 @@ static u32 nr_slots(const struct cqs_target *target)
 	       LOGIN_SLOTS;
 }
 
+/* A piece is one segment, which needs an MR only to be read into on iWARP. */
+static bool registers(const struct cqs_target *target)
+{
+	return rdma_protocol_iwarp(target->conn.device, target->conn.port);
+}
+
 /* So much that no peer can overrun the send queue; and room for a ping and the drain. */
 static u32 nr_sends(const struct cqs_target *target)
 {
-	const struct cqs_conn *conn = &target->conn;
-	bool may_register = rdma_protocol_iwarp(conn->device, conn->port) ||
-			    conn->device->attrs.max_sgl_rd;
-
-	return nr_slots(target) * (1 + target->config->pieces * (may_register ? 3 : 1)) + 2;
+	return nr_slots(target) * (1 + target->config->pieces * (registers(target) ? 3 : 1)) + 2;
 }
 
 static bool fits_device(const struct cqs_target *target)
@@ -70,9 +72,9 @@ int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 	while (target->window > 1 && !fits_device(target))
 		target->window--;
 	*attr = (struct ib_qp_init_attr){
-		.cap.max_send_wr = nr_slots(target) + 2,
+		.cap.max_send_wr = registers(target) ? nr_slots(target) + 2 : nr_sends(target),
 		.cap.max_recv_wr = nr_slots(target) + 1,
-		.cap.max_rdma_ctxs = nr_slots(target) * config->pieces,
+		.cap.max_rdma_ctxs = registers(target) ? nr_slots(target) * config->pieces : 0,
 	};
 	return lacks(target, "a PD and a CQ", cqs_conn_open(&target->conn, attr, nr_sends(target)));
 }
@@ -110,7 +112,9 @@ int cqs_target_prepare(struct cqs_target *target)
 int cqs_target_add_slots(struct cqs_target *target)
 {
 	u32 segment = target->login.keys.value[CQS_KEY_TARGET_SEGMENT];
-	int err = 0;
+	/* The allocator rounds up, to as much as twice the size. */
+	u64 size = 2ULL * nr_slots(target) * (sizeof(struct cqs_slot) + segment + CQS_MIN_SEGMENT);
+	int err = cqs_ram_is_affordable(size) ? 0 : -ENOMEM;
 
 	for (u32 i = LOGIN_SLOTS; i < nr_slots(target) && !err; i++) {
 		err = add_slot(target, segment, CQS_MIN_SEGMENT);
