@@ -11,8 +11,10 @@
 
 struct cqs_wish cqs_lasting_wish;
 
-/* Protects the list and every client on it. */
+/* Held by the operations on a client, which can take seconds. */
 static DEFINE_MUTEX(clients_lock);
+/* Held only briefly: every generic netlink socket on the machine takes it to close. */
+static DEFINE_SPINLOCK(list_lock);
 static LIST_HEAD(clients);
 
 static struct cqs_client *find(u32 portid)
@@ -32,7 +34,9 @@ struct cqs_client *cqs_client_lock(u32 portid)
 	struct cqs_client *client;
 
 	mutex_lock(&clients_lock);
+	spin_lock(&list_lock);
 	client = find(portid);
+	spin_unlock(&list_lock);
 	if (client)
 		return client;
 
@@ -43,7 +47,9 @@ struct cqs_client *cqs_client_lock(u32 portid)
 	}
 	client->portid = portid;
 	cqs_wish_init(&client->wish);
+	spin_lock(&list_lock);
 	list_add(&client->node, &clients);
+	spin_unlock(&list_lock);
 	return client;
 }
 
@@ -74,11 +80,12 @@ static int socket_closed(struct notifier_block *block, unsigned long event, void
 	    !net_eq(socket->net, &init_net))
 		return NOTIFY_DONE;
 
-	mutex_lock(&clients_lock);
+	/* No operation is using the client, since each holds its socket open. */
+	spin_lock(&list_lock);
 	client = find(socket->portid);
 	if (client)
 		list_del(&client->node);
-	mutex_unlock(&clients_lock);
+	spin_unlock(&list_lock);
 	if (client)
 		dismiss(client);
 	return NOTIFY_OK;

@@ -23,10 +23,12 @@ small_load() {
 @test "a private load passes over siw" {
 	rdma link delete rxe0
 	rxe_up siw
+	cqscope reset
 	for size in 4k 128k; do
 		small_load --bs $size --ios 100 --json |
 			holds '.device == "siw0" and .ios == 100 and .errors + .miscompares == 0'
 	done
+	shows incidents 'any(.incidents[]; .kind == "teardown") and all(.incidents[]; .cause == null)'
 	fails_with 1 'load failed' small_load --ios 100 --fault bad-rkey --timeout 10s
 	counters_balance
 	rdma link delete siw0

@@ -177,7 +177,7 @@ lkey_incident() {
 
 @test "load: disconnect" {
 	load_fault disconnect 'on purpose'
-	took target disconnected cm_event
+	took initiator disconnected cqs_fault_commit
 	only_teardowns
 }
 
