@@ -48,7 +48,6 @@ static const struct cqs_frame *name_address(unsigned long ip)
 
 	if (!frame) {
 		frame = new_frame(ip);
-		/* A frame that is not indexed could never be marked as gone. */
 		if (!frame || xa_insert(&by_address, ip, frame, GFP_KERNEL))
 			return &unknown_frame;
 	}
@@ -102,10 +101,13 @@ void cqs_names_retire(struct cqs_store *store, cqs_within_fn *within, const stru
 		}
 	}
 	xa_for_each(&by_address, ip, frame) {
-		if (within(ip, module)) {
-			WRITE_ONCE(frame->gone, module->state == MODULE_STATE_GOING);
+		if (within(ip, module))
 			xa_erase(&by_address, ip);
-		}
+	}
+	/* By name, since the frames of its init code lost their addresses earlier. */
+	list_for_each_entry(frame, &all_frames, node) {
+		if (module->state == MODULE_STATE_GOING && !strcmp(frame->module, module->name))
+			WRITE_ONCE(frame->gone, true);
 	}
 	mutex_unlock(&names_lock);
 }
