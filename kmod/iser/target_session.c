@@ -33,7 +33,10 @@ static void log_in(struct cqs_target *target, struct cqs_slot *slot, const struc
 		response->login_response.tsih = cpu_to_be16(target->conn.index % U16_MAX + 1);
 		target->state = is_discovery ? CQS_TARGET_DISCOVERY : CQS_TARGET_NORMAL;
 		target->deadline_ns = target->conn.now_ns + target->config->timeout_ns;
-		if (!is_discovery && cqs_target_add_slots(target))
+		/* open-iscsi ends a discovery without a logout. */
+		if (is_discovery)
+			WRITE_ONCE(target->conn.leaving, true);
+		else if (cqs_target_add_slots(target))
 			return;
 	}
 	cqs_target_answer(target, slot);

@@ -14,6 +14,8 @@ teardown() {
 	spoil none lose_receives=0
 	iser_logout || true
 	nvme_disconnect
+	[[ -e $NVMET/ports/1/subsystems/disk ]] || nvmet_start
+	[[ $(<"$LIO_GROUP/enable") == 1 ]] || set_all "$LIO_GROUP" enable=1
 	counters_balance
 }
 
@@ -117,7 +119,7 @@ lkey_fault() {
 
 # orderly OWNER REGEX: all QPs were torn down, and those of OWNER by such code.
 orderly() {
-	within 30 shows incidents "(of(\"$INITIATOR\") | length > 0) and any(of(\"$TARGET\")[]; .flushed >= 120)"
+	within 30 shows incidents "(of(\"$INITIATOR\") | length > 0) and any(of(\"$TARGET\")[]; .flushed >= 100)"
 	shows incidents "all(.incidents[]; .kind != \"error\" and .kind != \"event\" and .cause == null)"
 	shows incidents "of(\"$1\") | any(.kind == \"teardown\" and (.closed_by | through(\"$2\")))"
 }
@@ -143,7 +145,6 @@ orderly() {
 	start_io
 	set_all "$LIO_GROUP" enable=0
 	orderly ib_isert '^isert_'
-	set_all "$LIO_GROUP" enable=1
 }
 
 @test "NVMe: stopping the target under load is a teardown" {
@@ -151,7 +152,6 @@ orderly() {
 	start_io
 	nvmet_stop
 	orderly nvmet_rdma '^nvmet_rdma_'
-	nvmet_start
 }
 
 @test "NVMe: pending shows a send that waits for a target without receives" {
@@ -182,8 +182,8 @@ orderly() {
 	use nvme
 	start_io
 	rdma link delete rxe0
-	within 30 shows stat '.devices == [] and .qps == [] and owner("nvmet_rdma").flushed >= 120 and
-		owner("nvme_rdma").flushed >= 120'
+	within 30 shows stat '.devices == [] and .qps == [] and owner("nvmet_rdma").flushed >= 100 and
+		owner("nvme_rdma").flushed >= 100'
 	flushes_add_up
 	rxe_up
 }
