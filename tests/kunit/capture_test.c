@@ -297,8 +297,9 @@ static void a_replaced_return_address_merges_no_chains(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, register_kretprobe(probe), 0);
 	at_end(test, remove_probe, probe);
 	EXPECT_HAS(test, chain_text(test, capture_path("abc")), "step_c, step_b, step_a");
+	KUNIT_EXPECT_NE(test, capture_path("abc"), before);
 	KUNIT_EXPECT_EQ(test, capture_path("cbc"), before);
-	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 3");
+	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 4");
 }
 
 static unsigned long going_ip;

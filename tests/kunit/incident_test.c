@@ -442,10 +442,11 @@ static void storm_of_teardowns_never_pushes_out_an_error(struct kunit *test)
 	set_parameter(test, "incident_capacity", 3);
 	add_teardown(test);
 	add_error(test);
-	for (unsigned int i = 0; i < 40; i++)
+	add_error(test);
+	for (unsigned int i = 0; i < 20; i++)
 		add_teardown(test);
 	EXPECT_INCIDENTS(test, "qp 17 error retry_exc_err on send +0, "
-			       "qp 56 teardown +0, qp 57 teardown +0, lost 39");
+			       "qp 18 error retry_exc_err on send +0, qp 38 teardown +0, lost 20");
 }
 
 static void log_full_of_errors_keeps_the_first_and_the_last(struct kunit *test)
