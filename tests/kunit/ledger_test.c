@@ -431,14 +431,16 @@ static void latency_is_from_post_to_poll(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
 	const struct cqs_histogram *latency;
-	u64 begin = ktime_get_ns();
+	u64 begin = ktime_get_ns(), posted, waited;
 
 	post(qp, IB_WR_SEND, 1, SIGNALLED);
+	posted = ktime_get_ns();
 	fake_execute_all(qp);
 	msleep(20);
+	waited = ktime_get_ns() - posted; /* less than asked for, if ticks were catching up */
 	poll_all(rig.cq);
 	latency = &totals_of(test, qp)->latency;
-	KUNIT_EXPECT_GE(test, latency->max, 19 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_GE(test, latency->max, waited);
 	KUNIT_EXPECT_LE(test, latency->max, ktime_get_ns() - begin);
 }
 
