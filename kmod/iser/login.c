@@ -4,7 +4,6 @@
 
 #define MAX_ROUNDS 16
 
-#define SECURITY ISCSI_SECURITY_NEGOTIATION_STAGE
 #define OPERATIONAL ISCSI_OP_PARMS_NEGOTIATION_STAGE
 #define FULL_FEATURE ISCSI_FULL_FEATURE_PHASE
 
@@ -159,15 +158,15 @@ enum cqs_login_step cqs_login_answer(struct cqs_login *login, const char *target
 	return login->stage == FULL_FEATURE ? CQS_LOGIN_DONE : CQS_LOGIN_GOES_ON;
 }
 
-static void ask(const struct cqs_login *login, struct cqs_pdu *request, u32 len, bool transit)
+static void ask(struct cqs_pdu *request, u32 len, bool transit)
 {
-	u8 next = login->stage == SECURITY ? OPERATIONAL : FULL_FEATURE;
-
 	cqs_pdu_begin(request, ISCSI_OP_LOGIN | ISCSI_OP_IMMEDIATE, 0);
-	request->login.flags = login->stage << 2 | (transit ? ISCSI_FLAG_LOGIN_TRANSIT | next : 0);
+	request->login.flags = OPERATIONAL << 2 |
+			       (transit ? ISCSI_FLAG_LOGIN_TRANSIT | FULL_FEATURE : 0);
 	cqs_pdu_set_data_len(request, len);
 }
 
+/* With no secret to offer it skips the security stage, as open-iscsi does and tgt relies on. */
 void cqs_login_begin(struct cqs_login *login, const char *initiator, const char *target,
 		     struct cqs_pdu *request)
 {
@@ -177,8 +176,10 @@ void cqs_login_begin(struct cqs_login *login, const char *initiator, const char 
 	cqs_pairs_add(&pairs, "TargetName=%s", target);
 	cqs_pairs_add(&pairs, "SessionType=Normal");
 	login->introduced = true;
-	cqs_keys_offer(&login->keys, CQS_KEY_AUTH_METHOD, &pairs);
-	ask(login, request, pairs.len, true);
+	login->stage = OPERATIONAL;
+	for (unsigned int key = CQS_KEY_HEADER_DIGEST; key <= CQS_LAST_OFFERED_KEY; key++)
+		cqs_keys_offer(&login->keys, key, &pairs);
+	ask(request, pairs.len, true);
 }
 
 static const char *refusal(const struct iscsi_login_rsp *response)
@@ -213,12 +214,8 @@ enum cqs_login_step cqs_login_continue(struct cqs_login *login, const struct cqs
 	if (login->stage == FULL_FEATURE)
 		return obstacle(login) ? fail(login, obstacle(login)) : CQS_LOGIN_DONE;
 
-	if (login->stage == OPERATIONAL) {
-		for (unsigned int key = CQS_KEY_HEADER_DIGEST; key <= CQS_LAST_OFFERED_KEY; key++)
-			cqs_keys_offer(&login->keys, key, &pairs);
-	}
 	if (pairs.overflowed)
 		return fail(login, TOO_MANY_KEYS);
-	ask(login, request, pairs.len, !(flags & ISCSI_FLAG_LOGIN_CONTINUE));
+	ask(request, pairs.len, !(flags & ISCSI_FLAG_LOGIN_CONTINUE));
 	return CQS_LOGIN_GOES_ON;
 }

@@ -352,9 +352,11 @@ static void no_memory_for_the_session(struct kunit *test)
 {
 	struct peer *peer = test->priv;
 
-	initiator_start(peer);
+	KUNIT_ASSERT_EQ(test, initiator_open(peer), 0);
 	peer->initiator->login.keys.ours[CQS_KEY_INITIATOR_SEGMENT] = TOO_LARGE;
 	peer->login.keys.ours[CQS_KEY_INITIATOR_SEGMENT] = TOO_LARGE;
+	cqs_conn_run(peer->conn);
+	peer_settle(peer);
 	initiator_answer_login(peer, TARGET_NAME);
 	EXPECT_FATAL(peer, "no_resources", "could not get buffers");
 }
