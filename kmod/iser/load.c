@@ -17,6 +17,8 @@
 
 /* After a flush or a disconnection, for the error behind it. */
 #define CAUSE_GRACE (HZ / 2)
+/* For a target to disconnect first: LIO warns if the send of its logout response is flushed. */
+#define LINGER (HZ / 2)
 
 struct cqs_load {
 	struct cqs_load_params params;
@@ -243,6 +245,18 @@ static void wind_down(struct cqs_load *load)
 		wait_event_idle_timeout(verdict->news, READ_ONCE(verdict->has_cause), CAUSE_GRACE);
 }
 
+static bool all_disconnected(const struct cqs_load *load)
+{
+	for (u32 i = 0; i < load->nr_initiators; i++) {
+		const struct cqs_initiator *initiator = load->initiators[i];
+
+		if (READ_ONCE(initiator->state) == CQS_INITIATOR_DONE &&
+		    !READ_ONCE(initiator->conn.halted))
+			return false;
+	}
+	return true;
+}
+
 static int load_thread(void *data)
 {
 	struct cqs_load *load = data;
@@ -256,6 +270,8 @@ static int load_thread(void *data)
 
 	if (load->server)
 		cqs_server_expect_end(load->server);
+	else
+		wait_event_idle_timeout(load->verdict.news, all_disconnected(load), LINGER);
 	for (u32 i = 0; i < load->nr_initiators; i++)
 		cqs_cm_close(&load->initiators[i]->conn);
 	if (load->server)
