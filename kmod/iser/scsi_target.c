@@ -3,6 +3,8 @@
 #include "iser/scsi.h"
 
 #define NO_DEVICE_HERE 0x7f
+#define PROTECTION_FIELD 0xe0
+#define HONOURS_FUA 0x10
 #define CACHING_PAGE 0x08
 #define CACHING_PAGE_LEN 20
 #define ALL_PAGES 0x3f
@@ -67,6 +69,7 @@ static int mode_sense(const u8 *cdb, u8 *reply)
 	if (page != CACHING_PAGE && page != ALL_PAGES)
 		return -CQS_ASC_BAD_FIELD;
 	reply[header / 4 - 1] = header + CACHING_PAGE_LEN - header / 4;
+	reply[header / 4 + 1] = HONOURS_FUA;
 	reply[header] = CACHING_PAGE;
 	reply[header + 1] = CACHING_PAGE_LEN - 2;
 	return header + CACHING_PAGE_LEN;
@@ -167,7 +170,7 @@ static void plan_transfer(const struct cqs_unit *unit, const struct iscsi_scsi_r
 
 	if (lba > unit->sectors || blocks > unit->sectors - lba)
 		plan->refusal = CQS_ASC_BAD_LBA;
-	else if (bytes > room_for(command, is_write))
+	else if (bytes > room_for(command, is_write) || command->cdb[1] & PROTECTION_FIELD)
 		plan->refusal = CQS_ASC_BAD_FIELD;
 	else
 		*plan = (struct cqs_scsi_plan){ .offset = lba * CQS_SECTOR_SIZE,
