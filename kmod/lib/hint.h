@@ -38,7 +38,7 @@ DECLARE_STATIC_KEY_FALSE(cqs_hints_counting);
 							     __LINE__, value };                \
 		static_branch_unlikely(&cqs_hints_counting) ?                                  \
 			((condition) ? cqs_tick(__counts, true) : cqs_tick(__counts, false)) : \
-			!!(condition);                                                         \
+			__builtin_expect(!!(condition), value);                                \
 	})
 
 #define cqs_tick(counts, value)                \
