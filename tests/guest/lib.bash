@@ -86,3 +86,14 @@ nothing_leaked() {
 	echo scan >$kmemleak
 	! grep . $kmemleak
 }
+
+# verifies COMMAND...: it must be a 'cqscope load' with a --target.
+verifies() {
+	local shape
+
+	for shape in '4k 300' '12k 100' '256k 20'; do
+		"$@" --rw mix --verify --overwrite --size 4M --depth 4 --connections 2 \
+			--bs "${shape% *}" --ios "${shape#* }" --json |
+			holds ".ios == ${shape#* } and .errors + .miscompares == 0"
+	done
+}

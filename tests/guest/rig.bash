@@ -200,7 +200,7 @@ srp_up() {
 	gid=$(cut -d: -f5- /sys/class/infiniband/rxe0/ports/1/gids/0)
 	guid=$(sed s/^0x// /sys/module/ib_srpt/parameters/srpt_service_guid)
 	hosts=(/sys/class/infiniband_srp/*)
-	lio_disk rd_mcp_1/srp "$LIO/srpt/$gid/$gid" "$(ip route get $ADDR | grep -oP 'src \K\S+')"
+	lio_disk rd_mcp_1/srp "$LIO/srpt/$gid/$gid" $ADDR
 	set_all $LIO/srpt discovery_auth/rdma_cm_port=5555 "$gid/$gid/enable=1"
 	echo "dest=$ADDR:5555,id_ext=$guid,ioc_guid=$guid${1:-}" >"${hosts[-1]}/add_target"
 	within 60 find_disk '/sys/class/srp_host/*/device/target*/*/block/*'

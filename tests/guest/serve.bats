@@ -56,6 +56,12 @@ no_errors() {
 	no_errors
 }
 
+@test "an initiator that offers CHAP is let in without it" {
+	serve
+	iser_login node.session.auth.{authmethod=CHAP,username=someone,password=not-asked-for}
+	no_errors
+}
+
 @test "writes arrive by every mix of immediate and unsolicited data" {
 	serve
 	for keys in 'Yes No' 'No No' 'No Yes' 'Yes Yes'; do
@@ -77,13 +83,13 @@ no_errors() {
 }
 
 @test "pings in both directions keep an idle session" {
-	serve --timeout 1s
+	serve --timeout 5s
 	iser_login
-	sleep 4
+	sleep 12
 	one_by_one read 4k
 	iser_logout
-	iser_login node.conn[0].timeo.noop_out_{interval=1,timeout=2}
-	sleep 4
+	iser_login node.conn[0].timeo.noop_out_{interval=1,timeout=3}
+	sleep 6
 	one_by_one read 4k
 	no_errors
 	grep -q '2 accepted, 0 failed' "$SERVER_LOG"
@@ -136,7 +142,7 @@ no_errors() {
 }
 
 @test "a peer that breaks the rules gets a counted refusal, and harms no other session" {
-	serve --timeout 2s
+	serve --timeout 5s
 	iser_login
 	in_background run_fio randwrite --size=1M --verify=crc32c --verify_fatal=1 --time_based \
 		--runtime=8 --output=/dev/null

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# 'cqscope load' against targets that are not ours: the kernel's LIO, and tgt in user space.
+# 'cqscope load' against the kernel's LIO target.
 load lib
 
 setup_file() {
@@ -16,30 +16,21 @@ lio_load() {
 	cqscope load --address $ADDR --target $IQN --initiator $HOST_IQN "$@"
 }
 
-# verifies COMMAND...
-verifies() {
-	for shape in '4k 300' '12k 100' '256k 20'; do
-		"$@" --rw mix --verify --overwrite --size 4M --depth 4 --connections 2 \
-			--bs "${shape% *}" --ios "${shape#* }" --json |
-			holds ".ios == ${shape#* } and .errors + .miscompares == 0"
-	done
-}
-
-@test "LIO: verified loads pass" {
+@test "verified loads pass" {
 	verifies lio_load
 	lio_load --ios 200 --local-invalidate --rw mix --bs 64k --overwrite
 }
 
-@test "LIO: IPv6" {
+@test "IPv6" {
 	cqscope load --address "[$ADDR6]:3260" --target $IQN --initiator $HOST_IQN --ios 100 --json |
 		holds '.ios == 100'
 }
 
-@test "LIO: a depth beyond the command window waits for it" {
+@test "a depth beyond the command window waits for it" {
 	lio_load --depth 256 --ios 1000 --json | holds '.ios == 1000 and .errors == 0'
 }
 
-@test "LIO: nothing is written without --overwrite" {
+@test "nothing is written without --overwrite" {
 	written() {
 		cat "$LIO"/core/rd_mcp_0/iser/statistics/scsi_lu/write_mbytes
 	}
@@ -50,22 +41,26 @@ verifies() {
 	(($(written) == before))
 }
 
-@test "LIO: capacity and block size come from the target" {
+@test "capacity and block size come from the target" {
 	fails_with 1 'blocks of 4096 bytes' lio_load --bs 512
 	fails_with 1 'holds only 67108864 bytes' lio_load --size 65M
 }
 
-@test "LIO: refusals are put in words" {
+@test "refusals are put in words" {
 	fails_with 1 'login failed.*name' cqscope load --address $ADDR --target $IQN.other
 	fails_with 1 'does not admit this initiator' cqscope load --address $ADDR --target $IQN
 	fails_with 1 'LUN 5 failed.*(no such|not supported|not exist)' lio_load --lun 5
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=1
 	fails_with 1 'a write of LUN 0 failed.*protected' lio_load --rw write --overwrite
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=0
+	set_all "$LIO_GROUP" attrib/authentication=1
+	fails_with 1 'wants authentication' lio_load
+	set_all "$LIO_GROUP" attrib/authentication=0
 }
 
-@test "LIO: its pings are answered, and a unit attention is retried" {
+@test "its pings are answered, and a unit attention is retried" {
 	set_all "$LIO_GROUP/acls/$HOST_IQN/attrib" nopin_timeout=3 nopin_response_timeout=3
+	cqscope watch
 	in_background lio_load --rate 1 --connections 8 --time 10s --json >"$BATS_TEST_TMPDIR/out"
 	within 30 shows stat '.iser.initiator.commands > 0'
 	mkdir "$LIO_GROUP/lun/lun_1" "$LIO_GROUP/acls/$HOST_IQN/lun_1"
@@ -74,22 +69,13 @@ verifies() {
 	wait $JOB
 	holds '.ios == 10 and .errors == 0' <"$BATS_TEST_TMPDIR/out"
 	shows stat '.iser.initiator.errors.retried > 0'
+	shows 'chains --owner ib_isert' 'any(.chains[]; through("immediate_queue"))' # the pings
+	cqscope unwatch
 }
 
-@test "LIO: it outlives the initiator's faults" {
+@test "it outlives the initiator's faults" {
 	for fault in bad-rkey bad-lkey bad-opcode overlong-send disconnect; do
 		fails_with 1 'load failed' lio_load --fault $fault --fault-at 20 --ios 100 --timeout 3s
 	done
 	lio_load --ios 100
-}
-
-@test "tgt: verified loads pass" {
-	modprobe rdma_ucm
-	truncate -s 16M /run/disk
-	in_background tgtd -f --iscsi portal=$ADDR:3270 --iser "port=3271 pool_sz_mb=64" &>/dev/null
-	within 60 tgtadm -L iser -m target -o new -t 1 -T $IQN
-	tgtadm -L iser -m logicalunit -o new -t 1 -l 1 -b /run/disk
-	tgtadm -L iser -m target -o bind -t 1 -I ALL
-	verifies cqscope load --address $ADDR:3271 --target $IQN --lun 1
-	kill -KILL $JOB
 }
