@@ -15,7 +15,6 @@
 #include "util/units.h"
 
 #define CHUNK (64 << 10)
-#define BOM "\xef\xbb\xbf"
 #define COPY_AGAIN "copy the whole file again, or make a new one with 'cqscope save'"
 
 static __noreturn void die_too_large(const char *name)
@@ -50,24 +49,15 @@ static char *read_all(int fd, const char *name, size_t *len)
 	return text;
 }
 
-static bool begins_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 static json_t *parse(const char *text, size_t len, const char *name)
 {
-	size_t skip = begins_with(text, BOM) ? strlen(BOM) : 0;
+	size_t skip = cqs_text_start(text, len, name) - text;
 	size_t first = skip + strspn(text + skip, " \t\r\n");
 	json_error_t error;
 	json_t *capture;
 
 	if (first == len)
 		cqs_die("%s is empty\n" COPY_AGAIN, name);
-	if (begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff"))
-		cqs_die("%s is in UTF-16 or UTF-32, and a capture is in UTF-8\n"
-			"convert it: iconv -f UTF-16 -t UTF-8",
-			name);
 	if (text[first] != '{')
 		cqs_die("%s is not a capture: it is no JSON object\n'cqscope save FILE' makes one",
 			name);

@@ -7,26 +7,28 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+const char *cqs_text_start(const char *bytes, size_t len, const char *name)
+{
+	if (memchr(bytes, '\0', len))
+		cqs_die("%s is binary, or text in UTF-16\n"
+			"to convert the latter: iconv -f UTF-16 -t UTF-8",
+			name);
+	return bytes + (strncmp(bytes, BYTE_ORDER_MARK, 3) ? 0 : 3);
+}
+
 char *cqs_text_read(const char *path)
 {
 	FILE *file = fopen(path, "re");
-	char *text = NULL, *copy;
+	char *bytes = NULL, *text;
 	size_t room = 0;
-	ssize_t len = file ? getdelim(&text, &room, '\0', file) : -1;
+	ssize_t len = file ? getdelim(&bytes, &room, '\0', file) : -1;
 
 	if (!file || (len < 0 && !feof(file)) || ferror(file))
 		cqs_die("%s cannot be read: %m", path);
-	if (len > 0 && !text[len - 1])
-		cqs_die("%s is binary, or text in UTF-16\n"
-			"to convert the latter: iconv -f UTF-16 -t UTF-8",
-			path);
 	fclose(file);
-	if (len < 0)
-		copy = strdup("");
-	else
-		copy = strdup(text + (strncmp(text, BYTE_ORDER_MARK, 3) ? 0 : 3));
-	free(text);
-	return cqs_must(copy);
+	text = cqs_format("%s", len < 0 ? "" : cqs_text_start(bytes, len, path));
+	free(bytes);
+	return text;
 }
 
 json_t *cqs_text_to_json(const char *text)

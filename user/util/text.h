@@ -5,6 +5,9 @@
 
 #include "util/json.h"
 
+/* Skips any byte order mark in @bytes, which has a NUL after @len. Dies if it is not text. */
+const char *cqs_text_start(const char *bytes, size_t len, const char *name);
+
 /* The whole file, less any byte order mark; to be freed. Dies with the cause. */
 char *cqs_text_read(const char *path);
 
