@@ -6,25 +6,6 @@
 #include "cmd/command.h"
 #include "cqscope.h"
 
-#pragma weak cqs_cmd_watch
-#pragma weak cqs_cmd_unwatch
-#pragma weak cqs_cmd_reset
-#pragma weak cqs_cmd_stat
-#pragma weak cqs_cmd_top
-#pragma weak cqs_cmd_chains
-#pragma weak cqs_cmd_incidents
-#pragma weak cqs_cmd_pending
-#pragma weak cqs_cmd_load
-#pragma weak cqs_cmd_serve
-#pragma weak cqs_cmd_profile
-#pragma weak cqs_cmd_hints
-#pragma weak cqs_cmd_audit
-#pragma weak cqs_cmd_codediff
-#pragma weak cqs_cmd_compare
-#pragma weak cqs_cmd_save
-#pragma weak cqs_cmd_report
-#pragma weak cqs_cmd_doctor
-
 static const struct command {
 	const char *name;
 	cqs_command_fn *run;
@@ -54,10 +35,8 @@ static void usage(FILE *out)
 {
 	fputs("Usage: cqscope COMMAND [OPTION...]\n", out);
 	fputs("A flight recorder and load tester for RDMA in the Linux kernel.\n\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i].run)
-			fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
 	fputs("\n'cqscope COMMAND --help' gives its options and examples.\n", out);
 }
 
@@ -66,7 +45,7 @@ static int dispatch(int argc, char **argv)
 	static char name[32];
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
-		if (commands[i].run && !strcmp(argv[0], commands[i].name)) {
+		if (!strcmp(argv[0], commands[i].name)) {
 			snprintf(name, sizeof(name), "cqscope %s", commands[i].name);
 			argv[0] = name;
 			return commands[i].run(argc, argv);

@@ -122,7 +122,8 @@ static void start(const struct options *options)
 	int err = cqs_kernel_try(CQS_CMD_PROFILE_START, &options->request);
 
 	if (err == ESRCH)
-		cqs_die("no process or thread has id %llu\nfor one that does not exist yet, give --comm",
+		cqs_die("no process or thread has id %llu\n"
+			"for one that does not exist yet, give --comm",
 			options->request.at[CQS_A_PID].number);
 	if (err == ENOMEM)
 		cqs_die("there is not enough memory for the profile\ngive a lower --capacity");
