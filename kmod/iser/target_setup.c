@@ -43,6 +43,12 @@ static bool fits_device(const struct cqs_target *target)
 	       nr_sends(target) + nr_slots(target) + 1 <= limits->max_cqe;
 }
 
+static void set_window(struct cqs_target *target, u32 window)
+{
+	target->window = window;
+	target->leeway = min_t(u32, window, MAX_LEEWAY);
+}
+
 static int lacks(struct cqs_target *target, const char *what, int err)
 {
 	if (err)
@@ -67,10 +73,9 @@ int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 	ours[CQS_KEY_TARGET_SEGMENT] = config->segment;
 	ours[CQS_KEY_INITIAL_R2T] = !config->unsolicited;
 
-	target->window = config->window;
-	target->leeway = min_t(u32, config->window, MAX_LEEWAY);
+	set_window(target, config->window);
 	while (target->window > 1 && !fits_device(target))
-		target->window--;
+		set_window(target, target->window - 1);
 	*attr = (struct ib_qp_init_attr){
 		.cap.max_send_wr = registers(target) ? nr_slots(target) + 2 : nr_sends(target),
 		.cap.max_recv_wr = nr_slots(target) + 1,

@@ -379,6 +379,7 @@ static void login_that_never_begins(struct kunit *test)
 	peer->config.timeout_ns = 200 * NSEC_PER_MSEC;
 	target_start(peer);
 	wait_event_idle_timeout(peer->verdict.news, READ_ONCE(peer->verdict.failed), 60 * HZ);
+	flush_work(&peer->conn->work);
 	EXPECT_FATAL(peer, "timeout", "the login did not end in time");
 }
 
