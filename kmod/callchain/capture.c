@@ -47,7 +47,7 @@ module_param_call(chain_verify, set_verify, param_get_bool, &chain_verify, 0644)
 MODULE_PARM_DESC(chain_verify, "Also unwind remembered stacks, and count disagreements (slow)");
 
 /* Not inlined, to keep its room off the stack of the fast path. @fork is NULL to learn nothing. */
-static noinline u32 walk(struct cqs_origin origin, u32 tag, const struct cqs_fork *fork, u32 offset)
+static noinline u32 walk(struct cqs_origin origin, u32 tag, const struct cqs_fork *fork, s32 offset)
 {
 	unsigned long ip[CQS_MAX_DEPTH];
 	struct cqs_callchain_entry entry = { .ip = ip, .max = cqs_chains.depth };
@@ -57,11 +57,11 @@ static noinline u32 walk(struct cqs_origin origin, u32 tag, const struct cqs_for
 	cqs_walk(origin, &entry, fork ? &layout : NULL);
 	id = cqs_store_intern(&cqs_chains, &entry, tag);
 	if (fork)
-		cqs_memo_learn(*fork, offset, &entry, &layout, id);
+		cqs_memo_learn(*fork, offset, origin.slot, &layout, id);
 	return id;
 }
 
-static noinline u32 learn(struct cqs_origin origin, u32 tag, struct cqs_fork fork, u32 offset)
+static noinline u32 learn(struct cqs_origin origin, u32 tag, struct cqs_fork fork, s32 offset)
 {
 	this_cpu_inc(stats.walked);
 	return walk(origin, tag, cqs_memo_has_room() ? &fork : NULL, offset);
@@ -81,7 +81,7 @@ static __always_inline u32 capture(struct cqs_origin origin, u32 tag)
 {
 	if (CQS_WALK_HAS_LAYOUT) {
 		struct cqs_fork fork;
-		u32 offset;
+		s32 offset;
 		const struct cqs_step *last = cqs_memo_find(origin.slot, tag, &fork, &offset);
 
 		if (unlikely(!last))

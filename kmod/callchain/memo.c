@@ -5,6 +5,7 @@
  * A return address fixes the size of its frame, and so the place of the next return address. A
  * stack is therefore a known chain if the same addresses sit at the same offsets. They are checked
  * innermost first, and each read is justified by the match before it: that keeps it in bounds.
+ * A frame that is addressed by %rbp has no fixed size, so there the saved %rbp is checked as well.
  *
  * Stacks share their inner frames, so the memos form a tree. Each holds only what follows the point
  * where it parts from an older one, and is found by hashing that point. No frame is read twice,
@@ -17,7 +18,8 @@
 #include "callchain/memo.h"
 
 #define ARENA_PER_CHAIN 256
-#define LARGEST_MEMO (sizeof(struct cqs_memo) + CQS_MAX_DEPTH * sizeof(struct cqs_step))
+#define MIN_ARENA (16U << 10)
+#define LARGEST_MEMO (sizeof(struct cqs_memo) + CQS_MAX_PLACES * sizeof(struct cqs_step))
 
 struct cqs_memo __rcu *cqs_memos[1 << CQS_MEMO_HASH_BITS] __cacheline_aligned;
 
@@ -28,7 +30,8 @@ static bool forgetting;
 
 int cqs_memo_init(u32 nr_chains)
 {
-	arena_size = nr_chains * ARENA_PER_CHAIN + LARGEST_MEMO;
+	/* Not a byte more, since the allocator rounds up to a power of two. */
+	arena_size = max(nr_chains * ARENA_PER_CHAIN, MIN_ARENA);
 	arena = kvmalloc(arena_size, GFP_KERNEL);
 	return arena ? 0 : -ENOMEM;
 }
@@ -63,7 +66,7 @@ static struct cqs_memo *allocate(unsigned int nr_steps)
 }
 
 /* Remembers the stack that was just walked, from where cqs_memo_find() lost it. */
-void cqs_memo_learn(struct cqs_fork fork, u32 offset, const struct cqs_callchain_entry *entry,
+void cqs_memo_learn(struct cqs_fork fork, s32 offset, const unsigned long *slot,
 		    const struct cqs_layout *layout, u32 id)
 {
 	struct cqs_memo __rcu **bucket = cqs_memo_bucket(fork);
@@ -80,8 +83,10 @@ void cqs_memo_learn(struct cqs_fork fork, u32 offset, const struct cqs_callchain
 		return;
 
 	memo->fork = fork;
-	for (step = memo->steps; ++i < layout->nr; step++)
-		*step = (struct cqs_step){ .ip = entry->ip[i], .offset = layout->offset[i] };
+	for (step = memo->steps; ++i < layout->nr; step++) {
+		step->offset = layout->offset[i];
+		step->word = cqs_memo_word(slot, READ_ONCE_NOCHECK(slot[step->offset]));
+	}
 	*step = (struct cqs_step){ .id = layout->whole ? id : CQS_NO_CHAIN };
 
 	/* If two CPUs learn one stack, the later memo hides the earlier, and both are right. */
@@ -93,11 +98,11 @@ void cqs_memo_learn(struct cqs_fork fork, u32 offset, const struct cqs_callchain
 static bool mentions(const struct cqs_memo *memo, cqs_within_fn *within,
 		     const struct module *module)
 {
-	for (const struct cqs_step *step = memo->steps; step->ip; step++) {
-		if (within(step->ip, module))
+	for (const struct cqs_step *step = memo->steps; step->word; step++) {
+		if (within(step->word, module))
 			return true;
 	}
-	return within(memo->fork.ip, module);
+	return within(memo->fork.word, module);
 }
 
 /* Other code may come to these addresses, with other frame sizes. One caller at a time. */

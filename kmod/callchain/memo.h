@@ -9,17 +9,17 @@
 #include "callchain/store.h"
 #include "callchain/walk.h"
 
-/* "At this offset, expect this address." The last step of a memo has no address, and the id. */
+/* "At this offset, expect this word." The last step of a memo has no word, and the id. */
 struct cqs_step {
-	unsigned long ip;
-	u32 offset;
+	unsigned long word;
+	s32 offset;
 	u32 id;
 };
 
 /* Where a stack parts from those that are known: a step (or at first the tag), and what it met. */
 struct cqs_fork {
 	unsigned long from;
-	unsigned long ip;
+	unsigned long word;
 };
 
 struct cqs_memo {
@@ -34,23 +34,31 @@ extern struct cqs_memo __rcu *cqs_memos[1 << CQS_MEMO_HASH_BITS];
 
 static inline struct cqs_memo __rcu **cqs_memo_bucket(struct cqs_fork fork)
 {
-	return &cqs_memos[hash_long(fork.from ^ fork.ip, CQS_MEMO_HASH_BITS)];
+	return &cqs_memos[hash_long(fork.from ^ fork.word, CQS_MEMO_HASH_BITS)];
+}
+
+/* A word that points into the stack counts as its distance from @slot. */
+static __always_inline unsigned long cqs_memo_word(const unsigned long *slot, unsigned long raw)
+{
+	unsigned long distance = raw - (unsigned long)slot;
+
+	return distance < THREAD_SIZE ? distance : raw;
 }
 
 /*
  * Recognises the stack above @slot, and returns the last step of its memo. For a new stack, returns
  * NULL and says in *@fork and *@offset where it parts. Call with preemption off.
  */
-static __always_inline const struct cqs_step *cqs_memo_find(const void *slot, u32 tag,
-							    struct cqs_fork *fork, u32 *offset)
+static __always_inline const struct cqs_step *cqs_memo_find(const unsigned long *slot, u32 tag,
+							    struct cqs_fork *fork, s32 *offset)
 {
-	*fork = (struct cqs_fork){ tag, READ_ONCE_NOCHECK(*(const unsigned long *)slot) };
+	*fork = (struct cqs_fork){ tag, READ_ONCE_NOCHECK(*slot) };
 	*offset = 0;
 	for (;;) {
 		const struct cqs_memo *memo = rcu_dereference_sched(*cqs_memo_bucket(*fork));
 		const struct cqs_step *step;
 
-		while (memo && (memo->fork.ip != fork->ip || memo->fork.from != fork->from))
+		while (memo && (memo->fork.word != fork->word || memo->fork.from != fork->from))
 			memo = rcu_dereference_sched(memo->next);
 		if (unlikely(!memo))
 			return NULL;
@@ -58,12 +66,15 @@ static __always_inline const struct cqs_step *cqs_memo_find(const void *slot, u3
 		/* The last step never matches: offset 0 holds a return address, and it expects 0. */
 		for (step = memo->steps;; step++) {
 			*offset = step->offset;
-			fork->ip = READ_ONCE_NOCHECK(*(const unsigned long *)(slot + *offset));
-			if (fork->ip != step->ip)
+			fork->word = READ_ONCE_NOCHECK(slot[*offset]);
+			if (likely(fork->word == step->word))
+				continue;
+			if (!step->word)
+				return step;
+			fork->word = cqs_memo_word(slot, fork->word);
+			if (fork->word != step->word)
 				break;
 		}
-		if (!step->ip)
-			return step;
 		fork->from = (unsigned long)step;
 	}
 }
@@ -71,7 +82,7 @@ static __always_inline const struct cqs_step *cqs_memo_find(const void *slot, u3
 int cqs_memo_init(u32 nr_chains);
 void cqs_memo_exit(void);
 bool cqs_memo_has_room(void);
-void cqs_memo_learn(struct cqs_fork fork, u32 offset, const struct cqs_callchain_entry *entry,
+void cqs_memo_learn(struct cqs_fork fork, s32 offset, const unsigned long *slot,
 		    const struct cqs_layout *layout, u32 id);
 
 /* Tells whether an address is in the code that a module is about to lose. */

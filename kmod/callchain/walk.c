@@ -11,36 +11,106 @@
 #if CQS_WALK_HAS_LAYOUT
 #include <asm/unwind.h>
 
-static const void *return_slot(const struct unwind_state *state)
+/* Registers that a function pushes after %rbp. */
+#define MAX_PUSHED 6
+
+/* The making of a layout. */
+struct survey {
+	struct cqs_layout *layout; /* NULL if none is wanted */
+	const unsigned long *origin;
+	const unsigned long *saved_bp; /* where the current frame's %rbp is kept, or NULL */
+};
+
+static bool goes_on(const struct survey *survey)
 {
-	return (const void *)state->sp - sizeof(long);
+	return survey->layout && survey->layout->whole;
+}
+
+static void note(struct survey *survey, const unsigned long *place)
+{
+	struct cqs_layout *layout = survey->layout;
+
+	if (layout->nr < CQS_MAX_PLACES)
+		layout->offset[layout->nr++] = place - survey->origin;
+	else
+		layout->whole = false;
+}
+
+static const unsigned long *return_slot(const struct unwind_state *state)
+{
+	return (const unsigned long *)state->sp - 1;
 }
 
 /*
  * Is the step from @frame to @caller the same on every visit? Not if it depends on %rbp. The ORC
  * table is not exported, so take the step again with a spoilt %rbp, and see if that matters.
  */
-static bool has_fixed_size(struct unwind_state frame, const struct unwind_state *caller)
+static bool has_fixed_size(struct unwind_state *frame, const struct unwind_state *caller)
 {
-	frame.bp = 0;
-	return unwind_next_frame(&frame) && frame.sp == caller->sp;
+	frame->bp = 0;
+	return unwind_next_frame(frame) && frame->sp == caller->sp;
 }
 
-/* Moves to the next frame, or returns false at the chain's end. May clear *@fixed. */
-static bool step(struct unwind_state *state, bool *fixed)
+/* Registers are pushed first, so any lower word with this value is only a stale copy. */
+static const unsigned long *find_pushed(const unsigned long *bottom, const unsigned long *top,
+					unsigned long value)
+{
+	while (top-- > bottom) {
+		if (READ_ONCE_NOCHECK(*top) == value)
+			return top;
+	}
+	return NULL;
+}
+
+/* A frame that realigns the stack may keep its own end among the registers that it pushes. */
+static bool note_pushed_end(struct survey *survey, const unsigned long *bottom,
+			    const unsigned long *bp, unsigned long end)
+{
+	const unsigned long *place = bp;
+
+	bottom = max(bottom, bp - MAX_PUSHED);
+	while ((place = find_pushed(bottom, place, end)))
+		note(survey, place);
+	return find_pushed(bottom, bp, end);
+}
+
+/* The size of a frame addressed by %rbp follows from %rbp, which a frame further in has saved. */
+static void survey_frame(struct survey *survey, struct unwind_state *frame,
+			 const struct unwind_state *caller)
+{
+	const unsigned long *bottom = (void *)frame->sp, *bp = (void *)frame->bp;
+
+	if (has_fixed_size(frame, caller)) {
+		if (frame->bp)
+			survey->saved_bp = find_pushed(bottom, return_slot(caller), caller->bp);
+		return;
+	}
+	if (!survey->saved_bp || bp < bottom || bp >= return_slot(caller)) {
+		survey->layout->whole = false;
+		return;
+	}
+	note(survey, survey->saved_bp);
+	survey->saved_bp = bp;
+	if (bp + 1 != return_slot(caller) && !note_pushed_end(survey, bottom, bp, caller->sp))
+		survey->layout->whole = false;
+}
+
+/* Moves to the next frame, or returns false at the chain's end. */
+static bool step(struct unwind_state *state, struct survey *survey)
 {
 	struct unwind_state frame = *state;
 	bool more = unwind_next_frame(state);
 
-	if (state->error)
-		*fixed = false;
-	if (!more || state->regs || return_slot(state) < (void *)frame.stack_info.begin ||
-	    return_slot(state) >= (void *)frame.stack_info.end)
+	if (state->error && survey->layout)
+		survey->layout->whole = false;
+	if (!more || state->regs || return_slot(state) < frame.stack_info.begin ||
+	    return_slot(state) >= frame.stack_info.end)
 		return false;
 	/* The random stack offset of each system call lies between the last two frames. */
 	if (state->sp == (unsigned long)task_pt_regs(current))
-		return has_fixed_size(frame, state);
-	*fixed = *fixed && has_fixed_size(frame, state);
+		return has_fixed_size(&frame, state);
+	if (goes_on(survey))
+		survey_frame(survey, &frame, state);
 	return true;
 }
 
@@ -48,24 +118,24 @@ static bool step(struct unwind_state *state, bool *fixed)
 void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry,
 	      struct cqs_layout *layout)
 {
+	struct survey survey = { layout, origin.slot };
 	struct unwind_state state;
-	bool fixed = layout;
 
 	unwind_start(&state, current, NULL, (unsigned long *)origin.slot);
+	if (layout) {
+		layout->whole = true;
+		survey.saved_bp = find_pushed(origin.slot - 1, origin.slot, state.bp);
+	}
 	while (!unwind_done(&state) && cqs_callchain_store(entry, state.ip)) {
-		if (fixed) {
-			const unsigned long *slot = return_slot(&state);
-
-			layout->offset[layout->nr++] = (const void *)slot - origin.slot;
-			layout->disturbed |= READ_ONCE_NOCHECK(*slot) != state.ip;
+		if (goes_on(&survey)) {
+			note(&survey, return_slot(&state));
+			layout->disturbed |= READ_ONCE_NOCHECK(*return_slot(&state)) != state.ip;
 		}
-		if (!step(&state, &fixed))
+		if (!step(&state, &survey))
 			break;
 	}
-	if (layout) {
-		layout->whole = fixed;
+	if (layout)
 		layout->disturbed |= !layout->nr || layout->offset[0];
-	}
 }
 #else
 /* More than cqscope's own frames, which come before the origin. */

@@ -30,7 +30,7 @@ counted() {
 }
 
 stacks_were_remembered() {
-	shows stat '.store | .verified > 1000 and .disagreements == 0 and .dropped == 0'
+	shows stat '.store | .verified > 1000 and .remembered > 9 * .walked and .disagreements == 0 and .dropped == 0'
 }
 
 @test "iSER, logged in before the module was loaded, is counted exactly" {

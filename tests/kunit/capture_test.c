@@ -28,7 +28,7 @@ static noinline __noclone u32 capture_caller(void)
 /* Takes each letter of @path through the function of that name, and captures at the end. */
 static __always_inline u32 follow(const char *path);
 
-/* Not checked by KASAN, which would have their frames addressed by %rbp. */
+/* Not checked by KASAN, which would have their frames addressed by %rbp like that of step_v(). */
 #define __step noinline __noclone __no_sanitize_address
 
 static __step u32 step_a(const char *path)
@@ -64,11 +64,22 @@ static noinline __noclone u32 step_v(const char *path)
 	return not_a_tail_call(follow(path));
 }
 
+/* Realigned as well, for which gcc keeps the frame's end in the frame. */
+static __step u32 step_w(const char *path)
+{
+	char room[8] __aligned(32);
+
+	barrier_data(room);
+	barrier_data(__builtin_alloca(READ_ONCE(variable_room)));
+	return not_a_tail_call(follow(path));
+}
+
 static __always_inline u32 follow(const char *path)
 {
-	static u32 (*const steps[])(const char *path) = { step_a, step_b, step_c, step_v };
+	static const char letters[] = "abcvw";
+	static u32 (*const steps[])(const char *path) = { step_a, step_b, step_c, step_v, step_w };
 
-	return *path ? steps[min(*path - 'a', 3)](path + 1) : capture_caller();
+	return *path ? steps[strchr(letters, *path) - letters](path + 1) : capture_caller();
 }
 
 static noinline __noclone u32 capture_here(const char *path)
@@ -85,7 +96,7 @@ static void capture_in_worker(struct kthread_work *work)
 	worker_id = capture_here(worker_path);
 }
 
-/* In another thread: KUnit's own has a frame addressed by %rbp, so nothing of it is remembered. */
+/* In another thread: there the stack is the same whichever line of a case asks. */
 static u32 capture_path(const char *path)
 {
 	static DEFINE_KTHREAD_WORK(work, capture_in_worker);
@@ -273,7 +284,7 @@ static void one_stack_with_two_tags(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, chain(first)->tag, tag - 1);
 }
 
-static void nothing_is_remembered_past_a_variable_frame(struct kunit *test)
+static void a_variable_frame_is_remembered_by_its_size(struct kunit *test)
 {
 	u32 one = capture_path("avc"), other = capture_path("bvc");
 
@@ -282,7 +293,38 @@ static void nothing_is_remembered_past_a_variable_frame(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, capture_path("avc"), one);
 	variable_room += 256;
 	KUNIT_EXPECT_EQ(test, capture_path("bvc"), other);
-	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 4");
+	KUNIT_EXPECT_EQ(test, capture_path("bvc"), other);
+	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 3, remembered 2");
+}
+
+static void a_realigned_frame_is_remembered(struct kunit *test)
+{
+	u32 id = capture_path("awc");
+
+	EXPECT_HAS(test, chain_text(test, id), "step_c, step_w, step_a");
+	KUNIT_EXPECT_EQ(test, capture_path("awc"), id);
+	KUNIT_EXPECT_NE(test, capture_path("bwc"), id);
+	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 2, remembered 1");
+}
+
+/* Stale return addresses of one path lie where another has its own. */
+static void frames_that_change_size_merge_no_chains(struct kunit *test)
+{
+	struct rnd_state *random = seeded(test);
+	struct cqs_capture_stats stats;
+
+	cqs_capture_verify(true);
+	for (unsigned int i = 0; i < 300; i++) {
+		char path[4] = {};
+
+		for (unsigned int at = 0; at < 3; at++)
+			path[at] = "abvw"[below(random, 4)];
+		variable_room = 16 + 32 * below(random, 3);
+		capture_path(path);
+	}
+	cqs_capture_read(&stats);
+	KUNIT_EXPECT_GT(test, stats.verified, 100);
+	KUNIT_EXPECT_EQ(test, stats.disagreements, 0);
 }
 
 KUNIT_DEFINE_ACTION_WRAPPER(remove_probe, unregister_kretprobe, struct kretprobe *);
@@ -315,6 +357,7 @@ static void code_that_goes_takes_its_chains_along(struct kunit *test)
 	struct module *module = zeroed(test, sizeof(*module));
 
 	module->state = MODULE_STATE_GOING;
+	strscpy(module->name, KBUILD_MODNAME);
 	going_ip = chain(going)->ip[1];
 	cqs_memo_forget(is_going, module);
 	cqs_names_retire(&cqs_chains, is_going, module);
@@ -352,15 +395,14 @@ static void each_capture_without_room_is_a_drop(struct kunit *test)
 
 static void captures_go_on_when_the_memos_run_out(struct kunit *test)
 {
-	struct cqs_callchain_entry entry = { .ip = zeroed(test, depth * sizeof(long)),
-					     .nr = depth };
+	const unsigned long stack[] = { _RET_IP_ };
 	struct cqs_layout *layout = zeroed(test, sizeof(*layout));
 	struct cqs_fork fork = { .from = tag };
 	u32 id;
 
 	layout->nr = depth;
-	for (; cqs_memo_has_room(); fork.ip++)
-		cqs_memo_learn(fork, 0, &entry, layout, CQS_NO_CHAIN);
+	for (; cqs_memo_has_room(); fork.word++)
+		cqs_memo_learn(fork, 0, stack, layout, CQS_NO_CHAIN);
 	id = capture_path("a");
 	KUNIT_EXPECT_EQ(test, capture_path("a"), id);
 	cqs_memo_forget(anywhere, NULL);
@@ -459,7 +501,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(only_a_stack_past_the_limit_is_truncated),
 	KUNIT_CASE(a_stack_is_walked_once),
 	KUNIT_CASE(one_stack_with_two_tags),
-	KUNIT_CASE(nothing_is_remembered_past_a_variable_frame),
+	KUNIT_CASE(a_variable_frame_is_remembered_by_its_size),
+	KUNIT_CASE(a_realigned_frame_is_remembered),
+	KUNIT_CASE_PARAM(frames_that_change_size_merge_no_chains, seeds_gen_params),
 	KUNIT_CASE(a_replaced_return_address_merges_no_chains),
 	KUNIT_CASE(code_that_goes_takes_its_chains_along),
 	KUNIT_CASE(verify_mode_sees_a_wrong_memo),
