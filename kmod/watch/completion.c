@@ -20,8 +20,8 @@ static __cold noinline void record_error(struct cqs_qp *qp, const struct ib_cq *
 	struct cqs_ledger *second = cq == qp->recv_cq ? qp->receives : &qp->send;
 	struct cqs_request request;
 
-	if (cqs_ledger_complete(first, wc, &request) ||
-	    (second != first && cqs_ledger_complete(second, wc, &request))) {
+	if (cqs_ledger_fail(first, wc, &request) ||
+	    (second != first && cqs_ledger_fail(second, wc, &request))) {
 		cqs_trouble_completion(qp, wc, &request);
 	} else if (is_stray(qp, first) && is_stray(qp, second)) {
 		atomic64_inc(&cqs_strays);
@@ -31,24 +31,33 @@ static __cold noinline void record_error(struct cqs_qp *qp, const struct ib_cq *
 	}
 }
 
-/* In an RCU section. */
-void cqs_completion_record(const struct ib_cq *cq, const struct ib_wc *wc)
+static void record(struct cqs_qp *qp, const struct ib_cq *cq, const struct ib_wc *wc, u64 now)
 {
-	struct cqs_qp *qp = cqs_qp_followed(wc->qp);
 	struct cqs_ledger *ledger;
 
-	if (!qp)
-		return;
 	if (unlikely(cq != qp->send_cq && cq != qp->recv_cq))
 		return atomic64_inc(&cqs_strays);
 	if (unlikely(wc->status != IB_WC_SUCCESS))
 		return record_error(qp, cq, wc);
 
 	ledger = wc->opcode & IB_WC_RECV ? qp->receives : &qp->send;
-	if (likely(cqs_ledger_complete(ledger, wc, NULL)))
+	if (likely(cqs_ledger_complete(ledger, wc, now)))
 		return;
 	if (is_stray(qp, ledger))
 		atomic64_inc(&cqs_strays);
 	else
 		cqs_ledger_untracked(ledger, wc);
+}
+
+/* In an RCU section. */
+void cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr)
+{
+	u64 now = ktime_get_mono_fast_ns();
+
+	for (; nr--; wc++) {
+		struct cqs_qp *qp = cqs_qp_followed(wc->qp);
+
+		if (qp)
+			record(qp, cq, wc, now);
+	}
 }

@@ -142,8 +142,8 @@ static int hook_poll_cq(struct ib_cq *cq, int max, struct ib_wc *wc)
 		return pass_through(poll_cq, cq, max, wc);
 	rcu_read_lock();
 	nr = cqs_device_of(cq->device)->driver.poll_cq(cq, max, wc);
-	for (int i = 0; i < nr; i++)
-		cqs_completion_record(cq, &wc[i]);
+	if (nr > 0)
+		cqs_completions_record(cq, wc, nr);
 	rcu_read_unlock();
 	return nr;
 }

@@ -116,6 +116,12 @@ void cqs_ledger_reset(struct cqs_ledger *ledger)
 	raw_spin_unlock_irq(&ledger->lock);
 }
 
+/* Unlike list_move_tail(), this stays a few stores where lists are hardened, as in Debian. */
+static __always_inline void move_to_end(struct cqs_ledger_slot *slot, struct list_head *list)
+{
+	list_bulk_move_tail(list, &slot->node, &slot->node);
+}
+
 static __always_inline bool begin(struct cqs_ledger *ledger, struct cqs_post *post)
 {
 	if (unlikely(!ledger->open)) {
@@ -151,7 +157,7 @@ static __always_inline void enter(struct cqs_ledger *ledger, struct cqs_post *po
 		.signalled = signalled,
 		.in_driver = true,
 	};
-	list_move_tail(&slot->node, &ledger->outstanding);
+	move_to_end(slot, &ledger->outstanding);
 	ledger->counters.count[CQS_PENDING]++;
 	post->has_unsignalled |= !signalled;
 }
@@ -253,14 +259,15 @@ static enum cqs_counter outcome_of(const struct ib_wc *wc)
  * An unsignalled request completes if it fails. It also does if the QP signals everything, which
  * not every driver will say of a QP that was there before watching began: hence the last resort.
  */
-static struct cqs_ledger_slot *find(struct cqs_ledger *ledger, const struct ib_wc *wc)
+static __always_inline struct cqs_ledger_slot *find(struct cqs_ledger *ledger, u64 wr_id,
+						    enum cqs_counter outcome)
 {
 	struct cqs_ledger_slot *slot, *last_resort = NULL;
 
 	list_for_each_entry(slot, &ledger->outstanding, node) {
-		if (slot->request.wr_id != wc->wr_id)
+		if (slot->request.wr_id != wr_id)
 			continue;
-		if (slot->request.signalled || wc->status != IB_WC_SUCCESS)
+		if (slot->request.signalled || outcome != CQS_COMPLETED)
 			return slot;
 		if (!last_resort && !ledger->whole)
 			last_resort = slot;
@@ -272,12 +279,13 @@ static void retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
 		   enum cqs_counter outcome)
 {
 	slot->request.outcome = outcome;
-	list_move_tail(&slot->node, &ledger->spare);
+	move_to_end(slot, &ledger->spare);
 	ledger->counters.count[outcome]++;
 	ledger->counters.count[CQS_PENDING]--;
 }
 
-static void retire_implied(struct cqs_ledger *ledger, const struct cqs_ledger_slot *done)
+static __always_inline void retire_implied(struct cqs_ledger *ledger,
+					   const struct cqs_ledger_slot *done)
 {
 	struct cqs_ledger_slot *slot, *next;
 
@@ -294,30 +302,47 @@ static void retire_implied(struct cqs_ledger *ledger, const struct cqs_ledger_sl
 	}
 }
 
-/* Retires what @wc completes, if it is here. If @wc is an error, copies that to @request. */
-bool cqs_ledger_complete(struct cqs_ledger *ledger, const struct ib_wc *wc,
-			 struct cqs_request *request)
+/* Retires the request that has completed, if it is here, and those that it stands for. */
+static __always_inline const struct cqs_request *take(struct cqs_ledger *ledger, u64 wr_id,
+						      enum cqs_counter outcome)
 {
-	struct cqs_ledger_slot *slot;
+	struct cqs_ledger_slot *slot = find(ledger, wr_id, outcome);
+
+	if (unlikely(!slot))
+		return NULL;
+	retire_implied(ledger, slot);
+	retire(ledger, slot, outcome);
+	ledger->caught_up = true;
+	return &slot->request;
+}
+
+/* For a success that was polled at @now. Returns false if its request is not here. */
+bool cqs_ledger_complete(struct cqs_ledger *ledger, const struct ib_wc *wc, u64 now)
+{
+	const struct cqs_request *done;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&ledger->lock, flags);
-	slot = find(ledger, wc);
-	if (likely(slot)) {
-		retire_implied(ledger, slot);
-		retire(ledger, slot, outcome_of(wc));
-		ledger->caught_up = true;
-		if (unlikely(wc->status != IB_WC_SUCCESS)) {
-			*request = slot->request;
-		} else if (ledger->latency) {
-			s64 ns = ktime_get_mono_fast_ns() - slot->request.posted_ns;
-
-			/* This clock can step back a little while it is being adjusted. */
-			cqs_histogram_add(ledger->latency, max(ns, 0LL));
-		}
-	}
+	done = take(ledger, wc->wr_id, CQS_COMPLETED);
+	/* The clock can step back a little while it is being adjusted. */
+	if (done && ledger->latency)
+		cqs_histogram_add(ledger->latency, max_t(s64, now - done->posted_ns, 0));
 	raw_spin_unlock_irqrestore(&ledger->lock, flags);
-	return slot;
+	return done;
+}
+
+/* For an error or a flush. If its request is here, copies that to @request. */
+bool cqs_ledger_fail(struct cqs_ledger *ledger, const struct ib_wc *wc, struct cqs_request *request)
+{
+	const struct cqs_request *done;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&ledger->lock, flags);
+	done = take(ledger, wc->wr_id, outcome_of(wc));
+	if (done)
+		*request = *done;
+	raw_spin_unlock_irqrestore(&ledger->lock, flags);
+	return done;
 }
 
 void cqs_ledger_untracked(struct cqs_ledger *ledger, const struct ib_wc *wc)

@@ -69,8 +69,9 @@ void cqs_ledger_post_recv(struct cqs_ledger *ledger, struct cqs_post *post,
 void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode);
 void cqs_ledger_settle(struct cqs_ledger *ledger, const struct cqs_post *post);
 
-bool cqs_ledger_complete(struct cqs_ledger *ledger, const struct ib_wc *wc,
-			 struct cqs_request *request);
+bool cqs_ledger_complete(struct cqs_ledger *ledger, const struct ib_wc *wc, u64 now);
+bool cqs_ledger_fail(struct cqs_ledger *ledger, const struct ib_wc *wc,
+		     struct cqs_request *request);
 void cqs_ledger_untracked(struct cqs_ledger *ledger, const struct ib_wc *wc);
 
 void cqs_ledger_read(struct cqs_ledger *ledger, struct cqs_counters *sum);

@@ -104,6 +104,6 @@ void cqs_events_unwrap(struct cqs_qp *qp);
 void cqs_events_device(struct ib_event_handler *handler, struct ib_event *event);
 
 /* completion.c */
-void cqs_completion_record(const struct ib_cq *cq, const struct ib_wc *wc);
+void cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr);
 
 #endif
