@@ -42,13 +42,13 @@ static bool peers;
 module_param(peers, bool, 0644);
 MODULE_PARM_DESC(peers, "At each post, also time stack_trace_save(), a capture and the bait");
 
-#define timed(gauge, call)                                \
-	do {                                              \
-		u64 __begun = get_cycles();               \
-                                                          \
-		call;                                     \
-		(gauge).cost += get_cycles() - __begun;   \
-		(gauge).calls++;                          \
+#define timed(gauge, call)                              \
+	do {                                            \
+		u64 __begun = get_cycles();             \
+                                                        \
+		call;                                   \
+		(gauge).cost += get_cycles() - __begun; \
+		(gauge).calls++;                        \
 	} while (0)
 
 /* A bpftrace script attaches to the bait, which nothing else here calls, and runs on this stack. */
@@ -80,18 +80,18 @@ static __always_inline void stop(u64 *cost)
 	local_irq_restore(irq_flags);
 }
 
-#define inner(gauge, call)                        \
-	({                                        \
-		int __result;                     \
-                                                  \
-		if (is_between) {                 \
-			stop(&(gauge).cost);      \
-			__result = (call);        \
-			start();                  \
-		} else {                          \
+#define inner(gauge, call)                               \
+	({                                               \
+		int __result;                            \
+                                                         \
+		if (is_between) {                        \
+			stop(&(gauge).cost);             \
+			__result = (call);               \
+			start();                         \
+		} else {                                 \
 			timed(verbs, __result = (call)); \
-		}                                 \
-		__result;                         \
+		}                                        \
+		__result;                                \
 	})
 
 #define outer(gauge, call)           \
@@ -217,8 +217,9 @@ static struct gauge *gauge_for(work_func_t function)
 	if (entry->function != function) {
 		sprint_symbol(name, (unsigned long)function);
 		entry->function = function;
-		entry->gauge = strstr(name, "[cqscope]") ? &engine :
-			       strstr(name, "[rdma_rxe]") ? &driver_work : NULL;
+		entry->gauge = strstr(name, "[cqscope]")  ? &engine :
+			       strstr(name, "[rdma_rxe]") ? &driver_work :
+							    NULL;
 	}
 	return entry->gauge;
 }
