@@ -85,7 +85,9 @@ void cqs_memo_learn(struct cqs_fork fork, s32 offset, const unsigned long *slot,
 	memo->fork = fork;
 	for (step = memo->steps; ++i < layout->nr; step++) {
 		step->offset = layout->offset[i];
-		step->word = cqs_memo_word(slot, READ_ONCE_NOCHECK(slot[step->offset]));
+		step->word = READ_ONCE_NOCHECK(slot[step->offset]);
+		if (step->word - (unsigned long)slot < THREAD_SIZE)
+			step->word -= (unsigned long)slot;
 	}
 	*step = (struct cqs_step){ .id = layout->whole ? id : CQS_NO_CHAIN };
 

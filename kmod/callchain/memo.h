@@ -9,7 +9,10 @@
 #include "callchain/store.h"
 #include "callchain/walk.h"
 
-/* "At this offset, expect this word." The last step of a memo has no word, and the id. */
+/*
+ * "At this offset, expect this word": a return address, or a pointer into the stack, which is kept
+ * as its distance from the origin. The last step of a memo has no word, and the id.
+ */
 struct cqs_step {
 	unsigned long word;
 	s32 offset;
@@ -37,14 +40,6 @@ static inline struct cqs_memo __rcu **cqs_memo_bucket(struct cqs_fork fork)
 	return &cqs_memos[hash_long(fork.from ^ fork.word, CQS_MEMO_HASH_BITS)];
 }
 
-/* A word that points into the stack counts as its distance from @slot. */
-static __always_inline unsigned long cqs_memo_word(const unsigned long *slot, unsigned long raw)
-{
-	unsigned long distance = raw - (unsigned long)slot;
-
-	return distance < THREAD_SIZE ? distance : raw;
-}
-
 /*
  * Recognises the stack above @slot, and returns the last step of its memo. For a new stack, returns
  * NULL and says in *@fork and *@offset where it parts. Call with preemption off.
@@ -69,9 +64,11 @@ static __always_inline const struct cqs_step *cqs_memo_find(const unsigned long 
 			fork->word = READ_ONCE_NOCHECK(slot[*offset]);
 			if (likely(fork->word == step->word))
 				continue;
+			if (step->word >= THREAD_SIZE)
+				break;
 			if (!step->word)
 				return step;
-			fork->word = cqs_memo_word(slot, fork->word);
+			fork->word -= (unsigned long)slot;
 			if (fork->word != step->word)
 				break;
 		}
