@@ -6,7 +6,7 @@
 #include <net/genetlink.h>
 #include <rdma/ib_verbs.h>
 
-#if __has_include(<linux/unaligned.h>)
+#ifdef CQS_HAVE_LINUX_UNALIGNED
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>

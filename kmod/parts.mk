@@ -34,6 +34,7 @@ endif
 cqs-header = $(firstword $(wildcard $(RDMA_DIR:=/include/$(1))) $(srctree)/include/$(1))
 cqs-have = $(shell grep -qswF '$(2)' $(call cqs-header,$(3)) && echo -DCQS_HAVE_$(1))
 cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
+	$(call cqs-have,LINUX_UNALIGNED,get_unaligned,linux/unaligned.h) \
 	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
 	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
 	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h) \

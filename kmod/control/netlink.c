@@ -86,7 +86,7 @@ static int watch(struct sk_buff *skb, struct genl_info *info)
 	if (err == -ENODEV)
 		GENL_SET_ERR_MSG(info, "no RDMA device has this name");
 	if (err == -E2BIG)
-		GENL_SET_ERR_MSG(info, "too many devices are named: name none to watch all");
+		GENL_SET_ERR_MSG(info, "too many devices are named: name none, which means all");
 	return err;
 }
 

@@ -65,8 +65,8 @@ static int failed(struct cqs_conn *conn, const char *what, int err)
 static int await(struct cqs_conn *conn, enum rdma_cm_event_type event, u64 timeout_ns,
 		 const bool *give_up)
 {
-	/* Pairs with cm_event(). */
 	if (wait_event_idle_timeout(conn->verdict->news,
+				    /* Pairs with cm_event(). */
 				    smp_load_acquire(&conn->cm_event) == event ||
 					    READ_ONCE(conn->halted) || READ_ONCE(*give_up),
 				    nsecs_to_jiffies(timeout_ns) + 1))

@@ -17,7 +17,7 @@
  *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
  * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts
  * CQS_CMD_QPS         dump, for each QP and SRQ: DEVICE, OWNER, SERIAL, QPN (not SRQs), counts
- *	counts is POSTED[NAME, COUNT], COUNTERS, LATENCY{SUM, MAX, BUCKETS}
+ *	where counts is POSTED[NAME, COUNT], COUNTERS, LATENCY{SUM, MAX, BUCKETS}
  * CQS_CMD_CHAINS      dump of the chains that have a count, or request: ID
  *	ID, SOURCE, COUNT, TRUNCATED, DEVICE and OWNER or SIDE and BRANCH,
  *	FRAMES[FUNCTION, MODULE, OFFSET, SIZE, GONE], innermost first

@@ -28,8 +28,7 @@ static struct wrapped_cq *find_cq(const struct ib_cq *cq)
 {
 	struct wrapped_cq *wrapped;
 
-	list_for_each_entry_rcu(wrapped, &wrapped_cqs, node, lockdep_is_held(&cqs_registry_lock))
-	{
+	list_for_each_entry_rcu(wrapped, &wrapped_cqs, node, lockdep_is_held(&cqs_registry_lock)) {
 		if (wrapped->cq == cq)
 			return wrapped;
 	}

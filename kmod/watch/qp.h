@@ -39,7 +39,7 @@ struct cqs_qp {
 	struct cqs_account *account;
 	struct list_head node;
 	struct cqs_connection connection;
-	typeof_member(struct ib_qp, event_handler) event_handler; /* the consumer's */
+	void (*event_handler)(struct ib_event *event, void *context); /* the consumer's */
 	struct rcu_head rcu;
 
 	struct cqs_trouble trouble;

@@ -68,7 +68,7 @@ connect_again() {
 }
 
 @test "a load and its target unwind" {
-	starving cqscope load --address $ADDR --depth 1 --size 64k --ios 2 --rw mix --verify
+	starving cqscope load --address "$ADDR" --depth 1 --size 64k --ios 2 --rw mix --verify
 	grep -q 'load failed' "$BATS_TEST_TMPDIR/out"
 	[[ $(rdma resource show qp | grep -c 'type RC') == 2 ]]
 }

@@ -8,15 +8,15 @@ setup_file() {
 }
 
 small_load() {
-	cqscope load --address $ADDR --rw mix --verify --size 1M --depth 4 "$@"
+	cqscope load --address "$ADDR" --rw mix --verify --size 1M --depth 4 "$@"
 }
 
 @test "SIGKILL ends a load and a target" {
 	serve --size 1M
-	in_background cqscope load --address $ADDR --target $IQN --time 1h --depth 4
+	in_background cqscope load --address "$ADDR" --target "$IQN" --time 1h --depth 4
 	within 60 shows stat '.iser.initiator.commands > 10'
-	kill -KILL $JOB "$SERVER"
-	wait $JOB "$SERVER" || (($? == 137))
+	kill -KILL "$JOB" "$SERVER"
+	wait "$JOB" "$SERVER" || (($? == 137))
 	shows stat '.qps == []'
 }
 

@@ -19,7 +19,7 @@ teardown() {
 
 # breaks REGEX OPTION...: a load must fail at about its 50th I/O, and say why.
 breaks() {
-	fails_with 1 "load failed: .*($1)" cqscope load --address $ADDR --ios 1000 --depth 4 "${@:2}"
+	fails_with 1 "load failed: .*($1)" cqscope load --address "$ADDR" --ios 1000 --depth 4 "${@:2}"
 	(($(counter initiator.commands) >= 50))
 }
 
@@ -29,7 +29,7 @@ load_fault() {
 
 serve_fault() {
 	serve --fault "$1" --fault-at 50 --size 1M
-	breaks "$2" --target $IQN "${@:3}"
+	breaks "$2" --target "$IQN" "${@:3}"
 	stop_serving
 }
 
@@ -142,7 +142,7 @@ lkey_incident() {
 	load_fault corrupt-data 'read back wrong' --verify
 	took initiator miscompare cqs_initiator_recv_done
 	only_teardowns
-	cqscope load --address $ADDR --verify --ios 1 --fault corrupt-data --json |
+	cqscope load --address "$ADDR" --verify --ios 1 --fault corrupt-data --json |
 		holds '.miscompares == 1'
 }
 
@@ -165,13 +165,13 @@ lkey_incident() {
 }
 
 @test "load: delay" {
-	cqscope load --address $ADDR --ios 300 --fault delay --fault-at 50 --delay 2s --json |
+	cqscope load --address "$ADDR" --ios 300 --fault delay --fault-at 50 --delay 2s --json |
 		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p99 < 1e9)'
 }
 
 @test "serve: delay" {
 	serve --fault delay --fault-at 50 --delay 2s --size 1M
-	cqscope load --address $ADDR --target $IQN --ios 300 --json |
+	cqscope load --address "$ADDR" --target "$IQN" --ios 300 --json |
 		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p99 < 1e9)'
 }
 

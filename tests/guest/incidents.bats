@@ -63,7 +63,7 @@ rkey_fault() {
 @test "iSER: the target's RDMA WRITE with a bad rkey" {
 	use iser 1
 	rkey_fault rdma_write read 4k
-	grep -q 'owner ib_isert kind error .* status rem_access_err opcode rdma_write' $DEBUGFS/incidents
+	grep -q 'owner ib_isert kind error .* status rem_access_err opcode rdma_write' "$DEBUGFS"/incidents
 	dmesg | grep -q 'cqscope: incident .* ib_isert on rxe0 .* rem_access_err on rdma_write'
 	cqscope incidents | grep -q 'ib_isert on rxe0 QP .*rem_access_err on rdma_write'
 }
@@ -89,13 +89,13 @@ rkey_fault() {
 	in_background one_by_one read 4k 200
 	within 60 shows incidents 'of("ib_isert") | any(.kind == "error")'
 	spoil ib_iser lose_receives=0
-	wait $JOB
+	wait "$JOB"
 	shows incidents 'of("ib_isert")[0] | .cause.status == "rnr_retry_exc_err" and
 		.cause.opcode == "send_with_inv" and (.explanation | test("peer.s receive queue"))'
 }
 
 lkey_fault() {
-	spoil "$INITIATOR" lkey_of=$SEND
+	spoil "$INITIATOR" lkey_of="$SEND"
 	one_by_one read 4k
 	if [[ $GUEST == 6.1 ]]; then
 		shows incidents "of(\"$INITIATOR\")[0].cause | .status == \"loc_qp_op_err\" and
@@ -164,17 +164,17 @@ orderly() {
 	cqscope pending | grep -E 'nvmet_rdma.*no receives|no receives.*nvmet_rdma'
 	spoil nvmet_rdma lose_receives=0
 	nvme_disconnect
-	wait $JOB || true
+	wait "$JOB" || true
 }
 
 @test "--follow prints an incident as it comes" {
 	cqscope reset
 	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
 	sleep 1
-	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	within 10 grep -q '"status": \?"rem_access_err"' "$BATS_TEST_TMPDIR/out"
-	kill $JOB
-	wait $JOB
+	kill "$JOB"
+	wait "$JOB"
 	holds 'all(.id and .explanation)' --slurp <"$BATS_TEST_TMPDIR/out"
 }
 
@@ -190,9 +190,9 @@ orderly() {
 
 @test "a link that goes down is blamed on no local code" {
 	cqscope reset
-	in_background cqscope load --address $ADDR --time 1h --timeout 5s
+	in_background cqscope load --address "$ADDR" --time 1h --timeout 5s
 	within 30 shows stat '.totals.completed > 200'
 	ip link set net0 down
-	wait $JOB || (($? == 1))
+	wait "$JOB" || (($? == 1))
 	shows incidents '.incidents[0] | .kind == "unknown" or .kind == "error"'
 }

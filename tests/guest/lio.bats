@@ -13,7 +13,7 @@ setup() {
 }
 
 lio_load() {
-	cqscope load --address $ADDR --target $IQN --initiator $HOST_IQN "$@"
+	cqscope load --address "$ADDR" --target "$IQN" --initiator "$HOST_IQN" "$@"
 }
 
 @test "verified loads pass" {
@@ -22,7 +22,7 @@ lio_load() {
 }
 
 @test "IPv6" {
-	cqscope load --address "[$ADDR6]:3260" --target $IQN --initiator $HOST_IQN --ios 100 --json |
+	cqscope load --address "[$ADDR6]:3260" --target "$IQN" --initiator "$HOST_IQN" --ios 100 --json |
 		holds '.ios == 100'
 }
 
@@ -47,8 +47,8 @@ lio_load() {
 }
 
 @test "refusals are put in words" {
-	fails_with 1 'login failed.*name' cqscope load --address $ADDR --target $IQN.other
-	fails_with 1 'does not admit this initiator' cqscope load --address $ADDR --target $IQN
+	fails_with 1 'login failed.*name' cqscope load --address "$ADDR" --target "$IQN".other
+	fails_with 1 'does not admit this initiator' cqscope load --address "$ADDR" --target "$IQN"
 	fails_with 1 'LUN 5 failed.*(no such|not supported|not exist)' lio_load --lun 5
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=1
 	fails_with 1 'a write of LUN 0 failed.*protected' lio_load --rw write --overwrite
@@ -66,7 +66,7 @@ lio_load() {
 	mkdir "$LIO_GROUP/lun/lun_1" "$LIO_GROUP/acls/$HOST_IQN/lun_1"
 	ln -s "$LIO/core/rd_mcp_0/iser" "$LIO_GROUP/lun/lun_1/disk"
 	ln -s "$LIO_GROUP/lun/lun_1" "$LIO_GROUP/acls/$HOST_IQN/lun_1/disk"
-	wait $JOB
+	wait "$JOB"
 	holds '.ios == 10 and .errors == 0' <"$BATS_TEST_TMPDIR/out"
 	shows stat '.iser.initiator.errors.retried > 0'
 	shows 'chains --owner ib_isert' 'any(.chains[]; through("immediate_queue"))' # the pings

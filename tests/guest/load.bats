@@ -14,7 +14,7 @@ setup() {
 }
 
 own_load() {
-	cqscope load --address $ADDR "$@"
+	cqscope load --address "$ADDR" "$@"
 }
 
 messages_sent() {
@@ -66,7 +66,7 @@ messages_sent() {
 }
 
 @test "IPv6 and sequential offsets work" {
-	cqscope load --address $ADDR6 --sequential --rw mix --verify --ios 300 --json |
+	cqscope load --address "$ADDR6" --sequential --rw mix --verify --ios 300 --json |
 		holds '.ios == 300 and .errors == 0'
 }
 
@@ -104,11 +104,11 @@ is_loading() {
 }
 
 @test "Ctrl-C still prints the result" {
-	in_background env --default-signal cqscope load --address $ADDR --time 1h --json >"$BATS_TEST_TMPDIR/out"
+	in_background env --default-signal cqscope load --address "$ADDR" --time 1h --json >"$BATS_TEST_TMPDIR/out"
 	within 30 is_loading
 	sleep 0.5
-	kill -INT $JOB
-	wait $JOB
+	kill -INT "$JOB"
+	wait "$JOB"
 	holds '.interrupted and .ios > 0 and .errors == 0' <"$BATS_TEST_TMPDIR/out"
 }
 
@@ -126,7 +126,7 @@ is_loading() {
 	shows hints "$(site execute) | any(.right == 0 and .wrong == 1000)"
 	shows hints "$(site respond) | any(.wrong == 10 and .right == 1003)"
 	shows hints '.hints[0] | .wrong > 0 and .right == 0'
-	grep -q ' respond unlikely right 1003 wrong 10$' $DEBUGFS/hints
+	grep -q ' respond unlikely right 1003 wrong 10$' "$DEBUGFS"/hints
 	cqscope hints | grep -q 'never reached'
 	cqscope hints off
 	own_load --ios 100
@@ -139,14 +139,14 @@ is_loading() {
 	fails_with 1 "no RDMA device is named 'mlx5_9'.*rxe0" cqscope watch mlx5_9
 	fails_with 1 'free memory.*--size' own_load --size 1T
 	fails_with 1 'too few' own_load --size 8k --verify
-	fails_with 1 'refused the connection.*listens' own_load --target $IQN
+	fails_with 1 'refused the connection.*listens' own_load --target "$IQN"
 }
 
 @test "SIGKILL ends the load, and the module can then be removed" {
-	in_background cqscope load --address $ADDR --time 1h --connections 2
+	in_background cqscope load --address "$ADDR" --time 1h --connections 2
 	within 30 is_loading
-	kill -KILL $JOB
-	wait $JOB || (($? == 137))
+	kill -KILL "$JOB"
+	wait "$JOB" || (($? == 137))
 	shows stat '.qps == []'
 	rmmod cqscope
 	fails_with 1 'module.*(insmod|install)' cqscope stat
@@ -155,11 +155,11 @@ is_loading() {
 @test "removing the module, or the device, ends a running load with a message" {
 	for removal in 'rmmod cqscope' 'rdma link delete rxe0'; do
 		[[ -e $DEBUGFS ]] || module_up
-		in_background cqscope load --address $ADDR --time 1h &>"$BATS_TEST_TMPDIR/out"
+		in_background cqscope load --address "$ADDR" --time 1h &>"$BATS_TEST_TMPDIR/out"
 		within 30 is_loading
-		within 30 $removal
+		within 30 "$removal"
 		status=0
-		wait $JOB || status=$?
+		wait "$JOB" || status=$?
 		((status == 1))
 		grep -E 'unloaded|load failed' "$BATS_TEST_TMPDIR/out"
 	done

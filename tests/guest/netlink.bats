@@ -46,23 +46,23 @@ shut_out() {
 @test "5,000 chains arrive once each through a receive buffer of 4 KiB" {
 	set_all $POSTER connect='1 100' post='5000 100'
 	nlprobe ids chains | holds 'length == 5000 and (unique | length) == 5000' --slurp
-	[[ $(grep -c '^id .* count 2 ' $DEBUGFS/chains) == 5000 ]]
+	[[ $(grep -c '^id .* count 2 ' "$DEBUGFS"/chains) == 5000 ]]
 }
 
 @test "QPs that live through a dump appear once, while others come and go" {
 	set_all $POSTER connect='200 1'
 	lasting=$(nlprobe ids qps)
-	in_background cqscope load --address $ADDR --ios 8 --connections 8 --depth 1 --size 1M --runs 1000 >/dev/null
+	in_background cqscope load --address "$ADDR" --ios 8 --connections 8 --depth 1 --size 1M --runs 1000 >/dev/null
 	for _ in $(seq 10); do
 		nlprobe ids qps | holds "length == (unique | length) and ([${lasting//$'\n'/,}] - .) == []" --slurp
 	done
-	kill $JOB
-	wait $JOB
+	kill "$JOB"
+	wait "$JOB"
 }
 
 @test "no output holds a kernel address" {
 	set_all $POSTER connect='1 4' post='2 1'
-	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	{
 		cat "$DEBUGFS"/*
 		for command in stat chains incidents pending hints; do
@@ -78,21 +78,21 @@ shut_out() {
 }
 
 @test "a follower that sleeps through 10,000 incidents is told how many it missed" {
-	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
 	sleep 1
-	kill -STOP $JOB
+	kill -STOP "$JOB"
 	for _ in $(seq 100); do
 		set_all $POSTER connect='100 1'
 	done
 	set_all $POSTER connect='0 0'
-	kill -CONT $JOB
+	kill -CONT "$JOB"
 	within 60 grep -q missed "$BATS_TEST_TMPDIR/out"
-	kill $JOB
-	wait $JOB
+	kill "$JOB"
+	wait "$JOB"
 	gojq -r '.missed // 1' "$BATS_TEST_TMPDIR/out" | holds 'add == 10000 and length < 10000' --slurp
 	# The storm has not pushed out the error.
-	grep -q 'kind error' $DEBUGFS/incidents
+	grep -q 'kind error' "$DEBUGFS"/incidents
 	(($(counter incidents.lost) == 10002 - 1024))
 }
 
@@ -107,7 +107,7 @@ shut_out() {
 	name=$'a"\e[2J\\<b>\nc'
 	rdma dev set rxe0 name "$name"
 	set_all $POSTER connect='1 1' post='1 1'
-	fails_with 1 rem_access_err cqscope load --address $ADDR --fault bad-rkey
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	for command in "watch" stat chains incidents pending; do
 		[[ $(cqscope $command) != *$'\e'* ]]
 		cqscope $command --json | gojq -e . >/dev/null

@@ -29,7 +29,7 @@ no_errors() {
 
 @test "discovery finds the target, and fio verifies 512 bytes, 12 KiB and 1 MiB" {
 	serve --size 32M
-	iscsiadm -m discovery -t sendtargets -I iser -p $ADDR | grep -Fx "$ADDR:3260,1 $IQN"
+	iscsiadm -m discovery -t sendtargets -I iser -p "$ADDR" | grep -Fx "$ADDR:3260,1 $IQN"
 	iscsiadm -m node -o delete
 	iser_login
 	(($(blockdev --getsize64 "$DISK") == 32 << 20))
@@ -120,23 +120,23 @@ no_errors() {
 @test "several initiators share the disk at once" {
 	serve
 	iser_login
-	in_background cqscope load --address $ADDR --target $IQN --connections 3 --size 8M --rw mix \
+	in_background cqscope load --address "$ADDR" --target "$IQN" --connections 3 --size 8M --rw mix \
 		--verify --overwrite --time 3s
 	run_fio randwrite --offset=32M --size=2M --verify=crc32c --verify_fatal=1 >/dev/null
-	wait $JOB
+	wait "$JOB"
 	no_errors
 }
 
 @test "it listens only where it was told, under its own name, for as many as it was told" {
 	ip address add 192.0.2.7/24 dev net0
 	serve --connections 2
-	fails_with 1 'refused the connection' cqscope load --address 192.0.2.7 --target $IQN
-	fails_with 1 'no target of this name' cqscope load --address $ADDR --target $IQN.other
-	fails_with 1 'something else listens' cqscope serve --address $ADDR --target $IQN
-	fails_with 1 'no RDMA device has address' cqscope serve --address 0.0.0.0 --target $IQN
+	fails_with 1 'refused the connection' cqscope load --address 192.0.2.7 --target "$IQN"
+	fails_with 1 'no target of this name' cqscope load --address "$ADDR" --target "$IQN".other
+	fails_with 1 'something else listens' cqscope serve --address "$ADDR" --target "$IQN"
+	fails_with 1 'no RDMA device has address' cqscope serve --address 0.0.0.0 --target "$IQN"
 	within 10 grep -q '0 connected, 1 accepted' "$SERVER_LOG"
 	iser_login
-	fails_with 1 'has room' cqscope load --address $ADDR --target $IQN --connections 2
+	fails_with 1 'has room' cqscope load --address "$ADDR" --target "$IQN" --connections 2
 	shows stat '.iser.target.errors.too_many_connections == 1'
 	verify 4k 64k
 }
@@ -150,11 +150,11 @@ no_errors() {
 		long-segment=bad_length excess-data=bad_length wrong-offset=bad_offset wrong-tag=bad_tag \
 		no-stag=bad_stag wrong-cmdsn=bad_sequence far-lba=bad_lba; do
 		before=$(counter "target.${case#*=}")
-		rogue $ADDR $IQN "${case%=*}"
+		rogue "$ADDR" "$IQN" "${case%=*}"
 		echo "$case"
 		(($(counter "target.${case#*=}") == before + 1))
 	done
-	wait $JOB
+	wait "$JOB"
 	[[ $(cat /sys/class/iscsi_session/*/state) == LOGGED_IN ]]
 	within 10 grep -q '1 connected, 11 accepted' "$SERVER_LOG"
 }

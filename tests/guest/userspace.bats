@@ -10,19 +10,19 @@ setup_file() {
 
 @test "libiscsi logs in to 'serve'" {
 	serve --size 4M
-	iscsi-inq iser://$ADDR/$IQN/0 | grep DIRECT_ACCESS
-	iscsi-readcapacity16 iser://$ADDR/$IQN/0 | grep -x 'Total size:4194304'
+	iscsi-inq iser://"$ADDR"/"$IQN"/0 | grep DIRECT_ACCESS
+	iscsi-readcapacity16 iser://"$ADDR"/"$IQN"/0 | grep -x 'Total size:4194304'
 	stop_serving
 }
 
 @test "verified loads pass against tgt" {
 	truncate -s 16M /run/disk
-	in_background tgtd --foreground --iser pool_sz_mb=64 --iscsi portal=$ADDR:3270
-	within 60 tgtadm -L iser -m target -o new -t 1 -T $IQN
+	in_background tgtd --foreground --iser pool_sz_mb=64 --iscsi portal="$ADDR":3270
+	within 60 tgtadm -L iser -m target -o new -t 1 -T "$IQN"
 	tgtadm -L iser -m logicalunit -o new -t 1 -l 1 -b /run/disk
 	tgtadm -L iser -m target -o bind -t 1 -I ALL
-	tgtadm -L iser -m target -o bind -t 1 -Q $HOST_IQN
-	verifies cqscope load --address $ADDR --target $IQN --initiator $HOST_IQN --lun 1
+	tgtadm -L iser -m target -o bind -t 1 -Q "$HOST_IQN"
+	verifies cqscope load --address "$ADDR" --target "$IQN" --initiator "$HOST_IQN" --lun 1
 }
 
 teardown_file() {

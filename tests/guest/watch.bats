@@ -50,10 +50,10 @@ stacks_were_remembered() {
 	gojq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
 		(to_entries[] | select(.value | numbers) | "\(.key) \(.value)"),
 		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
-		sort | diff - <(sed '/^initiator/,$d' $DEBUGFS/counters | sort)
-	grep -q 'owner ib_iser posted 2550 ' $DEBUGFS/qps
+		sort | diff - <(sed '/^initiator/,$d' "$DEBUGFS"/counters | sort)
+	grep -q 'owner ib_iser posted 2550 ' "$DEBUGFS"/qps
 	cqscope chains --json | gojq -r '.chains[] | "\(.id) \(.count)"' | sort |
-		diff - <(awk '$1 == "id" { print $2, $6 }' $DEBUGFS/chains | sort)
+		diff - <(awk '$1 == "id" { print $2, $6 }' "$DEBUGFS"/chains | sort)
 }
 
 @test "a write of 4 KiB is one send at each end" {
@@ -83,7 +83,7 @@ stacks_were_remembered() {
 		cqscope unwatch
 	done
 	cqscope watch
-	wait $JOB
+	wait "$JOB"
 	counters_balance
 	shows stat '.totals | .pending <= 256 and .failed == 0'
 }
@@ -95,7 +95,7 @@ stacks_were_remembered() {
 		holds 'length == 3 and .[2].totals.completed - .[1].totals.completed == .[2].interval.totals.completed' --slurp
 	cqscope stat --interval 300ms --count 1 | grep -q 'POSTED/s'
 	pkill -x fio
-	wait $JOB || true
+	wait "$JOB" || true
 }
 
 @test "watch -- COMMAND counts only that, passes on its status, and leaves watching as it was" {
@@ -114,7 +114,7 @@ stacks_were_remembered() {
 	faulty="cqscope load --address $ADDR --fault bad-rkey || true"
 	cqscope watch -- sh -c "$faulty"
 	fails_with 1 rem_access_err cqscope watch --fail-on-error -- sh -c "$faulty"
-	cqscope watch --fail-on-error -- cqscope load --address $ADDR --ios 10
+	cqscope watch --fail-on-error -- cqscope load --address "$ADDR" --ios 10
 }
 
 @test "the metrics are valid, and say what stat says" {
@@ -123,7 +123,7 @@ stacks_were_remembered() {
 	grep -Fx 'cqscope_posted_total{device="rxe0",owner="ib_iser",opcode="send"} 25' "$BATS_TEST_TMPDIR/metrics"
 	grep -Fx 'cqscope_latency_seconds_count{device="rxe0",owner="ib_iser"} 25' "$BATS_TEST_TMPDIR/metrics"
 	promtool check metrics <"$BATS_TEST_TMPDIR/metrics"
-	for name in $(grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml | sort -u); do
+	grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml | sort -u | while read -r name; do
 		grep -q "^${name}[{ ]" "$BATS_TEST_TMPDIR/metrics"
 	done
 }
@@ -144,6 +144,7 @@ stacks_were_remembered() {
 	cqscope reset
 	known_mix
 	# On a slow machine SRP sends some commands again.
+	# shellcheck disable=SC2016
 	within 10 shows stat 'owner("ib_srp").posted.send as $sent | $sent >= 850 and
 		owner("ib_srpt").posted.send == $sent'
 	counters_balance

@@ -25,7 +25,7 @@ write_into_cut() {
 
 mend() {
 	wire_mend
-	wait $JOB
+	wait "$JOB"
 }
 
 # stuck OWNER POSTER
@@ -74,11 +74,11 @@ exhausted() {
 
 @test "a load ends after its timeout if the target goes silent" {
 	cqscope reset
-	in_background cqscope load --address $ADDR --target $IQN --initiator $HOST_IQN --rw write \
+	in_background cqscope load --address "$ADDR" --target "$IQN" --initiator "$HOST_IQN" --rw write \
 		--overwrite --time 1h --timeout 2s &>"$BATS_TEST_TMPDIR/out"
 	within 30 shows stat '.iser.initiator.commands > 100'
 	wire_cut
-	wait $JOB || (($? == 1))
+	wait "$JOB" || (($? == 1))
 	grep 'unanswered for 2000 ms' "$BATS_TEST_TMPDIR/out"
 }
 
@@ -90,7 +90,7 @@ exhausted() {
 	within 60 shows incidents 'of("ib_srp") | any(.kind == "unknown" and .flushed > 0)'
 	mend
 	within 60 shows incidents 'of("ib_srp") | any(.cause.status == "retry_exc_err" and .cause.opcode == "send")'
-	kill $follower
-	wait $follower
+	kill "$follower"
+	wait "$follower"
 	holds 'group_by(.id) | any(map(.kind) == ["unknown", "error"])' --slurp <"$BATS_TEST_TMPDIR/out"
 }

@@ -76,8 +76,8 @@ static __step u32 step_w(const char *path)
 
 static __always_inline u32 follow(const char *path)
 {
-	static const char letters[] = "abcvw";
 	static u32 (*const steps[])(const char *path) = { step_a, step_b, step_c, step_v, step_w };
+	static const char letters[] = "abcvw";
 
 	return *path ? steps[strchr(letters, *path) - letters](path + 1) : capture_caller();
 }

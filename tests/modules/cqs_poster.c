@@ -157,11 +157,11 @@ static int await(struct loop *loop)
 			if (wc.status != IB_WC_SUCCESS)
 				return -EIO;
 			left--;
-		} else if (time_after(jiffies, deadline)) {
-			return -ETIMEDOUT;
-		} else {
-			usleep_range(500, 1000);
+			continue;
 		}
+		if (time_after(jiffies, deadline))
+			return -ETIMEDOUT;
+		usleep_range(500, 1000);
 	}
 	return 0;
 }

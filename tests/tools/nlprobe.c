@@ -85,7 +85,7 @@ static int join(void)
 
 	if (setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &group,
 		       sizeof(group)))
-		err(1, "could not join");
+		err(1, "no membership of the group");
 	return 0;
 }
 

@@ -83,8 +83,8 @@ static void portals_are_understood(void **state)
 static void wrong_portals_are_refused(void **state)
 {
 	static const char *const texts[] = {
-		"",	      "192.0.2",     "192.0.2.1:",     "192.0.2.1:65536", "192.0.2.1:0",
-		"[::1",	      "[::1]3260",   "example.com",    "fe80::1%no-such", "192.0.2.1:-1",
+		"",	"192.0.2",   "192.0.2.1:",  "192.0.2.1:65536", "192.0.2.1:0",
+		"[::1", "[::1]3260", "example.com", "fe80::1%no-such", "192.0.2.1:-1",
 	};
 	struct cqs_portal portal;
 

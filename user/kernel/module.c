@@ -57,8 +57,7 @@ static char *read_info(const struct kmod_module *module, const char *key)
 	if (!module)
 		return NULL;
 	kmod_module_get_info(module, &fields);
-	kmod_list_foreach(field, fields)
-	{
+	kmod_list_foreach(field, fields) {
 		if (!value && !strcmp(kmod_module_info_get_key(field), key))
 			value = cqs_format("%s", kmod_module_info_get_value(field));
 	}

@@ -80,7 +80,7 @@ u64 cqs_histogram_up_to(const json_t *histogram, u64 ns)
 
 static u64 quantile(const json_t *histogram, u64 count, unsigned int per_mille)
 {
-	u64 rank = ((unsigned __int128)count * per_mille + 999) / 1000, seen = 0;
+	u64 rank = ((__uint128_t)count * per_mille + 999) / 1000, seen = 0;
 
 	for (size_t i = 0; i < nr_buckets(histogram); i++) {
 		seen += bucket_at(histogram, i).count;
