@@ -69,7 +69,8 @@ lio_load() {
 	wait "$JOB"
 	holds '.ios == 10 and .errors == 0' <"$BATS_TEST_TMPDIR/out"
 	shows stat '.iser.initiator.errors.retried > 0'
-	shows 'chains --owner ib_isert' 'any(.chains[]; through("immediate_queue"))' # the pings
+	shows 'chains --owner ib_isert' 'any(.chains[].frames; .[0].function == "isert_post_response" and
+		(.[1].function | test("tx_thread|immediate_queue|nopin")))' # the pings
 	cqscope unwatch
 }
 

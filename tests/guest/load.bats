@@ -157,7 +157,7 @@ is_loading() {
 		[[ -e $DEBUGFS ]] || module_up
 		in_background cqscope load --address "$ADDR" --time 1h &>"$BATS_TEST_TMPDIR/out"
 		within 30 is_loading
-		within 30 "$removal"
+		within 30 eval "$removal"
 		status=0
 		wait "$JOB" || status=$?
 		((status == 1))

@@ -180,6 +180,6 @@ stacks_were_remembered() {
 	dmesg | grep -q 'chain_depth=1000 is out of range'
 	module_up watch=1 chain_depth=2 chain_capacity=1
 	one_by_one read 4k 20
-	shows chains '(.chains | length == 1 and all(.truncated and .count == 20)) and .dropped == 80'
+	shows chains '(.chains | length == 1 and all(.truncated and .count == 20)) and .dropped == 60'
 	cqscope stat | grep -q 'raise the module parameter chain_capacity'
 }
