@@ -209,7 +209,7 @@ srp_up() {
 # run_fio RW [OPTION...]: on DISK, in 4 KiB at depth 16 unless the options say otherwise.
 run_fio() {
 	fio --name=test --thread --filename="$DISK" --direct=1 --ioengine=libaio --iodepth=16 \
-		--bs=4k --verify_state_save=0 --rw="$1" "${@:2}"
+		--bs=4k --verify_state_save=0 --eta=never --rw="$1" "${@:2}"
 }
 
 # one_by_one read|write SIZE [COUNT]: direct I/O on DISK.
