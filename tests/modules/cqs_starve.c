@@ -6,9 +6,8 @@
 #include <linux/jhash.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/stacktrace.h>
+#include <asm/unwind.h>
 
-#define DEPTH 20
 #define SEEN_BITS 16
 
 static bool armed;
@@ -20,20 +19,21 @@ static DECLARE_BITMAP(seen, 1 << SEEN_BITS);
 static struct task_struct *falling_back;
 
 /* A driver's allocation is its own, even if it was reached through a hook. */
-static bool is_victims(unsigned long caller, u32 *hash)
+static bool is_victims(const struct kprobe *probe, const struct pt_regs *regs, u32 *hash)
 {
-	unsigned long frames[DEPTH];
-	unsigned int nr = stack_trace_save(frames, DEPTH, 0), i = 0;
+	struct pt_regs at_entry = *regs;
+	struct unwind_state state;
 
-	while (i < nr && frames[i] != caller)
-		i++;
-	for (*hash = 0; i < nr && frames[i] < MODULES_VADDR; i++)
-		*hash = jhash_1word(frames[i], *hash);
-	if (i == nr || !within_module(frames[i], victim))
+	/* From the registers, since the unwinder cannot pass an optimized probe's trampoline. */
+	at_entry.ip = (unsigned long)probe->addr;
+	unwind_start(&state, current, &at_entry, NULL);
+	for (*hash = 0; !unwind_done(&state) && state.ip < MODULES_VADDR; unwind_next_frame(&state))
+		*hash = jhash_1word(state.ip, *hash);
+	if (unwind_done(&state) || !within_module(state.ip, victim))
 		return false;
 	/* Offsets, since the module moves each time that it is loaded. */
-	for (; i < nr && within_module(frames[i], victim); i++)
-		*hash = jhash_1word(offset_in_page(frames[i]), *hash);
+	for (; !unwind_done(&state) && within_module(state.ip, victim); unwind_next_frame(&state))
+		*hash = jhash_1word(offset_in_page(state.ip), *hash);
 	return true;
 }
 
@@ -41,7 +41,7 @@ static int before_allocation(struct kprobe *probe, struct pt_regs *regs)
 {
 	u32 hash;
 
-	if (!armed || !victim || !is_victims(regs_get_kernel_stack_nth(regs, 0), &hash))
+	if (!armed || !victim || !is_victims(probe, regs, &hash))
 		return 0;
 	if (!test_and_set_bit(hash % BIT(SEEN_BITS), seen) && xchg(&armed, false)) {
 		current->fail_nth = 1;
@@ -54,8 +54,7 @@ static int before_vmalloc(struct kprobe *probe, struct pt_regs *regs)
 {
 	u32 hash;
 
-	if (falling_back == current && victim &&
-	    is_victims(regs_get_kernel_stack_nth(regs, 0), &hash)) {
+	if (falling_back == current && victim && is_victims(probe, regs, &hash)) {
 		current->fail_nth = 1;
 		falling_back = NULL;
 	}
