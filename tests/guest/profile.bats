@@ -140,7 +140,7 @@ is_sampling() {
 	local name=$'\e[2J"\';\t\xff<b>\n'
 	local script
 
-	script="$(as "$name") $(spin 300) sleep 0.1"
+	script="$(as "$name") $(spin 300) sleep 0.1; true" # or bash would become sleep, and lose the name
 	for kind in cpu offwake; do
 		profile $kind --comm "$name" "$script" |
 			holds '[.chains[].comm] | unique == [$want]' --arg want '\x1b[2J"'\'';\x09\xff<b>\x0a'
