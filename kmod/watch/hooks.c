@@ -15,6 +15,7 @@
 DEFINE_SRCU(cqs_sleepers);
 
 static struct cqs_device *enter_sleeper(const struct ib_device *ib, int *cookie)
+	__acquires(&cqs_sleepers)
 {
 	struct cqs_device *device;
 
@@ -25,7 +26,7 @@ static struct cqs_device *enter_sleeper(const struct ib_device *ib, int *cookie)
 	return device;
 }
 
-static int leave_sleeper(int cookie, int result)
+static int leave_sleeper(int cookie, int result) __releases(&cqs_sleepers)
 {
 	srcu_read_unlock(&cqs_sleepers, cookie);
 	return result;
@@ -42,18 +43,13 @@ static int leave_sleeper(int cookie, int result)
 		leave_sleeper(__cookie, __err);                                          \
 	})
 
-/* Returns, in an RCU section, the record of a followed queue and its device; or else NULL. */
-static __always_inline struct cqs_qp *enter_post(const void *queue, struct cqs_device **device)
+/* In an RCU section. Returns the record of a followed queue and its device, or else NULL. */
+static __always_inline struct cqs_qp *look_up(const void *queue, struct cqs_device **device)
 {
-	struct cqs_qp *qp;
+	struct cqs_qp *qp = cqs_qp_find(queue);
 
-	rcu_read_lock();
-	qp = cqs_qp_find(queue);
 	*device = qp ? smp_load_acquire(&qp->device) : NULL; /* as in cqs_qp_followed() */
-	if (likely(*device))
-		return qp;
-	rcu_read_unlock();
-	return NULL;
+	return likely(*device) ? qp : NULL;
 }
 
 /* After a post, only the refused requests may be read: the others can be reused already. */
@@ -62,12 +58,16 @@ static int hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 {
 	const struct ib_send_wr *refused = NULL;
 	struct cqs_device *device;
-	struct cqs_qp *qp = enter_post(ib, &device);
 	struct cqs_post post = {};
+	struct cqs_qp *qp;
 	int err;
 
-	if (!qp)
+	rcu_read_lock();
+	qp = look_up(ib, &device);
+	if (!qp) {
+		rcu_read_unlock();
 		return pass_through(post_send, ib, wr, bad_wr);
+	}
 
 	post.chain = cqs_capture(CQS_CALLER, qp->tag);
 	cqs_ledger_post_send(&qp->send, &post, wr);
@@ -84,9 +84,10 @@ static int hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 	return err;
 }
 
-static __always_inline int leave_recv(struct cqs_qp *qp, struct cqs_post *post, int err,
-				      const struct ib_recv_wr *wr, const struct ib_recv_wr *refused,
-				      const struct ib_recv_wr **bad_wr)
+static __always_inline void finish_recv(struct cqs_qp *qp, struct cqs_post *post, int err,
+					const struct ib_recv_wr *wr,
+					const struct ib_recv_wr *refused,
+					const struct ib_recv_wr **bad_wr)
 {
 	if (unlikely(refused))
 		*bad_wr = refused;
@@ -94,8 +95,6 @@ static __always_inline int leave_recv(struct cqs_qp *qp, struct cqs_post *post, 
 		for (wr = refused ?: wr; wr; wr = wr->next)
 			cqs_ledger_refuse(qp->receives, post, CQS_OP_RECV);
 	}
-	rcu_read_unlock();
-	return err;
 }
 
 static int hook_post_recv(struct ib_qp *ib, const struct ib_recv_wr *wr,
@@ -103,17 +102,23 @@ static int hook_post_recv(struct ib_qp *ib, const struct ib_recv_wr *wr,
 {
 	const struct ib_recv_wr *refused = NULL;
 	struct cqs_device *device;
-	struct cqs_qp *qp = enter_post(ib, &device);
 	struct cqs_post post = {};
+	struct cqs_qp *qp;
 	int err;
 
-	if (!qp)
+	rcu_read_lock();
+	qp = look_up(ib, &device);
+	if (!qp) {
+		rcu_read_unlock();
 		return pass_through(post_recv, ib, wr, bad_wr);
+	}
 
 	post.chain = cqs_capture(CQS_CALLER, qp->tag);
 	cqs_ledger_post_recv(qp->receives, &post, wr);
 	err = device->driver.post_recv(ib, wr, &refused);
-	return leave_recv(qp, &post, err, wr, refused, bad_wr);
+	finish_recv(qp, &post, err, wr, refused, bad_wr);
+	rcu_read_unlock();
+	return err;
 }
 
 static int hook_post_srq_recv(struct ib_srq *ib, const struct ib_recv_wr *wr,
@@ -121,17 +126,23 @@ static int hook_post_srq_recv(struct ib_srq *ib, const struct ib_recv_wr *wr,
 {
 	const struct ib_recv_wr *refused = NULL;
 	struct cqs_device *device;
-	struct cqs_qp *srq = enter_post(ib, &device);
 	struct cqs_post post = {};
+	struct cqs_qp *srq;
 	int err;
 
-	if (!srq)
+	rcu_read_lock();
+	srq = look_up(ib, &device);
+	if (!srq) {
+		rcu_read_unlock();
 		return pass_through(post_srq_recv, ib, wr, bad_wr);
+	}
 
 	post.chain = cqs_capture(CQS_CALLER, srq->tag);
 	cqs_ledger_post_recv(srq->receives, &post, wr);
 	err = device->driver.post_srq_recv(ib, wr, &refused);
-	return leave_recv(srq, &post, err, wr, refused, bad_wr);
+	finish_recv(srq, &post, err, wr, refused, bad_wr);
+	rcu_read_unlock();
+	return err;
 }
 
 static int hook_poll_cq(struct ib_cq *cq, int max, struct ib_wc *wc)

@@ -29,6 +29,7 @@ static bool raise_to(struct cqs_qp *qp, enum cqs_kind kind)
 }
 
 static void unlock_changed(struct cqs_trouble *trouble, unsigned long flags)
+	__releases(&trouble->lock)
 {
 	bool is_news = trouble->story.kind && !trouble->changed;
 
