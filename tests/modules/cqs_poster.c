@@ -187,7 +187,12 @@ module_param_call(post, set_post, NULL, NULL, 0200);
 
 static int __init poster_init(void)
 {
-	device = ib_device_get_by_name("rxe0", RDMA_DRIVER_UNKNOWN);
+	struct net_device *netdev = dev_get_by_name(&init_net, "net0");
+
+	if (!netdev)
+		return -ENODEV;
+	device = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
+	dev_put(netdev);
 	if (!device)
 		return -ENODEV;
 	pd = ib_alloc_pd(device, 0);
