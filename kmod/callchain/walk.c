@@ -44,8 +44,9 @@ static const unsigned long *return_slot(const struct unwind_state *state)
 /*
  * Is the step from @frame to @caller the same on every visit? Not if it depends on %rbp. The ORC
  * table is not exported, so take the step again with a spoilt %rbp, and see if that matters.
+ * This moves @frame: its %rbp is then 0, unless the step restored one that the frame had saved.
  */
-static bool has_fixed_size(struct unwind_state *frame, const struct unwind_state *caller)
+static bool steps_without_bp(struct unwind_state *frame, const struct unwind_state *caller)
 {
 	frame->bp = 0;
 	return unwind_next_frame(frame) && frame->sp == caller->sp;
@@ -67,11 +68,14 @@ static bool note_pushed_end(struct survey *survey, const unsigned long *bottom,
 			    const unsigned long *bp, unsigned long end)
 {
 	const unsigned long *place = bp;
+	bool found = false;
 
 	bottom = max(bottom, bp - MAX_PUSHED);
-	while ((place = find_pushed(bottom, place, end)))
+	while ((place = find_pushed(bottom, place, end))) {
 		note(survey, place);
-	return find_pushed(bottom, bp, end);
+		found = true;
+	}
+	return found;
 }
 
 /* The size of a frame addressed by %rbp follows from %rbp, which a frame further in has saved. */
@@ -80,7 +84,7 @@ static void survey_frame(struct survey *survey, struct unwind_state *frame,
 {
 	const unsigned long *bottom = (void *)frame->sp, *bp = (void *)frame->bp;
 
-	if (has_fixed_size(frame, caller)) {
+	if (steps_without_bp(frame, caller)) {
 		if (frame->bp)
 			survey->saved_bp = find_pushed(bottom, return_slot(caller), caller->bp);
 		return;
@@ -108,7 +112,7 @@ static bool step(struct unwind_state *state, struct survey *survey)
 		return false;
 	/* The random stack offset of each system call lies between the last two frames. */
 	if (state->sp == (unsigned long)task_pt_regs(current))
-		return has_fixed_size(&frame, state);
+		return steps_without_bp(&frame, state);
 	if (goes_on(survey))
 		survey_frame(survey, &frame, state);
 	return true;
