@@ -76,6 +76,24 @@ stop_serving() {
 	SERVER=
 }
 
+# start_verifier OPTION...: fio writes to DISK and reads it back, until stop_verifiers.
+start_verifier() {
+	in_background run_fio randwrite --time_based --runtime=100000 --disk_util=0 --verify=crc32c \
+		--verify_backlog=8 --verify_fatal=1 --output-format=json --output="/run/${DISK##*/}.fio" "$@"
+	VERIFIERS+=("$JOB")
+}
+
+stop_verifiers() {
+	local report
+
+	pkill -INT -x fio
+	wait "${VERIFIERS[@]}" || true
+	for report in /run/*.fio; do
+		sed -n '/^{/,$p' "$report" | holds '.jobs[0] | .error == 0 and .read.total_ios > 0' || return
+		echo "$report: $(sed -n '/^{/,$p' "$report" | gojq '.jobs[0].read.total_ios') blocks verified"
+	done
+}
+
 # kmemleak, where the kernel has it, reports what two scans in a row have found.
 nothing_leaked() {
 	local kmemleak=/sys/kernel/debug/kmemleak
