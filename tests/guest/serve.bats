@@ -23,13 +23,23 @@ verify() {
 	run_fio randwrite --bs="$1" --size="$2" --verify=crc32c --verify_fatal=1 >/dev/null
 }
 
+# iscsiadm loses an answer that comes before its sending call has returned, so nothing may overtake it.
+discover() {
+	local status=0
+
+	set_all /sys/devices/system/cpu/cpu1 online=0
+	chrt --fifo 1 iscsiadm -m discovery -t sendtargets -I iser -p "$ADDR" || status=$?
+	set_all /sys/devices/system/cpu/cpu1 online=1
+	return $status
+}
+
 no_errors() {
 	shows stat '.iser.target.errors | del(.unsupported) | all(. == 0)'
 }
 
 @test "discovery finds the target, and fio verifies 512 bytes, 12 KiB and 1 MiB" {
 	serve --size 32M
-	iscsiadm -m discovery -t sendtargets -I iser -p "$ADDR" | grep -Fx "$ADDR:3260,1 $IQN"
+	discover | grep -Fx "$ADDR:3260,1 $IQN"
 	iscsiadm -m node -o delete
 	iser_login
 	(($(blockdev --getsize64 "$DISK") == 32 << 20))
