@@ -190,8 +190,12 @@ static int make_task(struct cqs_initiator *initiator, u32 index)
 	task->mr = mr;
 	if (ib_map_mr_sg(mr, task->sg.sgl, task->sg.nents, NULL, PAGE_SIZE) != task->sg.nents)
 		return -EINVAL;
-	/* With a software device this is a kernel address, which the peer must not learn. */
-	mr->iova = (u64)(index + 1) << 32 | offset_in_page(mr->iova);
+	/*
+	 * With a software device this is a kernel address, which the peer must not learn. An adapter
+	 * keeps its DMA address: ocrdma derives the offset into the first page from it.
+	 */
+	if (ib_uses_virt_dma(mr->device))
+		mr->iova = (u64)(index + 1) << 32 | offset_in_page(mr->iova);
 
 	task->tag = index;
 	task->invalidate_cqe = initiator->send_cqe;
