@@ -133,7 +133,10 @@ stock_module() {
 	module=$(stock_module 6.12 ib_isert)
 	xzcat "$module" >plain.ko
 	gzip -k plain.ko
-	for other in "$module" plain.ko.gz; do
+	zstd -q plain.ko
+	head -c 900 plain.ko.zst >cut.ko.zst
+	refused 2 "cut.ko.zst is a damaged zstd file" codediff plain.ko cut.ko.zst
+	for other in "$module" plain.ko.gz plain.ko.zst; do
 		run -0 cqscope codediff --json plain.ko "$other"
 		gives '.functions | length > 30' true
 	done

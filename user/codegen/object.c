@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "codegen/arch.h"
 #include "codegen/layout.h"
 #include "codegen/names.h"
+#include "symbols/unpack.h"
 
 static void require(const struct cqs_object *object, bool sound, const char *part)
 {
@@ -18,15 +18,16 @@ static void require(const struct cqs_object *object, bool sound, const char *par
 
 static Elf *read_elf(const char *path, const char *name)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = cqs_unpack_open(path);
 	char magic[SELFMAG] = {};
-	struct stat status;
 	Elf *elf;
 
-	if (fd < 0 || fstat(fd, &status))
-		cqs_die("%s cannot be opened: %m", name);
-	if (!S_ISREG(status.st_mode))
+	if (fd < 0 && errno == ENOEXEC)
 		cqs_die("%s is not a regular file\ngive an object (.o) or a module (.ko)", name);
+	if (fd < 0 && errno == EBADMSG)
+		cqs_die("%s is a damaged zstd file\nbuild or copy it again", name);
+	if (fd < 0)
+		cqs_die("%s cannot be opened: %m", name);
 	if (pread(fd, magic, SELFMAG, 0) > 0 && !memcmp(magic, "BC\xc0\xde", SELFMAG))
 		cqs_die("%s is LLVM bitcode, not an ELF file\ncompile without -flto and -emit-llvm",
 			name);

@@ -2,7 +2,10 @@
 #ifndef CQS_UNPACK_H
 #define CQS_UNPACK_H
 
-/* Opens a regular file in a form that libdw reads. Returns -1, with errno set, if it cannot. */
+/*
+ * Opens a file in a form that libdw reads. Returns -1, with errno set, if it cannot: ENOEXEC if it
+ * is no regular file, EBADMSG if it does not unpack.
+ */
 int cqs_unpack_open(const char *path);
 
 #endif
