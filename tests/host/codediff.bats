@@ -95,6 +95,19 @@ stock_module() {
 	gives '.functions[] | "\(.file):\(.change)"' "a.c:same b.c:changed"
 }
 
+@test "a file that is stripped of its static functions gets a warning" {
+	echo 'static int hidden(int n) { return n * 3; } int (*hook)(int) = hidden; void shown(void) {}' >hook.c
+	for tools in "" aarch64-linux-gnu-; do
+		${tools}gcc -O2 -c hook.c
+		${tools}strip --strip-debug hook.o -o named.o
+		${tools}strip --strip-unneeded hook.o -o nameless.o
+		run -0 --separate-stderr cqscope codediff hook.o named.o
+		same "$stderr" ""
+		run -0 --separate-stderr cqscope codediff nameless.o nameless.o
+		[[ $stderr == *"nameless.o has code without symbols"* ]]
+	done
+}
+
 @test "BPF loops have the known sizes with each pragma" {
 	for row in "SHORT UNROLL same 8 8" "SHORT NO_UNROLL changed 8 11" \
 		"LONG UNROLL changed 14 997" "LONG NO_UNROLL same 14 14"; do

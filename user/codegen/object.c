@@ -218,6 +218,39 @@ static void read_relocations(struct cqs_object *object, u32 type)
 	}
 }
 
+static bool leads_to_nameless_code(const struct cqs_ref *ref)
+{
+	const struct cqs_section *section = ref->section;
+	size_t place;
+
+	if (!section || ref->patch || ref->blank || !cqs_starts_with(section->name, ".text"))
+		return false;
+	place = cqs_rank(section->insns, ref->offset);
+	return place < section->insns.nr && !section->insns.at[place].nop &&
+	       !cqs_symbol_over(section, ref->offset);
+}
+
+/* Any strip takes the names of source files, but not every one takes those of static functions. */
+static bool has_lost_functions(const struct cqs_object *object)
+{
+	cqs_each(symbol, object->symbols) {
+		if (symbol->type == STT_FILE)
+			return false;
+	}
+	cqs_each(section, object->sections) {
+		/* It also lists the weak functions that the linker replaced, which never run. */
+		if (!strcmp(section->name, "__mcount_loc"))
+			continue;
+		cqs_each(ref, section->refs) {
+			/* The kernel's tables of distances also point to alternatives. */
+			if ((cqs_section_is_code(section) || !ref->relative) &&
+			    leads_to_nameless_code(ref))
+				return true;
+		}
+	}
+	return false;
+}
+
 struct cqs_object *cqs_object_open(const char *path, const char *name)
 {
 	struct cqs_object *object = cqs_must(calloc(1, sizeof(*object)));
@@ -231,6 +264,11 @@ struct cqs_object *cqs_object_open(const char *path, const char *name)
 	read_relocations(object, SHT_RELA);
 	read_relocations(object, SHT_REL);
 	cqs_layout_build(object);
+	if (has_lost_functions(object))
+		cqs_warn(
+			"%s has code without symbols, in which a change can be missed\n"
+			"if it was stripped of them, give it unstripped or use strip --strip-debug",
+			name);
 	return object;
 }
 
