@@ -130,6 +130,17 @@ expected="idle:false busy:true"
 	done
 }
 
+@test "a BPF program that uses CO-RE keeps the debug information that it needs" {
+	cat "$inputs/loop.bpf.c" - >core.c <<-'END'
+		struct task { int state, pid; };
+		int pid_of(struct task *task) { return __builtin_preserve_access_index(task->pid); }
+	END
+	for target in "-target bpf" --target=bpfel; do
+		audit core.c -- clang $target -O2 -g -DNO_UNROLL
+		gives "$verdicts" "add_up:uncompiled add_up:true"
+	done
+}
+
 @test "what cannot be audited is refused with its cause" {
 	project .
 	refused 1 "missing.c cannot be read" audit missing.c

@@ -59,7 +59,6 @@ static const char *const kept_with_argument[] = { "-mllvm",   "-Xclang", "-Xasse
 static const char *const added[] = {
 	/* A warning that a hint had hidden must not be an error. */
 	"-w",
-	"-g0",
 	/* Thus a change in one function does not move the next. */
 	"-ffunction-sections",
 	"-fdata-sections",
@@ -146,6 +145,18 @@ static const char *language_of(const char *source)
 	return matches(source, plus_plus) ? "-xc++" : "-xc";
 }
 
+/* Debug information only slows a compile, except that BPF's CO-RE does not compile without it. */
+static bool needs_debug_info(const struct cqs_words *words)
+{
+	static const char *const bpf[] = { "bpf*", "--target=bpf*", "*/bpf-*gcc*", NULL };
+
+	cqs_each(word, *words) {
+		if (matches(*word, bpf))
+			return true;
+	}
+	return false;
+}
+
 struct cqs_words cqs_flags_rewrite(const struct cqs_recipe *recipe)
 {
 	const char *source = recipe->words.at[recipe->source_at];
@@ -163,6 +174,8 @@ struct cqs_words cqs_flags_rewrite(const struct cqs_recipe *recipe)
 			add_expanded(&flags, recipe->words.at[i], recipe->directory, 0);
 	}
 	add_harmless(&words, &flags);
+	if (!needs_debug_info(&words))
+		cqs_words_add(&words, "-g0");
 	for (const char *const *flag = added; *flag; flag++)
 		cqs_words_add(&words, *flag);
 	cqs_words_free(&flags);
