@@ -76,6 +76,12 @@ expected="idle:false busy:true"
 	done
 }
 
+@test "the other inputs of a command that links too are left out, wherever they stand" {
+	project .
+	audit ring.c -- gcc main.c ring.c -O2 other.o -o program
+	gives "$verdicts" "$expected"
+}
+
 @test "a byte order mark and other line ends change nothing" {
 	project .
 	cp ring.c clean.c

@@ -157,6 +157,12 @@ static bool needs_debug_info(const struct cqs_words *words)
 	return false;
 }
 
+/* All before the first flag or input is the compiler: "env LANG=C gcc", "zig cc". */
+static bool ends_compiler(const char *word)
+{
+	return strchr("-@", *word) || matches(word, dropped);
+}
+
 struct cqs_words cqs_flags_rewrite(const struct cqs_recipe *recipe)
 {
 	const char *source = recipe->words.at[recipe->source_at];
@@ -164,8 +170,7 @@ struct cqs_words cqs_flags_rewrite(const struct cqs_recipe *recipe)
 	size_t first = matches(basename(recipe->words.at[0]), launchers) && recipe->source_at > 1;
 	struct cqs_words words = {}, flags = {};
 
-	/* All before the first flag is the compiler: "env LANG=C gcc", "zig cc". */
-	while (first < recipe->source_at && (!words.nr || !strchr("-@", *recipe->words.at[first])))
+	while (first < recipe->source_at && (!words.nr || !ends_compiler(recipe->words.at[first])))
 		cqs_words_add(&words, recipe->words.at[first++]);
 	cqs_words_add(&words, language_of(source));
 	cqs_push(words, cqs_format("-iquote%.*s", folder_len ?: 1, folder_len ? source : "."));
