@@ -76,6 +76,15 @@ expected="idle:false busy:true"
 	done
 }
 
+@test "a .cmd file may name its object by way of another folder, as KVM's do" {
+	project tree/virt
+	mkdir -p tree/arch/x86
+	stem=arch/x86/../../virt/ring
+	echo "savedcmd_$stem.o := gcc -O2 -c -o $stem.o $stem.c" >tree/virt/.ring.o.cmd
+	audit tree/virt/ring.c
+	gives "($verdicts), .command.directory" "$expected $(realpath tree)"
+}
+
 @test "the other inputs of a command that links too are left out, wherever they stand" {
 	project .
 	audit ring.c -- gcc main.c ring.c -O2 other.o -o program

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -59,12 +60,14 @@ struct cqs_words cqs_kbuild_command(const char *path)
 static char *base_of(const char *path, const char *object)
 {
 	char *folder = cqs_must(realpath(path, NULL));
+	int depth = 0;
 
 	for (const char *part = object; part; part = strchr(part, '/')) {
 		part += strspn(part, "/");
-		if (!cqs_starts_with(part, "./"))
-			*(strrchr(folder, '/') ?: folder) = '\0';
+		depth += cqs_starts_with(part, "../") ? -1 : !cqs_starts_with(part, "./");
 	}
+	while (depth-- > 0)
+		dirname(folder);
 	return folder;
 }
 
