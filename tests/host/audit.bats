@@ -164,6 +164,10 @@ expected="idle:false busy:true"
 	refused 1 "no hint begins on line 1" audit --line 1 ring.c -- gcc
 	refused 2 "give only the macro's name" audit --macro 'HOT(x)' ring.c
 	refused 2 "give a C file" audit
+	refused 1 "cannot run in nowhere: No such" audit --directory nowhere ring.c
+	jq -n '[{directory: "\(env.PWD)/gone", file: "\(env.PWD)/ring.c"} | .arguments = ["gcc", .file]]' \
+		>compile_commands.json
+	refused 1 "cannot run in $PWD/gone: No such" audit ring.c
 	echo '[{"file": ' >compile_commands.json
 	refused 1 "compile_commands.json is not valid JSON" audit ring.c
 	echo 'int broken(void) { return missing; }' >>ring.c

@@ -29,12 +29,20 @@ static bool is_source(const struct search *search, const char *directory, const 
 	return same;
 }
 
+static void require_directory(const char *directory)
+{
+	if (access(directory, X_OK))
+		cqs_die("the compile command cannot run in %s: %m\ngive another folder with --directory",
+			directory);
+}
+
 /* Takes @words, as the recipe if they name the source. */
 static bool try_command(struct search *search, struct cqs_words words, const char *directory,
 			const char *origin)
 {
 	for (size_t i = words.nr; i-- > 1;) {
 		if (is_source(search, directory, words.at[i])) {
+			require_directory(directory);
 			search->recipe =
 				(struct cqs_recipe){ words, i, cqs_must(strdup(directory)),
 						     origin ? cqs_must(strdup(origin)) : NULL };
@@ -195,6 +203,8 @@ struct cqs_recipe cqs_recipe_find(const char *source, const struct cqs_recipe_cl
 
 	if (stat(source, &search.identity))
 		cqs_die("%s cannot be read: %m", source);
+	if (clues->directory)
+		require_directory(clues->directory);
 	search.saved_name =
 		cqs_format(".%.*s.o.cmd", (int)((strrchr(name, '.') ?: name) - name), name);
 	if (clues->command)
