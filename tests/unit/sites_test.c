@@ -43,6 +43,8 @@ static void hints_are_found_however_they_are_laid_out(void **state)
 	check("#if 0\nit's prose\n#endif\rvoid f() {\r\n1'000 + likely(a); }", "5:f:likely ");
 	check("void f() {\n # pragma nounroll\n#pragma GCC unroll 4\n_Pragma(\"unroll 2\") }",
 	      "2:f:nounroll 3:f:unroll 4:f:unroll ");
+	check("HANDLER { return likely(a); }", "1::likely ");
+	check("int f(a) int a; { return likely(a); }", "1::likely ");
 }
 
 static void the_function_is_named_among_attributes_and_conditionals(void **state)

@@ -219,10 +219,10 @@ static void read_directive(struct finder *finder, const struct cqs_token *hash)
 	skip_directive(&finder->lexer);
 }
 
-/* As in "static inline bool likely(bool x)". */
+/* As in "static inline bool likely(bool x)". A body whose head is a macro has no braces counted. */
 static bool is_declared(const struct cqs_scope *scope)
 {
-	return !scope->braces && !scope->parentheses &&
+	return !scope->braces && !scope->parentheses && !cqs_token_is(&scope->last, "return") &&
 	       (scope->last.kind == CQS_TOKEN_WORD || cqs_token_is(&scope->last, "*"));
 }
 
