@@ -192,6 +192,20 @@ test;in_macro;leaf@18:30#2_[i] 1'
 	finds_none 'no source lines' --debug-dir "$DIR"
 }
 
+@test "files that only have a debug file's name, as Kconfig.debug has, use up no descriptors" {
+	local name
+
+	for name in {1..40}; do
+		echo config >"$DIR/Kconfig$name.debug"
+	done
+	mkdir "$BATS_TEST_TMPDIR/later"
+	cp "$KO" "$BATS_TEST_TMPDIR/later/renamed.ko"
+	(
+		ulimit -n 32
+		finds_lines --debug-dir "$DIR" --debug-dir "$BATS_TEST_TMPDIR/later"
+	)
+}
+
 @test "a frame that cannot be in the file gets no line" {
 	local change
 

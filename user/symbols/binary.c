@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <unistd.h>
 
 #include "symbols/binary.h"
 #include "util/hex.h"
@@ -35,6 +36,8 @@ struct cqs_binary *cqs_binary_open(const char *path, int fd)
 	binary->module = dwfl_report_offline(binary->session, "", path, fd);
 	dwfl_report_end(binary->session, NULL, NULL);
 	if (!binary->module) {
+		/* libdw takes over a descriptor only with its module. */
+		close(fd);
 		cqs_binary_close(binary);
 		return NULL;
 	}

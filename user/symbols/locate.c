@@ -94,12 +94,12 @@ static void try_open_file(struct search *search, struct file *file, int fd)
 {
 	struct cqs_binary *binary = cqs_binary_open(file->path, fd);
 
+	if (!file->build_id)
+		file->build_id = cqs_format("%s", binary ? binary->build_id : "");
 	if (!binary) {
 		note_obstacle(search, file->path, "damaged, or no ELF file");
 		return;
 	}
-	if (!file->build_id)
-		file->build_id = cqs_format("%s", binary->build_id);
 	if (!*binary->build_id)
 		note_obstacle(search, file->path, "damaged, or it has no build id");
 	else if (strcmp(binary->build_id, search->build_id) != 0)
