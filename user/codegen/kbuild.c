@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -8,6 +7,8 @@
 
 #include "codegen/kbuild.h"
 #include "codegen/names.h"
+#include "symbols/binary.h"
+#include "symbols/unpack.h"
 #include "util/text.h"
 
 #define ASSIGNMENT " := "
@@ -71,28 +72,21 @@ static char *base_of(const char *path, const char *object)
 	return folder;
 }
 
-static int find_no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
-			      const char *file, const char *link, GElf_Word crc, char **found)
-{
-	return -1;
-}
-
 static char *directory_in_debug_info(const char *object)
 {
-	static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_no_debug_file,
-						  .section_address = dwfl_offline_section_address };
-	Dwfl *dwfl = cqs_must(dwfl_begin(&callbacks));
-	Dwfl_Module *module = dwfl_report_offline(dwfl, "", object, -1);
+	int fd = cqs_unpack_open(object);
+	struct cqs_binary *binary = fd < 0 ? NULL : cqs_binary_open(object, fd);
 	Dwarf_Attribute attribute;
 	const char *name;
 	char *directory;
 	Dwarf_Addr bias;
 
-	dwfl_report_end(dwfl, NULL, NULL);
-	name = dwarf_formstring(
-		dwarf_attr(dwfl_module_nextcu(module, NULL, &bias), DW_AT_comp_dir, &attribute));
+	if (!binary)
+		return NULL;
+	name = dwarf_formstring(dwarf_attr(dwfl_module_nextcu(binary->module, NULL, &bias),
+					   DW_AT_comp_dir, &attribute));
 	directory = name && *name == '/' && !access(name, X_OK) ? cqs_must(strdup(name)) : NULL;
-	dwfl_end(dwfl);
+	cqs_binary_close(binary);
 	return directory;
 }
 

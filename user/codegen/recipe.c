@@ -6,13 +6,13 @@
 
 #include "codegen/kbuild.h"
 #include "codegen/recipe.h"
+#include "util/replace.h"
 #include "util/text.h"
 
 #define DATABASE "compile_commands.json"
 
 struct search {
 	const char *source;
-	struct stat identity;
 	char *saved_name; /* of its .cmd file */
 	const char *directory; /* the user's choice */
 	struct cqs_recipe recipe;
@@ -21,9 +21,7 @@ struct search {
 static bool is_source(const struct search *search, const char *directory, const char *name)
 {
 	char *path = *name == '/' ? cqs_format("%s", name) : cqs_format("%s/%s", directory, name);
-	struct stat status;
-	bool same = !stat(path, &status) && status.st_dev == search->identity.st_dev &&
-		    status.st_ino == search->identity.st_ino;
+	bool same = cqs_is_same_file(path, search->source);
 
 	free(path);
 	return same;
@@ -201,7 +199,7 @@ struct cqs_recipe cqs_recipe_find(const char *source, const struct cqs_recipe_cl
 	struct search search = { .source = source, .directory = clues->directory };
 	const char *name = basename(source);
 
-	if (stat(source, &search.identity))
+	if (access(source, R_OK))
 		cqs_die("%s cannot be read: %m", source);
 	if (clues->directory)
 		require_directory(clues->directory);
