@@ -27,7 +27,6 @@ static void begin(struct page *page)
 static char *end(struct page *page)
 {
 	cqs_source_advise();
-	cqs_source_advise();
 	fputs(cqs_terminal_messages(), stdout);
 	fclose(stdout);
 	stdout = page->real_stdout;
