@@ -19,11 +19,11 @@ teardown() {
 	counters_balance
 }
 
-# use iser|nvme: connects, and sets INITIATOR and TARGET to the owners.
+# use iser [PING_INTERVAL] or use nvme: connects, and sets INITIATOR and TARGET to the owners.
 use() {
 	if [[ $1 == iser ]]; then
 		INITIATOR=ib_iser TARGET=ib_isert
-		iser_login node.conn[0].timeo.noop_out_{interval,timeout}="${2:-0}"
+		iser_login node.conn[0].timeo.noop_out_{interval="${2:-0}",timeout=4}
 	else
 		INITIATOR=nvme_rdma TARGET=nvmet_rdma
 		nvme_connect
@@ -169,8 +169,7 @@ orderly() {
 
 @test "--follow prints an incident as it comes" {
 	cqscope reset
-	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
-	sleep 1
+	follow "$BATS_TEST_TMPDIR/out"
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	within 10 grep -q '"status": \?"rem_access_err"' "$BATS_TEST_TMPDIR/out"
 	kill "$JOB"

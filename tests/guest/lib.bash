@@ -62,6 +62,12 @@ in_background() {
 	JOB=$!
 }
 
+# follow FILE: starts 'incidents --follow', and waits until a generic netlink socket has joined a group.
+follow() {
+	in_background cqscope incidents --follow --json >"$1"
+	within 30 grep -E '^\S+ +16 +\S+ +0*[1-9a-f]' /proc/net/netlink
+}
+
 # serve [OPTION...]: starts 'cqscope serve' as IQN. Sets SERVER; its output is in SERVER_LOG.
 serve() {
 	SERVER_LOG=$(mktemp)

@@ -79,8 +79,7 @@ shut_out() {
 
 @test "a follower that sleeps through 10,000 incidents is told how many it missed" {
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
-	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
-	sleep 1
+	follow "$BATS_TEST_TMPDIR/out"
 	kill -STOP "$JOB"
 	for _ in $(seq 100); do
 		set_all $POSTER connect='100 1'

@@ -172,7 +172,7 @@ no_errors() {
 @test "the stock initiator recovers from each fault that ends a connection" {
 	for fault in bad-rkey bad-lkey bad-opcode overlong-send disconnect; do
 		serve --fault $fault --fault-at 20 --size 1M
-		iser_login node.conn[0].timeo.noop_out_{interval,timeout}=1
+		iser_login node.conn[0].timeo.noop_out_{interval=1,timeout=4}
 		one_by_one read 4k 40
 		within 10 grep -q ' 2 accepted' "$SERVER_LOG"
 		iser_logout

@@ -84,7 +84,7 @@ exhausted() {
 
 @test "SRP: a record of only flushes gains its cause later, and --follow prints it again" {
 	srp_up ,tl_retry_count=2
-	in_background cqscope incidents --follow --json >"$BATS_TEST_TMPDIR/out"
+	follow "$BATS_TEST_TMPDIR/out"
 	follower=$JOB
 	write_into_cut
 	within 60 shows incidents 'of("ib_srp") | any(.kind == "unknown" and .flushed > 0)'

@@ -20,7 +20,7 @@ MODULE_PARM_DESC(rkey_of, "Spoil the rkey of the next request with this ib_wr_op
 
 static int lkey_of = DISARMED;
 module_param(lkey_of, int, 0644);
-MODULE_PARM_DESC(lkey_of, "Spoil the lkey of the next request with this ib_wr_opcode");
+MODULE_PARM_DESC(lkey_of, "Spoil the lkey of a task's next request with this ib_wr_opcode");
 
 static bool lose_receives;
 module_param(lose_receives, bool, 0644);
@@ -54,7 +54,8 @@ static int before_send(struct kprobe *probe, struct pt_regs *regs)
 	for (struct ib_send_wr *wr = argument(regs, 1); wr; wr = wr->next) {
 		if (fires(&rkey_of, wr))
 			container_of(wr, struct ib_rdma_wr, wr)->rkey ^= KEY_SPOILER;
-		if (fires(&lkey_of, wr))
+		/* A timer's ping must not take the fault that is meant for an I/O. */
+		if (!in_serving_softirq() && fires(&lkey_of, wr))
 			wr->sg_list->lkey ^= KEY_SPOILER;
 	}
 	return 0;
