@@ -57,6 +57,21 @@ expected="idle:false busy:true"
 	done
 }
 
+@test "a command that another user has left nearby is run only if it is named" {
+	((EUID == 0)) || skip "only root can give a file away"
+	project src
+	jq -n '[{directory: "\(env.PWD)/src", file: "ring.c", command: "gcc -O2 ring.c"}]' >compile_commands.json
+	echo 'cmd_ring.o := gcc -O2 -c -o ring.o ring.c' >src/.ring.o.cmd
+	chown 65534 compile_commands.json src/.ring.o.cmd
+	refused 1 ".ring.o.cmd belongs to another user" audit src/ring.c
+	refused 1 "compile_commands.json belongs to another user" audit src/ring.c
+	audit --build compile_commands.json src/ring.c
+	gives "$verdicts" "$expected"
+	chown 65534 src/ring.c
+	audit src/ring.c
+	gives "$verdicts" "$expected"
+}
+
 @test "a .cmd file is found beside the source or in --build, and its command runs at the top" {
 	project tree/drivers/net
 	mkdir -p out/drivers/net

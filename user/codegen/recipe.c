@@ -161,22 +161,47 @@ static bool try_build(struct search *search, const char *build)
 	return try_database(search, build);
 }
 
+/* Its command will be run, and anyone can leave a file in a folder such as /tmp. */
+static bool is_trusted(const struct search *search, const char *path)
+{
+	struct stat file, source;
+
+	if (lstat(path, &file) || stat(search->source, &source))
+		return false;
+	if (!file.st_uid || file.st_uid == geteuid() || file.st_uid == source.st_uid)
+		return true;
+	cqs_warn(
+		"%s belongs to another user, and is passed over\nto run its command, name it with --build",
+		path);
+	return false;
+}
+
+static bool try_trusted_saved(struct search *search, const char *path)
+{
+	return is_trusted(search, path) && try_saved(search, path);
+}
+
+static bool try_trusted_database(struct search *search, const char *path)
+{
+	return is_trusted(search, path) && try_database(search, path);
+}
+
 /* A source that is a link has its .cmd file beside the link. */
 static bool try_nearby(struct search *search)
 {
 	char *named = cqs_format("%.*s.", (int)(basename(search->source) - search->source),
 				 search->source);
 	char *folder = cqs_must(realpath(named, NULL));
-	bool found = try_in(search, try_saved, folder, search->saved_name);
+	bool found = try_in(search, try_trusted_saved, folder, search->saved_name);
 
 	for (char *end = strchr(folder, '\0'); end && !found; end = strrchr(folder, '/')) {
 		*end = '\0';
-		found = try_in(search, try_database, folder, DATABASE) ||
-			try_in(search, try_database, folder, "build/" DATABASE);
+		found = try_in(search, try_trusted_database, folder, DATABASE) ||
+			try_in(search, try_trusted_database, folder, "build/" DATABASE);
 	}
 	free(named);
 	free(folder);
-	return found || try_database(search, DATABASE);
+	return found || try_trusted_database(search, DATABASE);
 }
 
 /* The user need not name the file twice. */
