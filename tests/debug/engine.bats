@@ -11,6 +11,14 @@ small_load() {
 	cqscope load --address "$ADDR" --rw mix --verify --size 1M --depth 4 "$@"
 }
 
+@test "the checkers are compiled into the module, and awake" {
+	for symbol in __asan_load8 __ubsan_handle_{out_of_bounds,shift_out_of_bounds,load_invalid_value} lock_acquire; do
+		nm -u "$BUILD/cqscope.ko" | grep " $symbol"
+	done
+	grep -E '^ debug_locks: +1$' /proc/lockdep_stats
+	echo scan=off >/sys/kernel/debug/kmemleak # which fails once kmemleak has given up
+}
+
 @test "SIGKILL ends a load and a target" {
 	serve --size 1M
 	in_background cqscope load --address "$ADDR" --target "$IQN" --time 1h --depth 4
