@@ -70,7 +70,7 @@ lkey_incident() {
 }
 
 @test "serve: bad-rkey" {
-	serve_fault bad-rkey 'flushed|disconnected'
+	serve_fault bad-rkey 'flushed|disconnected|QP access error' # newer Soft-RoCE raises that event
 	took target wc_error cqs_target_rdma_done
 	caused rem_access_err rdma_write cqs_target_turn
 	grep -q rem_access_err "$SERVER_LOG"
