@@ -188,8 +188,9 @@ orderly() {
 }
 
 @test "a link that goes down is blamed on no local code" {
+	spoil none retries=2 # or they would go on until the load's timeout closed the QP
 	cqscope reset
-	in_background cqscope load --address "$ADDR" --time 1h --timeout 5s
+	in_background cqscope load --address "$ADDR" --time 1h --timeout 1min
 	within 30 shows stat '.totals.completed > 200'
 	ip link set net0 down
 	wait "$JOB" || (($? == 1))
