@@ -2,6 +2,7 @@
 /* Connects, accepts and disconnects through rdma_cm. A failure leaves its reason in the verdict. */
 #include "iser/cm.h"
 
+#define LOGIN_ADVICE " during the login: check the target's name, and whom it admits"
 #define RESOLVE_MS 5000
 
 /* One less than "for ever", so that a peer without receives is an error and not a hang. */
@@ -39,7 +40,9 @@ static int cm_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 			      peer, rdma_event_msg(event->event));
 		break;
 	case RDMA_CM_EVENT_DISCONNECTED:
-		cqs_conn_fail(conn, CQS_ERR_DISCONNECTED, "the peer disconnected");
+		/* LIO disconnects straight after a refusal, which is then often lost. */
+		cqs_conn_fail(conn, CQS_ERR_DISCONNECTED, "the peer disconnected%s",
+			      READ_ONCE(conn->awaits_login) ? LOGIN_ADVICE : "");
 		conn->ops->ended(conn);
 		break;
 	case RDMA_CM_EVENT_ADDR_CHANGE:

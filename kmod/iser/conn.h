@@ -78,6 +78,7 @@ struct cqs_conn {
 	struct rdma_cm_id *cm_id;
 	int cm_event;
 	bool remote_invalidation;
+	bool awaits_login; /* an initiator that the target has yet to admit */
 	struct cqs_verdict *verdict;
 	struct work_struct work;
 	struct hrtimer alarm;

@@ -65,6 +65,7 @@ static void continue_login(struct cqs_initiator *initiator, const struct cqs_pdu
 			      initiator->login.why);
 		return cqs_initiator_enter(initiator, CQS_INITIATOR_DONE);
 	case CQS_LOGIN_DONE:
+		WRITE_ONCE(conn->awaits_login, false);
 		if (agreed[CQS_KEY_IMMEDIATE_DATA])
 			initiator->max_immediate =
 				min(agreed[CQS_KEY_TARGET_SEGMENT], agreed[CQS_KEY_FIRST_BURST]);

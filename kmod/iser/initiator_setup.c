@@ -83,6 +83,7 @@ void cqs_initiator_init(struct cqs_initiator *initiator, const struct cqs_load_p
 
 	cqs_conn_init(&initiator->conn, &initiator_ops, verdict, index);
 	initiator->conn.remote_invalidation = params->remote_invalidation;
+	initiator->conn.awaits_login = true;
 	initiator->params = params;
 	initiator->cmd_sn = 1;
 	initiator->send_cqe.done = cqs_initiator_send_done;

@@ -46,15 +46,27 @@ lio_load() {
 	fails_with 1 'holds only 67108864 bytes' lio_load --size 65M
 }
 
+# login_fails REGEX COMMAND...: LIO's disconnection can overtake its refusal, but not every time.
+login_fails() {
+	local text
+
+	for _ in {1..30}; do
+		text=$("${@:2}" 2>&1) && return 1
+		[[ $text == *"disconnected during the login: check"* ]] || break
+	done
+	echo "$text"
+	[[ $text =~ $1 ]]
+}
+
 @test "refusals are put in words" {
-	fails_with 1 'login failed.*name' cqscope load --address "$ADDR" --target "$IQN".other
-	fails_with 1 'does not admit this initiator' cqscope load --address "$ADDR" --target "$IQN"
+	login_fails 'login failed.*name' cqscope load --address "$ADDR" --target "$IQN".other
+	login_fails 'does not admit this initiator' cqscope load --address "$ADDR" --target "$IQN"
 	fails_with 1 'LUN 5 failed.*(no such|not supported|not exist)' lio_load --lun 5
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=1
 	fails_with 1 'a write of LUN 0 failed.*protected' lio_load --rw write --overwrite
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=0
 	set_all "$LIO_GROUP" attrib/authentication=1
-	fails_with 1 'wants authentication' lio_load
+	login_fails 'wants authentication' lio_load
 	set_all "$LIO_GROUP" attrib/authentication=0
 }
 

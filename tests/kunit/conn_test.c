@@ -196,6 +196,17 @@ static void peer_disconnects(struct kunit *test)
 
 	tell(peer, RDMA_CM_EVENT_DISCONNECTED);
 	EXPECT_FATAL(peer, "disconnected", "the peer disconnected");
+	KUNIT_EXPECT_NULL(test, strstr(peer_verdict(peer), "login"));
+}
+
+static void target_disconnects_during_the_login(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+
+	initiator_start(peer);
+	tell(peer, RDMA_CM_EVENT_DISCONNECTED);
+	EXPECT_FATAL(peer, "disconnected",
+		     "during the login: check the target's name, and whom it admits");
 }
 
 static void expected_disconnection_is_no_error(struct kunit *test)
@@ -271,6 +282,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(qp_event, sides_gen_params),
 	KUNIT_CASE_PARAM(cq_event, sides_gen_params),
 	KUNIT_CASE_PARAM(peer_disconnects, sides_gen_params),
+	KUNIT_CASE(target_disconnects_during_the_login),
 	KUNIT_CASE_PARAM(expected_disconnection_is_no_error, sides_gen_params),
 	KUNIT_CASE_PARAM(device_is_removed, sides_gen_params),
 	KUNIT_CASE_PARAM(connecting_fails, sides_gen_params),
