@@ -76,6 +76,7 @@ static void show_counters(struct seq_file *file, const struct cqs_cursor *cursor
 	seq_printf(file, "missed %llu\n", status.missed);
 	seq_printf(file, "strays %llu\n", status.strays);
 	seq_printf(file, "incidents.lost %llu\n", status.lost);
+	seq_printf(file, "resets %llu\n", status.resets);
 }
 
 static void show_identity(struct seq_file *file, const struct cqs_identity *who)

@@ -276,6 +276,7 @@ void cqs_encode_status(struct cqs_writer *w, const void *what)
 	cqs_encode_number(w, CQS_A_STRAYS, status->strays);
 	cqs_encode_number(w, CQS_A_LOST, status->lost);
 	cqs_encode_number(w, CQS_A_LAST_INCIDENT, status->last_incident);
+	cqs_encode_number(w, CQS_A_RESETS, status->resets);
 
 	nest = begin(w, CQS_A_STORE);
 	cqs_encode_number(w, CQS_A_CHAINS, status->chains);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/tables.h"
 
+/* Tells a reader that its earlier counts cannot be subtracted. */
+static atomic64_t resets;
+
 bool cqs_table_accounts(struct cqs_cursor *cursor)
 {
 	return cqs_watch_account(&cursor->index, &cursor->row.counts);
@@ -77,6 +80,7 @@ void cqs_table_status(struct cqs_status *status)
 		.strays = cqs_watch_strays(),
 		.lost = cqs_incident_lost(),
 		.last_incident = cqs_trouble_last_id(),
+		.resets = atomic64_read(&resets),
 	};
 	cqs_capture_read(&status->captures);
 	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
@@ -89,4 +93,5 @@ void cqs_tables_reset(void)
 	cqs_capture_reset();
 	cqs_iser_reset();
 	cqs_hints_reset();
+	atomic64_inc(&resets);
 }

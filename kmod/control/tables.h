@@ -19,6 +19,7 @@ struct cqs_status {
 	u64 strays;
 	u64 lost;
 	u64 last_incident;
+	u64 resets;
 };
 
 struct cqs_chain_row {

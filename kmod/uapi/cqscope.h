@@ -12,7 +12,7 @@
  *	which ends with the socket.
  * CQS_CMD_RESET
  * CQS_CMD_STATUS      reply: DEVICES[DEVICE, WATCHED], MISSED, STRAYS, LOST, LAST_INCIDENT,
- *	SEQUENCE (of the last event), VERSION, COUNTING,
+ *	SEQUENCE (of the last event), VERSION, COUNTING, RESETS,
  *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS},
  *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
  * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts
@@ -210,7 +210,8 @@ enum cqs_command {
 	X(IDLE_SAMPLES, NUMBER, "idle_samples")       \
 	X(CPUS, NUMBER, "cpus")                       \
 	X(PMU_CPUS, NUMBER, "pmu_cpus")               \
-	X(MISSED_CPUS, NUMBER, "missed_cpus")
+	X(MISSED_CPUS, NUMBER, "missed_cpus")         \
+	X(RESETS, NUMBER, "resets")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

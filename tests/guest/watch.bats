@@ -110,6 +110,15 @@ stacks_were_remembered() {
 	shows stat '.devices[0].watched | not'
 }
 
+@test "after a reset within COMMAND, the summary counts from there and says so" {
+	one_by_one read 4k 5
+	cqscope watch --json -- \
+		sh -c "cqscope reset && dd if=$DISK of=/dev/null iflag=direct bs=4k count=200 status=none" \
+		2>"$BATS_TEST_TMPDIR/warning" | holds 'owner("ib_iser").posted.send == 200'
+	grep 'was reset while the command ran' "$BATS_TEST_TMPDIR/warning"
+	shows stat ".resets == $(counter resets)"
+}
+
 @test "--fail-on-error fails for an error, but not for a teardown or an earlier error" {
 	faulty="cqscope load --address $ADDR --fault bad-rkey || true"
 	cqscope watch -- sh -c "$faulty"

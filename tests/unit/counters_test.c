@@ -13,6 +13,7 @@
 #include "kernel/attributes.h"
 #include "model/counters.h"
 #include "model/explain.h"
+#include "model/stat.h"
 #include "output/stat.h"
 
 /* Odd, and too large for a double to hold. */
@@ -117,6 +118,23 @@ static void an_interval_with_a_reset_counts_from_zero(void **state)
 	assert_int_equal(cqs_number(since, "completed"), 3);
 }
 
+static json_t *stat_of(u64 resets, u64 completed)
+{
+	return json_pack("{sIsos[o]}", "resets", resets, "totals", row_of(completed, "[]", 0),
+			 "qps", row_of(completed, "[]", 0));
+}
+
+static void a_reset_is_seen_though_the_counts_have_caught_up(void **state)
+{
+	json_t *with = cqs_stat_since(stat_of(1, 1000), stat_of(0, 3));
+	json_t *without = cqs_stat_since(stat_of(1, 1000), stat_of(1, 3));
+
+	assert_int_equal(cqs_number(json_object_get(with, "totals"), "completed"), 1000);
+	assert_int_equal(cqs_counters_posted(json_array_get(json_object_get(with, "qps"), 0)),
+			 1000);
+	assert_int_equal(cqs_number(json_object_get(without, "totals"), "completed"), 997);
+}
+
 static void a_status_without_a_name_gets_no_invented_meaning(void **state)
 {
 	json_t *incident = json_pack("{sss{ss}}", "kind", "error", "cause", "status", "250");
@@ -132,6 +150,7 @@ int main(void)
 		cmocka_unit_test(a_rare_delay_moves_only_the_far_tail),
 		cmocka_unit_test(an_interval_is_what_was_added),
 		cmocka_unit_test(an_interval_with_a_reset_counts_from_zero),
+		cmocka_unit_test(a_reset_is_seen_though_the_counts_have_caught_up),
 		cmocka_unit_test(a_status_without_a_name_gets_no_invented_meaning),
 	};
 

@@ -122,6 +122,9 @@ static json_t *summarize(const json_t *before, int status)
 {
 	json_t *summary = cqs_live_stat();
 
+	if (cqs_stat_was_reset(summary, before))
+		cqs_warn("the record was reset while the command ran\n"
+			 "the summary lacks the counts and incidents from before that");
 	json_object_update_new(summary, cqs_stat_since(summary, before));
 	cqs_stat_drop_histograms(summary);
 	json_object_del(summary, "iser");

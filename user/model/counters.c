@@ -146,7 +146,8 @@ u64 cqs_counters_posted(const json_t *row)
 	return sum;
 }
 
-static bool was_reset(const json_t *now, const json_t *before)
+/* A reset in the middle of a reading shows only in this way. */
+static bool has_fallen(const json_t *now, const json_t *before)
 {
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
 		const char *key = cqs_counter_keys[i];
@@ -161,7 +162,7 @@ json_t *cqs_counters_since(const json_t *now, const json_t *before)
 {
 	json_t *row = json_deep_copy(now);
 
-	if (!before || was_reset(now, before))
+	if (!before || has_fallen(now, before))
 		return row;
 	combine_posted(row, before, true);
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {

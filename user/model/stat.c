@@ -51,11 +51,12 @@ static void add_queues(json_t *stat)
 
 json_t *cqs_live_stat(void)
 {
-	json_t *stat = json_object();
+	/* First, so that no count is older than the reset that it is said to follow. */
+	json_t *status = cqs_kernel_call(CQS_CMD_STATUS, NULL), *stat = json_object();
 
 	add_up_accounts(stat);
 	add_queues(stat);
-	json_object_update_new(stat, cqs_kernel_call(CQS_CMD_STATUS, NULL));
+	json_object_update_new(stat, status);
 	json_object_del(stat, "sequence");
 	json_object_del(stat, "counting");
 	return stat;
@@ -87,12 +88,20 @@ static json_t *rows_since(const json_t *now, const json_t *before)
 	return rows;
 }
 
+bool cqs_stat_was_reset(const json_t *now, const json_t *before)
+{
+	return cqs_number(now, "resets") != cqs_number(before, "resets");
+}
+
 json_t *cqs_stat_since(const json_t *now, const json_t *before)
 {
-	json_t *change = json_pack("{so}", "totals",
-				   cqs_counters_since(json_object_get(now, "totals"),
-						      json_object_get(before, "totals")));
+	json_t *change = json_object();
 
+	if (cqs_stat_was_reset(now, before))
+		before = NULL;
+	json_object_set_new(change, "totals",
+			    cqs_counters_since(json_object_get(now, "totals"),
+					       json_object_get(before, "totals")));
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		json_object_set_new(change, lists[i],
 				    rows_since(json_object_get(now, lists[i]),

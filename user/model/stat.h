@@ -4,7 +4,9 @@
 
 #include "util/json.h"
 
-/* The "totals", "owners", "qps" and "srqs" of what happened between two stat models. */
+bool cqs_stat_was_reset(const json_t *now, const json_t *before);
+
+/* The "totals", "owners", "qps" and "srqs" of what happened since @before, or a later reset. */
 json_t *cqs_stat_since(const json_t *now, const json_t *before);
 
 /* Takes the bulky "histogram" out of each row. */
