@@ -186,7 +186,10 @@ int main(int argc, char **argv)
 		err(1, "could not connect");
 	if (!offend(argv[3]))
 		return 0;
-	if (rdma_get_cm_event(id->channel, &event) || event->event != RDMA_CM_EVENT_DISCONNECTED)
-		errx(1, "the target did not disconnect");
+	if (rdma_get_cm_event(id->channel, &event))
+		err(1, "could not wait for the target");
+	/* An offence can overtake the end of the handshake, and the CM then ends it with a reject. */
+	if (event->event != RDMA_CM_EVENT_DISCONNECTED && event->event != RDMA_CM_EVENT_REJECTED)
+		errx(1, "the target did not disconnect: %s", rdma_event_str(event->event));
 	return 0;
 }
