@@ -459,11 +459,15 @@ struct learners {
 static __no_sanitize_address void learn_or_forget(void *context, unsigned int index)
 {
 	struct learners *learners = context;
+	struct cqs_capture_stats stats;
 	struct rnd_state random;
 
 	if (!index) {
 		while (atomic_read(&learners->nr_running)) {
-			cqs_memo_forget(anywhere, NULL);
+			/* One grace period can outlast the learners, so let them use a memo first. */
+			cqs_capture_read(&stats);
+			if (stats.remembered)
+				cqs_memo_forget(anywhere, NULL);
 			schedule_timeout_idle(1);
 		}
 		return;
