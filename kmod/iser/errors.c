@@ -9,12 +9,16 @@ static const enum cqs_gravity gravities[CQS_NR_BRANCHES] = {
 #undef X
 };
 
+static bool ends_in_order(const struct cqs_conn *conn)
+{
+	return READ_ONCE(conn->leaving) && !READ_ONCE(conn->broken);
+}
+
 /* Counts @branch with its chain. Returns false if there is no more to do about it. */
 static bool count(struct cqs_conn *conn, enum cqs_branch branch, struct cqs_origin origin)
 {
 	/* An orderly end has flushes and a disconnection too. */
-	if (gravities[branch] == CQS_SYMPTOM && READ_ONCE(conn->leaving) &&
-	    !READ_ONCE(conn->broken))
+	if (gravities[branch] == CQS_SYMPTOM && ends_in_order(conn))
 		return false;
 	cqs_iser_count_error(conn->ops->side, branch, origin);
 	return gravities[branch] != CQS_HARMLESS;
@@ -54,6 +58,9 @@ noinline void __cqs_conn_wc_error(struct cqs_conn *conn, const struct ib_wc *wc,
 	enum cqs_branch branch = is_flush ? CQS_ERR_WC_FLUSH : CQS_ERR_WC_ERROR;
 	char why[CQS_MESSAGE_LEN];
 
+	/* siw fails a request that it has sent whole, if the peer closes before it is completed. */
+	if (wc->status == IB_WC_LOC_QP_OP_ERR && ends_in_order(conn))
+		return;
 	if (!count(conn, branch, CQS_CALLER))
 		return;
 	if (is_flush)

@@ -36,7 +36,9 @@ small_load() {
 		small_load --bs $size --ios 100 --json |
 			holds '.device == "siw0" and .ios == 100 and .errors + .miscompares == 0'
 	done
-	shows incidents 'any(.incidents[]; .kind == "teardown") and all(.incidents[]; .cause == null)'
+	# siw itself reports loc_qp_op_err when the close overtakes its last send.
+	shows incidents 'any(.incidents[]; .kind == "teardown") and
+		all(.incidents[]; .cause == null or .cause.status == "loc_qp_op_err")'
 	fails_with 1 'load failed' small_load --ios 100 --fault bad-rkey --timeout 10s
 	counters_balance
 	rdma link delete siw0

@@ -219,6 +219,33 @@ static void expected_disconnection_is_no_error(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, is_target(test) ? peer->ended : peer->conn->halted);
 }
 
+static void close_overtakes_the_last_send(struct kunit *test)
+{
+	struct peer *peer = with_side(test);
+
+	peer_send(peer);
+	peer->conn->leaving = true;
+	fake_fail_send(peer->conn->qp, IB_WC_LOC_QP_OP_ERR);
+	fake_qp_event(peer->conn->qp, IB_EVENT_QP_FATAL);
+	fake_qp_event(peer->conn->qp, IB_EVENT_QP_REQ_ERR);
+	peer_settle(peer);
+	EXPECT_ERRORS(peer, "");
+	KUNIT_EXPECT_FALSE(test, peer->verdict.failed);
+}
+
+static void qp_breaks_before_the_end(struct kunit *test)
+{
+	struct peer *peer = with_side(test);
+
+	peer_send(peer);
+	fake_fail_send(peer->conn->qp, IB_WC_LOC_QP_OP_ERR);
+	peer_settle(peer);
+	EXPECT_FATAL(peer, "wc_error", "a send failed with loc_qp_op_err");
+	fake_qp_event(peer->conn->qp, IB_EVENT_QP_FATAL);
+	EXPECT_HAS(test, peer_verdict(peer), "loc_qp_op_err");
+	EXPECT_ERRORS(peer, "wc_error 1, async_event 1");
+}
+
 static void device_is_removed(struct kunit *test)
 {
 	struct peer *peer = with_side(test);
@@ -284,6 +311,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(peer_disconnects, sides_gen_params),
 	KUNIT_CASE(target_disconnects_during_the_login),
 	KUNIT_CASE_PARAM(expected_disconnection_is_no_error, sides_gen_params),
+	KUNIT_CASE_PARAM(close_overtakes_the_last_send, sides_gen_params),
+	KUNIT_CASE_PARAM(qp_breaks_before_the_end, sides_gen_params),
 	KUNIT_CASE_PARAM(device_is_removed, sides_gen_params),
 	KUNIT_CASE_PARAM(connecting_fails, sides_gen_params),
 	KUNIT_CASE_PARAM(connection_is_refused, sides_gen_params),
