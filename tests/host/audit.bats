@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2154,SC2086,SC2016
-load codegen
+load scratch
 
 verdicts='.sites[] | "\(.function):\(if .compiled then .changes_code else "uncompiled" end)"'
 
@@ -155,13 +155,13 @@ expected="idle:false busy:true"
 	for row in "SHORT UNROLL false uncompiled" "SHORT NO_UNROLL uncompiled true" \
 		"LONG UNROLL true uncompiled" "LONG NO_UNROLL uncompiled false"; do
 		read -r length pragma unroll no_unroll <<<"$row"
-		audit "$inputs/loop.bpf.c" -- clang -target bpf -O2 -D$length -D$pragma
+		audit "$inputs/objdiff/loop.bpf.c" -- clang -target bpf -O2 -D$length -D$pragma
 		gives "$verdicts" "add_up:$unroll add_up:$no_unroll"
 	done
 }
 
 @test "a BPF program that uses CO-RE keeps the debug information that it needs" {
-	cat "$inputs/loop.bpf.c" - >core.c <<-'END'
+	cat "$inputs/objdiff/loop.bpf.c" - >core.c <<-'END'
 		struct task { int state, pid; };
 		int pid_of(struct task *task) { return __builtin_preserve_access_index(task->pid); }
 	END

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2154,SC2016
 # Audits of modules, as Debian 12's gcc builds them. Sites are known by their text, not their line.
-load codegen
+load scratch
 
 # verdict FUNCTION TEXT: what becomes of the code without the hint there that holds TEXT.
 verdict() {
@@ -13,7 +13,7 @@ verdict() {
 }
 
 @test "a module's idle, working and uncompiled hints are told apart, and its tree is not touched" {
-	cp "$inputs/driver.c" .
+	cp "$inputs/audit/driver.c" .
 	echo 'obj-m := driver.o' >Kbuild
 	for kernel in 6.1 6.12; do
 		make -s -C "$("$top/tests/vm/kernel" $kernel)/build" M="$PWD" driver.o 2>/dev/null
@@ -29,7 +29,7 @@ verdict() {
 }
 
 @test "stock ib_isert.c" {
-	"$top/tests/codegen/isert" .
+	"$top/tests/audit/isert" .
 	run -0 --separate-stderr cqscope audit --json ib_isert.c
 	same "$(verdict isert_recv_done 'wc->byte_len')" same
 	same "$(verdict isert_login_send_done 'wc->status')" same
@@ -41,7 +41,7 @@ verdict() {
 }
 
 @test "hints added to ib_isert.c change nothing at its posts, and most of its DMA mappings" {
-	"$top/tests/codegen/isert" .
+	"$top/tests/audit/isert" .
 	sed -i -E -e '/ret = ib_post_(send|recv)\(/ { n; s/if \(ret\)/if (ADDED(ret != 0))/ }' \
 		-e '/ret = ib_dma_mapping_error\(/ { n; s/if \(ret\)/if (ADDED(ret))/ }' \
 		-e 's/if \((ib_dma_mapping_error\(.*\))\)/if (ADDED(\1))/' ib_isert.c

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2154,SC2086,SC2016
-load codegen
+load scratch
 
 compilers=(gcc "gcc -fno-pie -mcmodel=kernel" clang aarch64-linux-gnu-gcc "clang -target aarch64-linux-gnu"
 	"clang -target bpf" "clang -target bpfeb")
@@ -9,7 +9,7 @@ differing='.functions[] | select(.change != "same") | "\(.function):\(.change)"'
 
 # build OBJECT COMPILER FLAG...
 build() {
-	$2 -O2 "${@:3}" -c "$inputs/edits.c" -o "$1"
+	$2 -O2 "${@:3}" -c "$inputs/objdiff/edits.c" -o "$1"
 }
 
 stock_module() {
@@ -71,11 +71,11 @@ stock_module() {
 }
 
 @test ".cold, .part and .isra pieces go with their function" {
-	gcc -O2 -DCOLD=1 -DPART=1 -DISRA=1 -c "$inputs/pieces.c" -o old.o
+	gcc -O2 -DCOLD=1 -DPART=1 -DISRA=1 -c "$inputs/objdiff/pieces.c" -o old.o
 	same "$(nm old.o | grep -oE '\w+\.(cold|part|isra)' | paste -sd ' ')" "halved.part pruned.isra whole.cold"
 	for edit in "2 1 1 whole" "1 2 1 halved" "1 1 2 pruned"; do
 		read -r cold part isra function <<<"$edit"
-		gcc -O2 -DCOLD=$cold -DPART=$part -DISRA=$isra -c "$inputs/pieces.c" -o new.o
+		gcc -O2 -DCOLD=$cold -DPART=$part -DISRA=$isra -c "$inputs/objdiff/pieces.c" -o new.o
 		run -1 cqscope codediff --json old.o new.o
 		gives '.functions[].function' "caller halved pruned whole"
 		gives "$differing" $function:changed
@@ -112,8 +112,8 @@ stock_module() {
 	for row in "SHORT UNROLL same 8 8" "SHORT NO_UNROLL changed 8 11" \
 		"LONG UNROLL changed 14 997" "LONG NO_UNROLL same 14 14"; do
 		read -r length pragma expected <<<"$row"
-		clang -target bpf -O2 -D$length -c "$inputs/loop.bpf.c" -o old.o
-		clang -target bpf -O2 -D$length -D$pragma -c "$inputs/loop.bpf.c" -o new.o
+		clang -target bpf -O2 -D$length -c "$inputs/objdiff/loop.bpf.c" -o old.o
+		clang -target bpf -O2 -D$length -D$pragma -c "$inputs/objdiff/loop.bpf.c" -o new.o
 		run cqscope codediff --json old.o new.o
 		gives '.functions[] | .change, .old_bytes / 8, .new_bytes / 8' "$expected"
 	done
@@ -167,7 +167,7 @@ stock_module() {
 	refused 2 "missing.o cannot be opened" codediff good.o missing.o
 	refused 2 "not a regular file" codediff . good.o
 	refused 2 "empty.o is not an ELF file" codediff empty.o good.o
-	refused 2 "edits.c is not an ELF file" codediff good.o "$inputs/edits.c"
+	refused 2 "edits.c is not an ELF file" codediff good.o "$inputs/objdiff/edits.c"
 	refused 2 "cut.o is a damaged ELF file" codediff good.o cut.o
 	refused 2 "no symbol table" codediff good.o stripped.o
 	refused 2 "is for arm64" codediff good.o arm.o

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2154,SC2016
-load codegen
+load scratch
 
 # result IOPS P99 [FILTER]: as 'load --runs 6 --json' prints it, with runs that vary by 1%.
 result() {

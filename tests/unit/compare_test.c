@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "model/compare.h"
-#include "model/interval.h"
+#include "compare/compare.h"
+#include "compare/interval.h"
 
 #define TRIALS 2000
 

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "codegen/lexer.h"
-#include "codegen/variant.h"
+#include "audit/lexer.h"
+#include "audit/variant.h"
 
 static const char *const macros[] = { "OWN", NULL };
 

@@ -3,9 +3,9 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "audit/audit.h"
+#include "audit/print.h"
 #include "cmd/command.h"
-#include "codegen/audit.h"
-#include "output/codediff.h"
 #include "util/units.h"
 #include "util/wait.h"
 
@@ -19,7 +19,7 @@ enum {
 
 struct request {
 	const char *path;
-	struct cqs_words macros;
+	struct cqs_argv macros;
 	struct cqs_audit_options audit;
 };
 
@@ -32,7 +32,7 @@ static bool is_identifier(const char *text)
 	return end > text && !*end && !isdigit((u8)*text);
 }
 
-static void add_macros(struct cqs_words *macros, char *list)
+static void add_macros(struct cqs_argv *macros, char *list)
 {
 	while (list) {
 		const char *name = strsep(&list, ",");
@@ -40,7 +40,7 @@ static void add_macros(struct cqs_words *macros, char *list)
 		name += strspn(name, " ");
 		if (!is_identifier(name))
 			cqs_die_usage("--macro cannot be '%s'\ngive only the macro's name", name);
-		cqs_words_add(macros, name);
+		cqs_argv_add(macros, name);
 	}
 }
 
@@ -54,9 +54,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
 	else if (key == 'l')
 		cqs_push(audit->lines, cqs_units_argument(CQS_COUNT, "line", text, 1, UINT_MAX));
 	else if (key == 'p')
-		audit->clues.build = text;
+		audit->build.path = text;
 	else if (key == 'C')
-		audit->clues.directory = text;
+		audit->build.directory = text;
 	else if (key == 'd')
 		audit->diff.disassemble = true;
 	else if (key == KEY_OBJDUMP)
@@ -144,9 +144,9 @@ int cqs_cmd_audit(int argc, char **argv)
 	json_t *model;
 	int status = 0;
 
-	request.audit.clues.command = cut_command(&argc, argv);
+	request.audit.build.command = cut_command(&argc, argv);
 	cqs_command_parse(&argp, argc, argv, &request);
-	if (request.audit.clues.command && request.audit.clues.build)
+	if (request.audit.build.command && request.audit.build.path)
 		cqs_die_usage("--build and -- both give the compile command\ngive one of them");
 	cqs_push(request.macros, NULL);
 	request.audit.macros = (const char *const *)request.macros.at;
@@ -156,7 +156,7 @@ int cqs_cmd_audit(int argc, char **argv)
 			status = CQS_EXIT_FAILED;
 	}
 	cqs_command_show(model, cqs_print_audit);
-	cqs_words_free(&request.macros);
+	cqs_argv_free(&request.macros);
 	free(request.audit.lines.at);
 	return status;
 }

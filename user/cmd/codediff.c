@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
-#include "codegen/diff.h"
+#include "objdiff/diff.h"
+#include "objdiff/print.h"
 #include "util/text.h"
-#include "output/codediff.h"
 
 /* As diff(1) exits. */
 enum {

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "model/compare.h"
-#include "output/compare.h"
+#include "compare/compare.h"
+#include "compare/print.h"
 
 struct request {
 	const char *paths[2];

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A confidence interval for the difference of two means. */
+#ifndef CQS_INTERVAL_H
+#define CQS_INTERVAL_H
+
+#include "util/base.h"
+
+/* Begins zeroed. */
+struct cqs_moments {
+	size_t nr;
+	double mean;
+	double squares; /* the sum of the squared distances from the mean */
+};
+
+void cqs_moments_add(struct cqs_moments *sample, double value);
+
+/* The t within which, either side of 0, lies the share @confidence of Student's distribution. */
+double cqs_student_t(double confidence, double freedom);
+
+/* Half the interval's width. Each sample needs two values or more. */
+double cqs_interval_margin(const struct cqs_moments *a, const struct cqs_moments *b,
+			   double confidence);
+
+#endif

@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CQS_OUTPUT_COMPARE_H
-#define CQS_OUTPUT_COMPARE_H
-
-#include "util/json.h"
-
-void cqs_print_compare(const json_t *model);
-
-#endif
