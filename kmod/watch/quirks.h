@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a driver departs from the verbs' usual rules, as read from its source. */
+#ifndef CQS_QUIRKS_H
+#define CQS_QUIRKS_H
+
+#include <rdma/ib_verbs.h>
+
+/* Values of enum rdma_driver_id that older kernels lack. They are ABI. */
+#define CQS_DRIVER_ERDMA 19
+#define CQS_DRIVER_MANA 20
+#define CQS_DRIVER_IONIC 21
+
+/**
+ * struct cqs_quirks - what recording must know about a driver
+ * @driver: its name, for users.
+ * @query_omits: the IB_QP_ attributes that query_qp leaves zero, whatever they are.
+ * @query_is_safe_while_dying: query_qp touches nothing that destroy_qp frees.
+ * @error_blames_oldest: an error completes the oldest send that has had no completion. The one
+ *	that failed may be any behind it.
+ * @bad_wr_is_head: if post_send returns -ENOMEM, bad_wr is the head of the chain, though all but
+ *	the last request may have been accepted.
+ * @survives_general_err: the QP goes on working after a completion with IB_WC_GENERAL_ERR.
+ * @registers_at_post: a REG_MR without IB_SEND_SIGNALED is carried out inside post_send. It never
+ *	has a completion, not even a flush. The same goes for a LOCAL_INV, unless it is fenced or
+ *	waits behind one that is.
+ */
+struct cqs_quirks {
+	const char *driver;
+	int query_omits;
+	bool query_is_safe_while_dying;
+	bool error_blames_oldest;
+	bool bad_wr_is_head;
+	bool survives_general_err;
+	bool registers_at_post;
+};
+
+const struct cqs_quirks *cqs_quirks_of(const struct ib_device *device);
+
+#endif
