@@ -2,7 +2,7 @@
 #ifndef CQS_ENTRY_H
 #define CQS_ENTRY_H
 
-#include <linux/types.h>
+#include <platform.h>
 
 /* A call chain being collected, innermost frame first, into room that its user provides. */
 struct cqs_callchain_entry {

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/math64.h>
-
 #include "lib/histogram.h"
 
 void cqs_histogram_merge(struct cqs_histogram *into, const struct cqs_histogram *from)

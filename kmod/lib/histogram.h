@@ -2,8 +2,7 @@
 #ifndef CQS_HISTOGRAM_H
 #define CQS_HISTOGRAM_H
 
-#include <linux/bitops.h>
-#include <linux/minmax.h>
+#include <platform.h>
 
 /*
  * Each power of two is cut into 32 buckets, so a bucket's middle is within 1/64 of all that it

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that portable code takes from outside: types, a lock, clocks and memory. It is included as
+ * <platform.h>, so that a program can put a header of its own first. tests/record/ has one, which
+ * also shows how much of the kernel's headers may be used.
+ */
+#ifndef CQS_PLATFORM_H
+#define CQS_PLATFORM_H
+
+#include <linux/atomic.h>
+#include <linux/bitops.h>
+#include <linux/cache.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/sort.h>
+#include <linux/spinlock.h>
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+#include <linux/types.h>
+
+/* Verbs may be called in any context but NMI, so the lock is raw and turns interrupts off. */
+typedef raw_spinlock_t cqs_lock_t;
+
+#define cqs_lock_init(lock) raw_spin_lock_init(lock)
+#define cqs_lock(lock, flags) raw_spin_lock_irqsave(lock, flags)
+#define cqs_unlock(lock, flags) raw_spin_unlock_irqrestore(lock, flags)
+#define cqs_assert_locked(lock) lockdep_assert_held(lock)
+
+/* Monotonic, and safe in any context. */
+static inline u64 cqs_clock_ns(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+/* Since 1970. */
+static inline u64 cqs_wall_ns(void)
+{
+	return ktime_get_real_ns();
+}
+
+/* Not stable. */
+static inline void cqs_sort(void *base, size_t nr, size_t size,
+			    int (*compare)(const void *, const void *))
+{
+	sort(base, nr, size, compare, NULL);
+}
+
+#endif
