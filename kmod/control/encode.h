@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CQS_ENCODE_H
-#define CQS_ENCODE_H
+#ifndef CQS_CONTROL_ENCODE_H
+#define CQS_CONTROL_ENCODE_H
 
-#include "control/tables.h"
-#include "iser/load.h"
-#include "iser/server.h"
+#include "lib/histogram.h"
+#include "uapi/cqscope.h"
+
+struct nlattr;
 
 /* A message being written. Running out of room is noted once, and checked at the end. */
 struct cqs_writer {
@@ -14,13 +15,18 @@ struct cqs_writer {
 
 typedef void cqs_encode_fn(struct cqs_writer *writer, const void *what);
 
-/* Each takes its own member of a cqs_cursor. */
-cqs_encode_fn cqs_encode_account, cqs_encode_qp, cqs_encode_chain, cqs_encode_incident,
-	cqs_encode_pending, cqs_encode_hint;
+void cqs_encode_number(struct cqs_writer *w, enum cqs_attribute type, u64 value);
+void cqs_encode_bool(struct cqs_writer *w, enum cqs_attribute type, bool value);
 
-/* Of a cqs_status, a cqs_load_result and a cqs_server_status. */
-cqs_encode_fn cqs_encode_status, cqs_encode_load, cqs_encode_server;
+/* The first is for printable text, and leaves out NULL. The second is for names from outside. */
+void cqs_encode_string(struct cqs_writer *w, enum cqs_attribute type, const char *text);
+void cqs_encode_escaped(struct cqs_writer *w, enum cqs_attribute type, const char *name);
 
-void cqs_encode_number(struct cqs_writer *writer, enum cqs_attribute type, u64 value);
+struct nlattr *cqs_encode_begin(struct cqs_writer *w, enum cqs_attribute type);
+void cqs_encode_end(struct cqs_writer *w, struct nlattr *nest);
+
+/* One item of a MAP. */
+void cqs_encode_pair(struct cqs_writer *w, const char *name, u64 count);
+void cqs_encode_histogram(struct cqs_writer *w, const struct cqs_histogram *histogram);
 
 #endif

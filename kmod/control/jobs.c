@@ -2,6 +2,8 @@
 /* The netlink operations that start, stop and read a socket's load and its target. */
 #include "control/control.h"
 #include "control/jobs.h"
+#include "iser/load.h"
+#include "iser/server.h"
 
 #define DEFAULT_INITIATOR "iqn.2026-12.invalid.cqscope:initiator"
 
@@ -189,6 +191,23 @@ int cqs_job_stop_load(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
+static void encode_load(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_load_result *result = what;
+
+	cqs_encode_bool(w, CQS_A_DONE, result->done);
+	cqs_encode_string(w, CQS_A_DEVICE, result->device);
+	cqs_encode_number(w, CQS_A_IOS, result->ios);
+	cqs_encode_number(w, CQS_A_BYTES, result->bytes);
+	cqs_encode_number(w, CQS_A_DURATION, result->duration_ns);
+	cqs_encode_number(w, CQS_A_FAILURES, result->failures);
+	cqs_encode_number(w, CQS_A_MISCOMPARES, result->miscompares);
+	cqs_encode_number(w, CQS_A_UNISSUED, result->unissued);
+	cqs_encode_histogram(w, &result->latency);
+	if (result->message[0])
+		cqs_encode_string(w, CQS_A_MESSAGE, result->message);
+}
+
 int cqs_job_read_load(struct sk_buff *skb, struct genl_info *info)
 {
 	struct cqs_load_result *result = kvmalloc(sizeof(*result), GFP_KERNEL);
@@ -201,7 +220,7 @@ int cqs_job_read_load(struct sk_buff *skb, struct genl_info *info)
 			cqs_load_read(client->load, result);
 		cqs_client_unlock();
 	}
-	err = err ?: cqs_reply(info, cqs_encode_load, result);
+	err = err ?: cqs_reply(info, encode_load, result);
 	kvfree(result);
 	return err;
 }
@@ -238,6 +257,18 @@ int cqs_job_stop_server(struct sk_buff *skb, struct genl_info *info)
 	return 0;
 }
 
+static void encode_server(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_server_status *status = what;
+
+	cqs_encode_bool(w, CQS_A_DONE, status->done);
+	cqs_encode_number(w, CQS_A_CONNECTIONS, status->connections);
+	cqs_encode_number(w, CQS_A_ACCEPTED, status->accepted);
+	cqs_encode_number(w, CQS_A_FAILURES, status->failures);
+	if (status->message[0])
+		cqs_encode_string(w, CQS_A_MESSAGE, status->message);
+}
+
 int cqs_job_read_server(struct sk_buff *skb, struct genl_info *info)
 {
 	struct cqs_client *client = cqs_client_lock(info->snd_portid);
@@ -250,5 +281,5 @@ int cqs_job_read_server(struct sk_buff *skb, struct genl_info *info)
 	if (!err)
 		cqs_server_read(client->server, &status);
 	cqs_client_unlock();
-	return err ?: cqs_reply(info, cqs_encode_server, &status);
+	return err ?: cqs_reply(info, encode_server, &status);
 }

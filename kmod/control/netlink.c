@@ -2,9 +2,16 @@
 /* The netlink family, and its operations that control and read the recorder. */
 #include <linux/module.h>
 
+#include "control/chains.h"
 #include "control/control.h"
+#include "control/hints.h"
+#include "control/incidents.h"
 #include "control/jobs.h"
+#include "control/pending.h"
 #include "control/profiles.h"
+#include "control/queues.h"
+#include "control/status.h"
+#include "watch/incident.h"
 
 /* Of the last event. Written under the registry's lock, once the event has been sent. */
 static atomic64_t sequence;
@@ -103,77 +110,46 @@ static int unwatch(struct sk_buff *skb, struct genl_info *info)
 
 static int reset(struct sk_buff *skb, struct genl_info *info)
 {
-	cqs_tables_reset();
+	cqs_status_reset();
 	return 0;
 }
 
 static void encode_status(struct cqs_writer *writer, const void *status)
 {
-	cqs_encode_status(writer, status);
+	cqs_table_status.encode(writer, status);
 	cqs_encode_number(writer, CQS_A_SEQUENCE, atomic64_read_acquire(&sequence));
 }
 
 static int get_status(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_status status;
+	void *status = kzalloc(cqs_table_status.row_size, GFP_KERNEL);
+	int err;
 
-	cqs_table_status(&status);
-	return cqs_reply(info, encode_status, &status);
+	if (!status)
+		return -ENOMEM;
+	cqs_table_status.read(&(struct cqs_cursor){ .portid = info->snd_portid }, status);
+	err = cqs_reply(info, encode_status, status);
+	kfree(status);
+	return err;
 }
 
-static int get_chain(struct sk_buff *skb, struct genl_info *info)
+static const struct cqs_table *const tables[] = {
+	[CQS_CMD_ACCOUNTS] = &cqs_table_accounts,      [CQS_CMD_QPS] = &cqs_table_qps,
+	[CQS_CMD_CHAINS] = &cqs_table_chains,	       [CQS_CMD_INCIDENTS] = &cqs_table_incidents,
+	[CQS_CMD_PENDING] = &cqs_table_pending,	       [CQS_CMD_HINTS] = &cqs_table_hints,
+	[CQS_CMD_PROFILE_CHAINS] = &cqs_table_profile,
+};
+
+static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	const struct nlattr *id = info->attrs[CQS_A_ID];
-	struct cqs_chain_row row;
+	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
 
-	if (id && cqs_table_chain(nla_get_u64(id), &row))
-		return cqs_reply(info, cqs_encode_chain, &row);
-	GENL_SET_ERR_MSG(info, "no chain has this id");
-	return -ENOENT;
-}
-
-static int dump_accounts(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, cqs_table_accounts, cqs_encode_account, 0);
-}
-
-static int dump_qps(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, cqs_table_qps, cqs_encode_qp, 0);
-}
-
-static int dump_chains(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, cqs_table_chains, cqs_encode_chain, 0);
-}
-
-static int dump_incidents(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, cqs_table_incidents, cqs_encode_incident, 0);
-}
-
-static int dump_pending(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	struct nlattr *const *attrs = genl_info_dump(cb)->attrs;
-	u64 min_age_ns = attrs && attrs[CQS_A_AGE] ? nla_get_u64(attrs[CQS_A_AGE]) : 0;
-
-	return cqs_reply_dump(skb, cb, cqs_table_pending, cqs_encode_pending, min_age_ns);
-}
-
-static int count_hints(struct sk_buff *skb, struct genl_info *info)
-{
-	cqs_hints_count(cqs_request_flag(info, CQS_A_COUNTING));
-	return 0;
-}
-
-static int dump_hints(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, cqs_table_hints, cqs_encode_hint, 0);
+	return cqs_reply_dump(skb, cb, tables[request->cmd]);
 }
 
 static void encode_event(struct cqs_writer *writer, const void *incident)
 {
-	cqs_encode_incident(writer, incident);
+	cqs_table_incidents.encode(writer, incident);
 	cqs_encode_number(writer, CQS_A_SEQUENCE, atomic64_read(&sequence) + 1);
 }
 
@@ -195,22 +171,22 @@ static const struct genl_ops ops[] = {
 	OP(UNWATCH, .doit = unwatch, TAKES(unwatch_policy)),
 	OP(RESET, .doit = reset),
 	OP(STATUS, .doit = get_status),
-	OP(ACCOUNTS, .dumpit = dump_accounts),
-	OP(QPS, .dumpit = dump_qps),
-	OP(CHAINS, .doit = get_chain, .dumpit = dump_chains, TAKES(chain_policy)),
+	OP(ACCOUNTS, .dumpit = dump),
+	OP(QPS, .dumpit = dump),
+	OP(CHAINS, .doit = cqs_chains_get, .dumpit = dump, TAKES(chain_policy)),
 	OP(LOAD_START, .doit = cqs_job_start_load, TAKES(cqs_load_policy)),
 	OP(LOAD_STOP, .doit = cqs_job_stop_load),
 	OP(LOAD_STATUS, .doit = cqs_job_read_load),
-	OP(INCIDENTS, .dumpit = dump_incidents),
-	OP(PENDING, .dumpit = dump_pending, TAKES(pending_policy)),
+	OP(INCIDENTS, .dumpit = dump),
+	OP(PENDING, .dumpit = dump, TAKES(pending_policy)),
 	OP(SERVE_START, .doit = cqs_job_start_server, TAKES(cqs_serve_policy)),
 	OP(SERVE_STOP, .doit = cqs_job_stop_server),
 	OP(SERVE_STATUS, .doit = cqs_job_read_server),
-	OP(HINTS, .doit = count_hints, .dumpit = dump_hints, TAKES(hints_policy)),
+	OP(HINTS, .doit = cqs_hints_switch, .dumpit = dump, TAKES(hints_policy)),
 	OP(PROFILE_START, .doit = cqs_job_start_profile, TAKES(cqs_profile_policy)),
 	OP(PROFILE_STOP, .doit = cqs_job_stop_profile),
 	OP(PROFILE_STATUS, .doit = cqs_job_read_profile),
-	OP(PROFILE_CHAINS, .dumpit = cqs_job_dump_profile),
+	OP(PROFILE_CHAINS, .dumpit = dump),
 };
 
 static const struct genl_multicast_group groups[] = {

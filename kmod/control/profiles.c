@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The netlink operations that start, stop and read a socket's profile. */
+#include "control/chains.h"
 #include "control/control.h"
 #include "control/profiles.h"
-#include "lib/text.h"
+#include "profile/profile.h"
 
 static const char *const kind_names[CQS_NR_PROFILE_KINDS] = {
 	[CQS_PROFILE_CPU] = "cpu",
@@ -106,7 +107,7 @@ static void encode_status(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_profile_status *status = what;
 
-	w->full |= nla_put_string(w->skb, CQS_A_SOURCE, kind_names[status->kind]);
+	cqs_encode_string(w, CQS_A_SOURCE, kind_names[status->kind]);
 	cqs_encode_number(w, CQS_A_DURATION, status->duration_ns);
 	cqs_encode_number(w, CQS_A_CAPACITY, status->capacity);
 	cqs_encode_number(w, CQS_A_DROPPED, status->dropped);
@@ -140,11 +141,9 @@ static void put_place(struct cqs_writer *w, const struct cqs_profile_row *row,
 		.chain = place->chain,
 		.source = kind_names[row->kind],
 	};
-	char comm[4 * TASK_COMM_LEN];
 
-	cqs_text_escape(comm, sizeof(comm), place->comm);
-	w->full |= nla_put_string(w->skb, CQS_A_COMM, comm);
-	cqs_encode_chain(w, &chain);
+	cqs_encode_escaped(w, CQS_A_COMM, place->comm);
+	cqs_table_chains.encode(w, &chain);
 }
 
 static void encode_row(struct cqs_writer *w, const void *what)
@@ -156,31 +155,29 @@ static void encode_row(struct cqs_writer *w, const void *what)
 	if (row->kind != CQS_PROFILE_OFFWAKE)
 		return;
 	cqs_encode_number(w, CQS_A_OFF_CPU, row->time_ns);
-	w->full |= nla_put_string(w->skb, CQS_A_OUTCOME, outcome_names[row->outcome]);
+	cqs_encode_string(w, CQS_A_OUTCOME, outcome_names[row->outcome]);
 	if (row->outcome != CQS_WAIT_WOKEN)
 		return;
-	nest = nla_nest_start(w->skb, CQS_A_WAKER);
-	w->full |= !nest;
-	if (nest) {
-		put_place(w, row, &row->waker);
-		nla_nest_end(w->skb, nest);
-	}
+	nest = cqs_encode_begin(w, CQS_A_WAKER);
+	put_place(w, row, &row->waker);
+	cqs_encode_end(w, nest);
 }
 
 /* The row's chains outlast the lock: only closing the socket that is being read frees them. */
-static bool read_row(struct cqs_cursor *cursor)
+static bool read_row(struct cqs_cursor *cursor, void *row)
 {
 	struct cqs_profile *profile = lock_profile(cursor->portid, NULL);
 	bool found;
 
 	if (IS_ERR(profile))
 		return false;
-	found = cqs_profile_row(profile, &cursor->index, &cursor->row.profile);
+	found = cqs_profile_row(profile, &cursor->index, row);
 	cqs_client_unlock();
 	return found;
 }
 
-int cqs_job_dump_profile(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	return cqs_reply_dump(skb, cb, read_row, encode_row, 0);
-}
+const struct cqs_table cqs_table_profile = {
+	.row_size = sizeof(struct cqs_profile_row),
+	.read = read_row,
+	.encode = encode_row,
+};

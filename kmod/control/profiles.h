@@ -7,6 +7,7 @@
 extern const struct nla_policy cqs_profile_policy[CQS_JOB_POLICY_SIZE];
 
 cqs_operation_fn cqs_job_start_profile, cqs_job_stop_profile, cqs_job_read_profile;
-int cqs_job_dump_profile(struct sk_buff *skb, struct netlink_callback *cb);
+
+extern const struct cqs_table cqs_table_profile;
 
 #endif

@@ -72,26 +72,29 @@ static int ask_for_more_room(struct sk_buff *skb, struct netlink_callback *cb)
 }
 
 /* Resumes by index, so a row that lives throughout is sent once, whatever comes and goes. */
-int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, cqs_table_fn *table,
-		   cqs_encode_fn *encode, u64 min_age_ns)
+int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, const struct cqs_table *table)
 {
 	const struct genlmsghdr *request = nlmsg_data(cb->nlh);
-	struct cqs_cursor *cursor = kvzalloc(sizeof(*cursor), GFP_KERNEL);
-	int result = 0;
+	long *index = &cb->args[0], *has_started = &cb->args[1];
+	struct cqs_cursor cursor = {
+		.index = *index,
+		.request = genl_info_dump(cb)->attrs,
+		.portid = NETLINK_CB(cb->skb).portid,
+	};
+	void *row = kvzalloc(table->row_size, GFP_KERNEL);
+	int result = row ? 0 : -ENOMEM;
 
-	if (!cursor)
-		return -ENOMEM;
-	cursor->index = cb->args[0];
-	cursor->min_age_ns = min_age_ns;
-	cursor->portid = NETLINK_CB(cb->skb).portid;
-	for (; table(cursor); cursor->index++) {
-		if (!fill(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, NLM_F_MULTI,
-			  request->cmd, encode, &cursor->row)) {
+	if (!result && table->start && !*has_started)
+		result = table->start(&cursor);
+	*has_started = true;
+	while (!result && table->read(&cursor, row)) {
+		if (fill(skb, cursor.portid, cb->nlh->nlmsg_seq, NLM_F_MULTI, request->cmd,
+			 table->encode, row))
+			cursor.index++;
+		else
 			result = skb->len ?: ask_for_more_room(skb, cb);
-			break;
-		}
 	}
-	cb->args[0] = cursor->index;
-	kvfree(cursor);
+	*index = cursor.index;
+	kvfree(row);
 	return result;
 }

@@ -3,13 +3,12 @@
 #define CQS_REPLY_H
 
 #include "compat.h"
-#include "control/encode.h"
+#include "control/table.h"
 
 extern struct genl_family cqs_family;
 
 int cqs_reply(struct genl_info *info, cqs_encode_fn *encode, const void *what);
-int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, cqs_table_fn *table,
-		   cqs_encode_fn *encode, u64 min_age_ns);
+int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, const struct cqs_table *table);
 void cqs_reply_event(enum cqs_command command, cqs_encode_fn *encode, const void *what);
 
 #endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "callchain/capture.h"
+#include "control/queues.h"
+#include "control/status.h"
+#include "iser/stats.h"
+#include "lib/hint.h"
+#include "watch/incident.h"
+
+struct cqs_status {
+	struct cqs_totals totals; /* only for debugfs */
+	struct cqs_side_stats iser[CQS_NR_SIDES];
+	struct cqs_capture_stats captures;
+	u64 chains;
+	u64 capacity;
+	u64 dropped;
+	u64 missed;
+	u64 strays;
+	u64 lost;
+	u64 last_incident;
+	u64 resets;
+};
+
+/* Tells a reader that its earlier counts cannot be subtracted. */
+static atomic64_t resets;
+
+static bool read_status(struct cqs_cursor *cursor, void *row)
+{
+	struct cqs_status *status = row;
+
+	if (cursor->index)
+		return false;
+	if (!cursor->portid)
+		cqs_watch_totals(&status->totals);
+	status->chains = atomic_read(&cqs_chains.nr_chains);
+	status->capacity = cqs_chains.capacity;
+	status->dropped = atomic64_read(&cqs_chains.dropped);
+	status->missed = cqs_watch_missed();
+	status->strays = cqs_watch_strays();
+	status->lost = cqs_incident_lost();
+	status->last_incident = cqs_trouble_last_id();
+	status->resets = atomic64_read(&resets);
+	cqs_capture_read(&status->captures);
+	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
+		cqs_iser_read(side, &status->iser[side]);
+	return true;
+}
+
+static int put_device_state(void *context, const char *name, bool watched)
+{
+	struct nlattr *item = cqs_encode_begin(context, CQS_A_ITEM);
+
+	cqs_encode_string(context, CQS_A_DEVICE, name);
+	cqs_encode_bool(context, CQS_A_WATCHED, watched);
+	cqs_encode_end(context, item);
+	return 0;
+}
+
+static void put_side(struct cqs_writer *w, enum cqs_attribute type,
+		     const struct cqs_side_stats *stats)
+{
+	struct nlattr *nest = cqs_encode_begin(w, type), *errors;
+
+	cqs_encode_number(w, CQS_A_COMMANDS, stats->commands);
+	cqs_encode_number(w, CQS_A_COMPLETIONS, stats->completions);
+	errors = cqs_encode_begin(w, CQS_A_ERRORS);
+	for (unsigned int i = 0; i < CQS_NR_BRANCHES; i++)
+		cqs_encode_pair(w, cqs_branch_names[i], stats->errors[i]);
+	cqs_encode_end(w, errors);
+	cqs_encode_end(w, nest);
+}
+
+static void encode_status(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_status *status = what;
+	struct nlattr *nest = cqs_encode_begin(w, CQS_A_DEVICES);
+
+	cqs_watch_each_device(put_device_state, w);
+	cqs_encode_end(w, nest);
+	cqs_encode_string(w, CQS_A_VERSION, CQS_VERSION);
+	cqs_encode_bool(w, CQS_A_COUNTING, static_key_enabled(&cqs_hints_counting));
+	cqs_encode_number(w, CQS_A_MISSED, status->missed);
+	cqs_encode_number(w, CQS_A_STRAYS, status->strays);
+	cqs_encode_number(w, CQS_A_LOST, status->lost);
+	cqs_encode_number(w, CQS_A_LAST_INCIDENT, status->last_incident);
+	cqs_encode_number(w, CQS_A_RESETS, status->resets);
+
+	nest = cqs_encode_begin(w, CQS_A_STORE);
+	cqs_encode_number(w, CQS_A_CHAINS, status->chains);
+	cqs_encode_number(w, CQS_A_CAPACITY, status->capacity);
+	cqs_encode_number(w, CQS_A_DROPPED, status->dropped);
+	cqs_encode_number(w, CQS_A_REMEMBERED, status->captures.remembered);
+	cqs_encode_number(w, CQS_A_WALKED, status->captures.walked);
+	cqs_encode_number(w, CQS_A_VERIFIED, status->captures.verified);
+	cqs_encode_number(w, CQS_A_DISAGREEMENTS, status->captures.disagreements);
+	cqs_encode_end(w, nest);
+
+	nest = cqs_encode_begin(w, CQS_A_ISER);
+	put_side(w, CQS_A_INITIATOR, &status->iser[CQS_INITIATOR]);
+	put_side(w, CQS_A_TARGET, &status->iser[CQS_TARGET]);
+	cqs_encode_end(w, nest);
+}
+
+static void show_side(struct seq_file *file, const char *side, const struct cqs_side_stats *stats)
+{
+	seq_printf(file, "%s.commands %llu\n", side, stats->commands);
+	seq_printf(file, "%s.completions %llu\n", side, stats->completions);
+	for (unsigned int i = 0; i < CQS_NR_BRANCHES; i++)
+		seq_printf(file, "%s.%s %llu\n", side, cqs_branch_names[i], stats->errors[i]);
+}
+
+static void show_status(struct seq_file *file, const void *what)
+{
+	const struct cqs_status *status = what;
+
+	cqs_show_totals(file, &status->totals, '\n');
+	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
+		show_side(file, cqs_side_names[side], &status->iser[side]);
+	seq_printf(file, "store.chains %llu\n", status->chains);
+	seq_printf(file, "store.capacity %llu\n", status->capacity);
+	seq_printf(file, "store.dropped %llu\n", status->dropped);
+	seq_printf(file, "store.remembered %llu\n", status->captures.remembered);
+	seq_printf(file, "store.walked %llu\n", status->captures.walked);
+	seq_printf(file, "store.verified %llu\n", status->captures.verified);
+	seq_printf(file, "store.disagreements %llu\n", status->captures.disagreements);
+	seq_printf(file, "missed %llu\n", status->missed);
+	seq_printf(file, "strays %llu\n", status->strays);
+	seq_printf(file, "incidents.lost %llu\n", status->lost);
+	seq_printf(file, "resets %llu\n", status->resets);
+}
+
+const struct cqs_table cqs_table_status = {
+	.row_size = sizeof(struct cqs_status),
+	.read = read_status,
+	.encode = encode_status,
+	.show = show_status,
+};
+
+void cqs_status_reset(void)
+{
+	cqs_watch_reset();
+	cqs_capture_reset();
+	cqs_iser_reset();
+	cqs_hints_reset();
+	atomic64_inc(&resets);
+}
