@@ -8,40 +8,64 @@
  *
  * CQS_CMD_WATCH       request: DEVICES[DEVICE] (none: all, later ones too), TEMPORARY
  * CQS_CMD_UNWATCH     request: TEMPORARY
- *	Two kinds of wish keep a device watched: the lasting one, and each socket's temporary one,
+ *	Two kinds of watch keep a device watched: the lasting one, and each socket's temporary one,
  *	which ends with the socket.
  * CQS_CMD_RESET
- * CQS_CMD_STATUS      reply: DEVICES[DEVICE, WATCHED], MISSED, STRAYS, LOST, LAST_INCIDENT,
+ * CQS_CMD_STATUS      reply: DEVICES[DEVICE, DRIVER, WATCHED], MISSED, STRAYS, LOST, LAST_INCIDENT,
  *	SEQUENCE (of the last event), VERSION, COUNTING, RESETS,
+ *	ERRORS_SEEN (failed completions and fatal events since loading; no reset clears it),
+ *	USER_QPS[NAME, COUNT] (user-space QPs seen since the last reset, by program),
  *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS},
  *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
- * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts
- * CQS_CMD_QPS         dump, for each QP and SRQ: DEVICE, OWNER, SERIAL, QPN (not SRQs), counts
+ * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts,
+ *	INCIDENTS[NAME, COUNT] (now in the log, by kind)
  *	where counts is POSTED[NAME, COUNT], COUNTERS, LATENCY{SUM, MAX, BUCKETS}
+ * CQS_CMD_QPS         dump, request: QUERY (first ask the drivers for each QP's state). For each QP
+ *	and SRQ: DEVICE, OWNER, SERIAL, counts; and for a QP, QPN and info. info is what is known of
+ *	DRIVER, TYPE ("rc", "ud", ...), STATE ("reset", "init", "rtr", "rts", "sqd", "sqe", "err"),
+ *	ESTABLISHED (at some time), PORT, MTU, SEND_SIZE, RECV_SIZE, SEND_CQ, RECV_CQ (serials),
+ *	AGE, ADOPTED (it is older than the watch, and than AGE),
+ *	CONNECTION{LOCAL, REMOTE, PEER_QPN, RETRY_CNT, RNR_RETRY, ACK_TIMEOUT, MIN_RNR_TIMER},
+ *	ENDPOINTS{LOCAL, LOCAL_PORT, REMOTE, REMOTE_PORT, SIDE ("active" connected, or "passive")}
+ * CQS_CMD_USER_QPS    dump, request: QUERY. For each user-space QP, whose requests are not seen:
+ *	DEVICE, OWNER (its program), PID, SERIAL, QPN, info (without CQs)
+ * CQS_CMD_CQS         dump, for each CQ of a followed QP: DEVICE, SERIAL, SIZE, QPS (that use it),
+ *	DEMAND (the sum of the sizes of their queues that complete on it), POLL_CONTEXT ("softirq",
+ *	"workqueue", "direct", or "own" if the consumer polls and arms it), POLLED and ARMED (how
+ *	long ago; absent if not while watched), SLOWEST{DURATION, AGE, HANDLERS[FUNCTION, MODULE]}
+ *	(the longest run of handlers for one batch, and the different handlers that it had)
  * CQS_CMD_CHAINS      dump of the chains that have a count, or request: ID
  *	ID, SOURCE, COUNT, TRUNCATED, DEVICE and OWNER or SIDE and BRANCH,
  *	FRAMES[FUNCTION, MODULE, OFFSET, SIZE, GONE], innermost first
  * CQS_CMD_LOAD_START  request: portal, IOS or DURATION, INITIATOR_NAME, LUN, READ_PERCENT,
- *	BLOCK_SIZE, DEPTH, WARMUP, RATE, SEED, SEQUENTIAL, VERIFY, OVERWRITE
+ *	BLOCK_SIZE, DEPTH, WARMUP, RATE, SEED, SEQUENTIAL, VERIFY, OVERWRITE, SOURCE_ADDRESS,
+ *	SOURCE_SCOPE, DEVICE (fail on any other)
  *	portal is ADDRESS, SCOPE, PORT, TARGET_NAME (none: a private target), SIZE, CONNECTIONS,
  *	TIMEOUT, LOCAL_INVALIDATE, FAULT, FAULT_AT, FAULT_EVERY, DELAY
  *	A socket has at most one job of each kind, which ends with the socket.
  * CQS_CMD_LOAD_STOP   asks it to end
  * CQS_CMD_LOAD_STATUS reply: DONE, DEVICE, IOS, BYTES, DURATION, FAILURES, MISCOMPARES, LATENCY,
- *	UNISSUED, MESSAGE if it failed
+ *	UNISSUED, MESSAGE if it failed, READS{MIN, LATENCY}, WRITES{MIN, LATENCY}, DEPTH_REACHED,
+ *	DEPTH_LIMIT if that is less than was asked, BEHIND, CPU_TIME (of the whole machine),
+ *	RESERVED, MISCOMPARE{KIND, BLOCK, OFFSET, BYTES, EXPECTED_DATA, FOUND_DATA, OTHER_BLOCK}
+ * CQS_CMD_FIND_DEVICE request: ADDRESS, SCOPE; reply: DEVICE, the one that has this local address
  * CQS_CMD_SERVE_START request: portal
  * CQS_CMD_SERVE_STOP
  * CQS_CMD_SERVE_STATUS reply: DONE, CONNECTIONS, ACCEPTED, FAILURES, MESSAGE of the last
  * CQS_CMD_HINTS       request: COUNTING; or dump, worst first: FILE, LINE, FUNCTION, EXPECTED,
  *	RIGHT, WRONG
- * CQS_CMD_INCIDENTS   dump, and event of the group "incidents" (which adds SEQUENCE, one higher for
- *	each): ID, TIME, DEVICE, OWNER, QPN, KIND, FLUSHED, EVENT, PEER_INCIDENT, connection,
- *	CAUSE{STATUS, OPCODE, VENDOR_ERR, CHAIN}, CLOSED_BY{CHAIN},
+ * CQS_CMD_INCIDENTS   dump, request: ID (the least); and event of the group "incidents" (which adds
+ *	SEQUENCE, one higher for each): ID, TIME, DEVICE, OWNER, SERIAL, QPN, KIND, FLUSHED, EVENT,
+ *	PEER_INCIDENT, info (as it was just before), CLOSED_BY{CHAIN},
+ *	CAUSE{STATUS, OPCODE, VENDOR_ERR, CHAIN}, which has COUNT and the first of that many
+ *	CANDIDATES[OPCODE, SIGNALLED, AGE, CHAIN] too if the request that failed is not certain,
+ *	OUTSTANDING{SENDS, RECEIVES, AGE (of the oldest send)},
  *	RECENT[OPCODE, SIGNALLED, OUTCOME, AGE, CHAIN]
- *	connection is CONNECTION{LOCAL, REMOTE, PEER_QPN, RETRY_CNT, RNR_RETRY, ACK_TIMEOUT,
- *	MIN_RNR_TIMER}
  * CQS_CMD_PENDING     dump, request: AGE (the least). For each QP and SRQ: DEVICE, OWNER, SERIAL,
- *	QPN, connection, NO_RECEIVES, GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN]
+ *	QPN, info, PARTIAL (it may hold requests that were not seen), NO_RECEIVES (it is connected
+ *	and has none posted, which need not be a fault),
+ *	GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN, UNPOLLED (idle because its consumer polls
+ *	only when it wants to, and has not since)]
  * CQS_CMD_PROFILE_START request: SOURCE ("cpu" or "offwake"), CAPACITY, FREQUENCY, PID, COMM
  * CQS_CMD_PROFILE_STOP  what it has counted stays readable
  * CQS_CMD_PROFILE_STATUS reply: SOURCE, DURATION, CAPACITY, DROPPED; of offwake DROPPED_TIME; of
@@ -82,6 +106,13 @@ enum cqs_command {
 	CQS_CMD_PROFILE_STOP,
 	CQS_CMD_PROFILE_STATUS,
 	CQS_CMD_PROFILE_CHAINS,
+	CQS_CMD_USER_QPS,
+	CQS_CMD_CQS,
+	CQS_CMD_FIND_DEVICE,
+	CQS_CMD_EVENTS,
+	CQS_CMD_PORTS,
+	CQS_CMD_PORT_COUNTERS,
+	CQS_CMD_EVENT_STATUS,
 };
 
 /*
@@ -211,7 +242,68 @@ enum cqs_command {
 	X(CPUS, NUMBER, "cpus")                       \
 	X(PMU_CPUS, NUMBER, "pmu_cpus")               \
 	X(MISSED_CPUS, NUMBER, "missed_cpus")         \
-	X(RESETS, NUMBER, "resets")
+	X(RESETS, NUMBER, "resets")                   \
+	X(ERRORS_SEEN, NUMBER, "errors_seen")         \
+	X(INCIDENTS, MAP, "incidents")                \
+	X(DRIVER, STRING, "driver")                   \
+	X(STATE, STRING, "state")                     \
+	X(CANDIDATES, LIST, "candidates")             \
+	X(PARTIAL, BOOL, "partial")                   \
+	X(UNPOLLED, BOOL, "unpolled")                 \
+	X(QUERY, BOOL, "query")                       \
+	X(USER_QPS, MAP, "user_qps_seen")             \
+	X(TYPE, STRING, "type")                       \
+	X(ESTABLISHED, BOOL, "established")           \
+	X(MTU, NUMBER, "mtu")                         \
+	X(SEND_SIZE, NUMBER, "send_size")             \
+	X(RECV_SIZE, NUMBER, "recv_size")             \
+	X(SEND_CQ, NUMBER, "send_cq")                 \
+	X(RECV_CQ, NUMBER, "recv_cq")                 \
+	X(ADOPTED, BOOL, "adopted")                   \
+	X(ENDPOINTS, OBJECT, "endpoints")             \
+	X(LOCAL_PORT, NUMBER, "local_port")           \
+	X(REMOTE_PORT, NUMBER, "remote_port")         \
+	X(OUTSTANDING, OBJECT, "outstanding")         \
+	X(SENDS, NUMBER, "sends")                     \
+	X(RECEIVES, NUMBER, "receives")               \
+	X(QPS, NUMBER, "qps")                         \
+	X(DEMAND, NUMBER, "demand")                   \
+	X(POLL_CONTEXT, STRING, "poll_context")       \
+	X(POLLED, NUMBER, "polled_ago_ns")            \
+	X(ARMED, NUMBER, "armed_ago_ns")              \
+	X(SLOWEST, OBJECT, "slowest")                 \
+	X(HANDLERS, LIST, "handlers")                 \
+	X(SOURCE_ADDRESS, NONE, "")                   \
+	X(SOURCE_SCOPE, NUMBER, "source_scope")       \
+	X(READS, OBJECT, "read")                      \
+	X(WRITES, OBJECT, "write")                    \
+	X(MIN, NUMBER, "min")                         \
+	X(DEPTH_REACHED, NUMBER, "depth_reached")     \
+	X(DEPTH_LIMIT, STRING, "depth_limit")         \
+	X(BEHIND, NUMBER, "behind_ns")                \
+	X(CPU_TIME, NUMBER, "cpu_ns")                 \
+	X(RESERVED, NUMBER, "reserved_bytes")         \
+	X(MISCOMPARE, OBJECT, "miscompare")           \
+	X(BLOCK, NUMBER, "block")                     \
+	X(OTHER_BLOCK, NUMBER, "other_block")         \
+	X(EXPECTED_DATA, STRING, "expected")          \
+	X(FOUND_DATA, STRING, "found")                \
+	X(SERIES, NUMBER, "series")                   \
+	X(LAST_TIME, NUMBER, "last_time_ns")          \
+	X(SUBJECT, STRING, "subject")                 \
+	X(DETAIL, STRING, "detail")                   \
+	X(ERRNO, NUMBER, "errno")                     \
+	X(REASON, STRING, "reason")                   \
+	X(NUMBERS, LIST, "numbers")                   \
+	X(VALUE, NUMBER, "value")                     \
+	X(LIMIT, NUMBER, "limit")                     \
+	X(FIRST_EVENT, NUMBER, "first_event")         \
+	X(LAST_EVENT, NUMBER, "last_event")           \
+	X(UNSEEN, LIST, "unseen")                     \
+	X(NETDEV, STRING, "netdev")                   \
+	X(NETDEV_MTU, NUMBER, "netdev_mtu")           \
+	X(SINCE, NUMBER, "since_ns")                  \
+	X(MOVES, LIST, "moves")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,
