@@ -16,12 +16,13 @@ NVMET=/sys/kernel/config/nvmet
 	exit 1
 }
 
-# within SECONDS COMMAND...: repeats COMMAND until it succeeds.
+# within SECONDS COMMAND...: repeats COMMAND until it succeeds. A guest that gets little of the
+# host's time still makes a try for each of the first ten seconds.
 within() {
-	local deadline=$((SECONDS + $1))
+	local deadline=$((SECONDS + $1)) tries=$(($1 < 10 ? $1 : 10))
 
 	until "${@:2}" >/dev/null 2>&1; do
-		((SECONDS < deadline)) || {
+		((--tries > 0 || SECONDS < deadline)) || {
 			echo "still false after $1 s: ${*:2}" >&2
 			"${@:2}"
 			return
