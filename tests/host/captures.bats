@@ -91,7 +91,7 @@ rejects() {
 	rejects '{format, version: 2}' 'too new: its format has version 2.*upgrade cqscope'
 	truncate -s $((256 * 1024 * 1024 + 1)) large
 	refuses 1 'too large.*256 MiB' stat --from large
-	refuses 1 'too large.*256 MiB' stat --from /dev/zero
+	refuses 1 'too large.*256 MiB' stat --from <(yes ' ')
 	rejects '.chains.chains[0].frames |= [range(1025) as $_ | .[0]]' 'more than 1024 frames'
 }
 
@@ -116,11 +116,11 @@ rejects() {
 	rejects 'del(.version)' 'damaged: .version'
 	rejects 'del(.pending)' 'damaged: .pending is missing'
 	rejects '.stat.totals.failed = "1"' '.stat.totals.failed is not a whole number'
-	rejects '.stat.owners[1].posted.send = 1.5' '.stat.owners\[1\].posted is not'
+	rejects '.stat.owners[1].posted.send = 1.5' '.stat.owners\[1\].posted.send is not'
 	rejects '.stat.totals.histogram.buckets |= reverse' 'rising order'
 	rejects '.chains.chains[2].count = -1' '.chains.chains\[2\].count is not'
 	rejects '.incidents.incidents[2].cause.frames[1] = 7' 'cause.frames\[1\] is not an object'
-	rejects '.stat.totals.posted["\u001b[2J"] = 1' 'key "\\x1b\[2J" is not printable'
+	rejects '.stat.totals.posted["\u001b[2J"] = 1' 'key "\\x1b\[2J", which is not printable'
 }
 
 @test "random damage gives a result or a message, and never a crash" {

@@ -20,11 +20,13 @@
 #define HUGE_COUNT ((1ULL << 53) + 1)
 #define HUGE_TEXT "9007199254740993"
 
-static json_t *decoded_row(void)
+static struct cqs_pool *pool;
+
+static struct cqs_queue decoded_row(void)
 {
 	struct nl_msg *message = nlmsg_alloc();
+	struct cqs_queue row = {};
 	struct nlattr *nest;
-	json_t *row;
 
 	nla_put_string(message, CQS_A_OWNER, "ib_iser");
 	nla_put_u64(message, CQS_NR_ATTRIBUTES + 7, 1);
@@ -32,120 +34,145 @@ static json_t *decoded_row(void)
 	nla_put_u64(message, CQS_NR_COUNTERS + 1, 1);
 	nla_put_u64(message, CQS_COMPLETED + 1, HUGE_COUNT);
 	nla_nest_end(message, nest);
-	row = cqs_attributes_decode(nlmsg_attrdata(nlmsg_hdr(message), 0),
-				    nlmsg_attrlen(nlmsg_hdr(message), 0));
+	cqs_attributes_decode(pool, &cqs_queue_type, &row, nlmsg_attrdata(nlmsg_hdr(message), 0),
+			      nlmsg_attrlen(nlmsg_hdr(message), 0));
 	nlmsg_free(message);
 	return row;
 }
 
-static void unknown_attributes_are_skipped(void **state)
+static void unknown_attributes_are_skipped_and_missing_ones_are_absent(void **state)
 {
-	json_t *row = decoded_row();
+	struct cqs_queue row = decoded_row();
 
-	assert_string_equal(json_dumps(row, JSON_COMPACT),
-			    "{\"owner\":\"ib_iser\",\"completed\":" HUGE_TEXT "}");
+	assert_string_equal(row.id.owner, "ib_iser");
+	assert_false(row.id.qpn.is_known);
+	assert_int_equal(cqs_counter(&row.counters, CQS_COMPLETED), HUGE_COUNT);
+	for (int i = 0; i < CQS_NR_COUNTERS; i++)
+		assert_int_equal(row.counters.outcomes.of[i].is_known, i == CQS_COMPLETED);
 }
 
 static void large_counters_are_exact_in_tables(void **state)
 {
-	json_t *stat = json_pack("{s[o]}", "owners", decoded_row());
+	struct cqs_queue row = decoded_row();
 	FILE *real = stdout;
 	size_t len;
 	char *text;
 
 	stdout = open_memstream(&text, &len);
-	cqs_stat_print_owners(stat);
+	cqs_stat_print_owners(&(struct cqs_traffic){ .owners = { &row, 1 } }, 0);
 	fclose(stdout);
 	stdout = real;
 	assert_non_null(strstr(text, " " HUGE_TEXT " "));
+	free(text);
 }
 
-static json_t *row_of(u64 completed, const char *buckets, u64 max)
+static struct cqs_counters sends(u64 completed)
 {
-	return json_pack("{s{sI}sIs{sIso}}", "posted", "send", completed, "completed", completed,
-			 "histogram", "max", max, "buckets", json_loads(buckets, 0, NULL));
+	struct cqs_counters counters = cqs_counters_zero();
+
+	*cqs_list_add(pool, &counters.posted) = (struct cqs_count){ "send", completed };
+	counters.outcomes.of[CQS_COMPLETED].value = completed;
+	return counters;
 }
 
 static void a_rare_delay_moves_only_the_far_tail(void **state)
 {
-	json_t *row = row_of(5000, "[[100000, 4990], [50000000, 10]]", 50000123), *latency;
+	struct cqs_bucket buckets[] = { { 100000, 4990 }, { 50000000, 10 } };
+	struct cqs_latency latency =
+		cqs_histogram_latency(&(struct cqs_histogram){ 0, 50000123, { buckets, 2 } });
 
-	cqs_counters_summarize(row);
-	latency = json_object_get(row, "latency_ns");
-	assert_int_equal(cqs_number(latency, "count"), 5000);
-	assert_int_equal(cqs_number(latency, "p99"), 100000);
-	assert_int_equal(cqs_number(latency, "p999"), 50000000);
-	assert_int_equal(cqs_number(latency, "max"), 50000123);
+	assert_int_equal(latency.count, 5000);
+	assert_int_equal(latency.p99, 100000);
+	assert_int_equal(latency.p999, 50000000);
+	assert_int_equal(latency.max, 50000123);
 }
 
-static json_t *random_row(void)
+static struct cqs_counters random_counters(void)
 {
-	json_t *row = row_of(random(), "[]", 0), *histogram = json_object_get(row, "histogram");
+	static const char *const later_opcodes[] = { "send_with_imm", "send_with_inv", "write" };
+	struct cqs_counters counters = sends(random());
 
+	for (size_t i = 0; i < ARRAY_SIZE(later_opcodes); i++) {
+		if (random() % 2)
+			*cqs_list_add(pool, &counters.posted) =
+				(struct cqs_count){ later_opcodes[i], random() };
+	}
 	for (u64 ns = 1; ns < 50; ns++) {
 		if (random() % 3 == 0)
-			json_array_append_new(json_object_get(histogram, "buckets"),
-					      json_pack("[II]", ns, 1 + (u64)random()));
+			*cqs_list_add(pool, &counters.histogram.buckets) =
+				(struct cqs_bucket){ ns, 1 + (u64)random() };
 	}
-	return row;
-}
-
-static const json_t *buckets_of(const json_t *row)
-{
-	return json_object_get(json_object_get(row, "histogram"), "buckets");
+	return counters;
 }
 
 static void an_interval_is_what_was_added(void **state)
 {
 	srandom(1);
 	for (int i = 0; i < 500; i++) {
-		json_t *before = random_row(), *added = random_row(), *now = cqs_counters_zero();
-		json_t *since;
+		struct cqs_counters before = random_counters(), added = random_counters();
+		struct cqs_counters now = cqs_counters_zero(), since;
+		const struct cqs_buckets *buckets = &added.histogram.buckets;
 
-		cqs_counters_add(now, before);
-		cqs_counters_add(now, added);
-		since = cqs_counters_since(now, before);
-		assert_int_equal(cqs_counters_posted(since), cqs_counters_posted(added));
-		assert_int_equal(cqs_number(since, "completed"), cqs_number(added, "completed"));
-		assert_true(json_equal(buckets_of(since), buckets_of(added)));
+		cqs_counters_add(pool, &now, &before);
+		cqs_counters_add(pool, &now, &added);
+		since = cqs_counters_since(pool, &now, &before);
+		assert_int_equal(cqs_counts_sum(&since.posted), cqs_counts_sum(&added.posted));
+		assert_int_equal(cqs_counts_get(&since.posted, "write"),
+				 cqs_counts_get(&added.posted, "write"));
+		assert_int_equal(cqs_counter(&since, CQS_COMPLETED),
+				 cqs_counter(&added, CQS_COMPLETED));
+		assert_int_equal(since.histogram.buckets.nr, buckets->nr);
+		assert_memory_equal(since.histogram.buckets.at, buckets->at,
+				    buckets->nr * sizeof(*buckets->at));
 	}
 }
 
 static void an_interval_with_a_reset_counts_from_zero(void **state)
 {
-	json_t *since = cqs_counters_since(row_of(3, "[]", 0), row_of(1000, "[]", 0));
+	struct cqs_counters now = sends(3), before = sends(1000);
+	struct cqs_counters since = cqs_counters_since(pool, &now, &before);
 
-	assert_int_equal(cqs_number(since, "completed"), 3);
+	assert_int_equal(cqs_counter(&since, CQS_COMPLETED), 3);
 }
 
-static json_t *stat_of(u64 resets, u64 completed)
+/* Of one QP. */
+static struct cqs_stat stat_of(u64 resets, const char *device, u64 completed)
 {
-	return json_pack("{sIsos[o]}", "resets", resets, "totals", row_of(completed, "[]", 0),
-			 "qps", row_of(completed, "[]", 0));
+	struct cqs_queue row = { .id = { device, "ib_iser" }, .counters = sends(completed) };
+	struct cqs_stat stat = { .status.resets = cqs_known(resets) };
+
+	*cqs_list_add(pool, &stat.traffic.accounts) = row;
+	row.id.serial = cqs_known(1);
+	*cqs_list_add(pool, &stat.traffic.qps) = row;
+	cqs_traffic_add_up(pool, &stat.traffic);
+	return stat;
 }
 
 static void a_reset_is_seen_though_the_counts_have_caught_up(void **state)
 {
-	json_t *with = cqs_stat_since(stat_of(1, 1000), stat_of(0, 3));
-	json_t *without = cqs_stat_since(stat_of(1, 1000), stat_of(1, 3));
+	struct cqs_stat now = stat_of(1, "rxe0", 1000);
+	struct cqs_stat earlier = stat_of(0, "rxe0", 3), later = stat_of(1, "rxe0", 3);
+	struct cqs_traffic with = cqs_stat_since(pool, &now, &earlier);
+	struct cqs_traffic without = cqs_stat_since(pool, &now, &later);
 
-	assert_int_equal(cqs_number(json_object_get(with, "totals"), "completed"), 1000);
-	assert_int_equal(cqs_counters_posted(json_array_get(json_object_get(with, "qps"), 0)),
-			 1000);
-	assert_int_equal(cqs_number(json_object_get(without, "totals"), "completed"), 997);
+	assert_int_equal(cqs_counter(&with.totals.counters, CQS_COMPLETED), 1000);
+	assert_int_equal(cqs_counts_sum(&with.qps.at->counters.posted), 1000);
+	assert_int_equal(cqs_counter(&without.totals.counters, CQS_COMPLETED), 997);
 }
 
 static void a_status_without_a_name_gets_no_invented_meaning(void **state)
 {
-	json_t *incident = json_pack("{sss{ss}}", "kind", "error", "cause", "status", "250");
+	struct cqs_incident incident = { .kind = "error", .cause = &(struct cqs_cause){ "250" } };
+	char *text = cqs_explain(&incident);
 
-	assert_non_null(strstr(cqs_explain(incident), "no usual meaning"));
+	assert_non_null(strstr(text, "no usual meaning"));
+	free(text);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(unknown_attributes_are_skipped),
+		cmocka_unit_test(unknown_attributes_are_skipped_and_missing_ones_are_absent),
 		cmocka_unit_test(large_counters_are_exact_in_tables),
 		cmocka_unit_test(a_rare_delay_moves_only_the_far_tail),
 		cmocka_unit_test(an_interval_is_what_was_added),
@@ -154,5 +181,6 @@ int main(void)
 		cmocka_unit_test(a_status_without_a_name_gets_no_invented_meaning),
 	};
 
+	pool = cqs_pool_new();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

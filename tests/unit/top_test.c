@@ -13,38 +13,42 @@
 #define NR_OWNERS 4
 #define NR_QPS 40
 
-static void add_row(struct cqs_sample *sample, const char *list, json_t *stat)
+static void add_row(struct cqs_pool *pool, struct cqs_queues *rows, struct cqs_queues *changes,
+		    struct cqs_queue_id id)
 {
-	cqs_set_number(stat, "failed", random() % 3);
-	cqs_set_number(stat, "in_flight", random() % 200);
-	cqs_set_number(stat, "oldest_ns", random());
-	json_array_append_new(json_object_get(sample->stat, list), stat);
-	json_array_append_new(json_object_get(sample->interval, list),
-			      json_pack("{s{sisi}s{si}}", "posted", "send", 30, "recv",
-					(int)(random() % 5000), "latency_ns", "p99",
-					(int)random()));
+	struct cqs_queue *row = cqs_list_add(pool, rows), *change = cqs_list_add(pool, changes);
+
+	row->id = id;
+	row->counters.outcomes.of[CQS_FAILED].value = random() % 3;
+	row->in_flight.value = random() % 200;
+	row->oldest_ns.value = random();
+	*cqs_list_add(pool, &change->counters.posted) =
+		(struct cqs_count){ "recv", random() % 5000 };
+	*cqs_list_add(pool, &change->counters.posted) = (struct cqs_count){ "send", 30 };
+	change->counters.latency.p99 = random();
 }
 
-static struct cqs_sample random_sample(unsigned int seed)
+static struct cqs_top_sample random_sample(unsigned int seed)
 {
 	static const char *const owners[NR_OWNERS] = { "ib_iser", "ib_isert", "ib_srp", "rpcrdma" };
-	struct cqs_sample sample = {
-		.stat = json_pack("{s[]s[]}", "owners", "qps"),
-		.interval = json_pack("{s[]s[]sf}", "owners", "qps", "seconds", 2.0),
-		.pending = json_pack("{s[{sssi}]}", "no_receives", "owner", "ib_iser", "serial", 4),
-	};
+	struct cqs_top_sample sample = { cqs_recording_new(), .interval.seconds = 2 };
+	struct cqs_traffic *now = &sample.recording->stat.traffic,
+			   *change = &sample.interval.traffic;
+	struct cqs_pool *pool = sample.recording->pool;
 
 	srandom(seed);
 	for (int i = 0; i < NR_OWNERS; i++)
-		add_row(&sample, "owners", json_pack("{ss}", "owner", owners[i]));
+		add_row(pool, &now->owners, &change->owners,
+			(struct cqs_queue_id){ NULL, owners[i] });
 	for (int i = 1; i <= NR_QPS; i++)
-		add_row(&sample, "qps",
-			json_pack("{sssssisi}", "owner", owners[i % NR_OWNERS], "device", "rxe0",
-				  "serial", i, "qpn", i));
+		add_row(pool, &now->qps, &change->qps,
+			(struct cqs_queue_id){ "rxe0", owners[i % NR_OWNERS], cqs_known(i),
+					       cqs_known(i) });
+	cqs_list_add(pool, &sample.recording->pending.no_receives)->queue = now->qps.at[3].id;
 	return sample;
 }
 
-static void check_order(const struct cqs_sample *sample, struct cqs_order order)
+static void check_order(const struct cqs_top_sample *sample, struct cqs_order order)
 {
 	struct cqs_rows rows = cqs_rows_make(sample, order);
 	const struct cqs_row *last[2] = {}; /* owner and queue */
@@ -57,7 +61,8 @@ static void check_order(const struct cqs_sample *sample, struct cqs_order order)
 
 		assert_true(order.reversed ? fall <= 0 : fall >= 0);
 		if (row->is_queue && order.grouping == CQS_OWNERS_AND_QUEUES)
-			assert_true(last[0] && cqs_sample_belongs(row->stat, last[0]->stat));
+			assert_true(last[0] &&
+				    cqs_queue_belongs(&row->queue->id, &last[0]->queue->id));
 		last[1] = NULL;
 		last[row->is_queue] = row;
 	}
@@ -67,21 +72,20 @@ static void check_order(const struct cqs_sample *sample, struct cqs_order order)
 static void every_column_sorts_and_queues_stay_under_their_owner(void **state)
 {
 	for (unsigned int seed = 0; seed < 600; seed++) {
-		struct cqs_sample sample = random_sample(seed);
+		struct cqs_top_sample sample = random_sample(seed);
 
 		check_order(&sample, (struct cqs_order){ seed % CQS_NR_GROUPINGS,
 							 seed % CQS_NR_COLUMNS, seed % 2 });
-		cqs_sample_free(&sample);
+		cqs_recording_free(sample.recording);
 	}
 }
 
 static void rates_are_per_second_and_qp_numbers_sort_as_numbers(void **state)
 {
-	struct cqs_sample sample = random_sample(1);
-	json_t *change = json_array_get(json_object_get(sample.interval, "owners"), 0);
+	struct cqs_top_sample sample = random_sample(1);
 	struct cqs_rows rows;
 
-	cqs_set_number(json_object_get(change, "posted"), "recv", 70);
+	sample.interval.traffic.owners.at->counters.posted.at->count = 70;
 	rows = cqs_rows_make(&sample, (struct cqs_order){});
 	assert_string_equal(cqs_rows_cell(&rows.at[0], CQS_COLUMN_POSTED).text, "50");
 	assert_string_equal(cqs_rows_cell(&rows.at[0], CQS_COLUMN_P50).text, "-");
@@ -90,7 +94,7 @@ static void rates_are_per_second_and_qp_numbers_sort_as_numbers(void **state)
 	for (size_t i = 0; i < rows.nr; i++)
 		assert_int_equal(rows.at[i].no_receives, i < 2);
 	cqs_rows_free(&rows);
-	cqs_sample_free(&sample);
+	cqs_recording_free(sample.recording);
 }
 
 static void cells_fit_their_column(void **state)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A capture: all that the module has recorded, as one document. See Documentation/chains.md. */
+/* A capture: a recording in a file. See Documentation/chains.md. */
 #ifndef CQS_CAPTURE_H
 #define CQS_CAPTURE_H
 
-#include "util/json.h"
+#include "model/recording.h"
 
 #define CQS_CAPTURE_FORMAT "cqscope capture"
 
@@ -12,12 +12,9 @@
 
 #define CQS_MAX_CAPTURE_SIZE (256 << 20)
 
-/* From the module. Its frames are as the kernel names them. */
-json_t *cqs_capture_take(void);
+/* "-" is stdin. Dies with the cause unless all is well; its texts are then safe to print. */
+struct cqs_recording *cqs_capture_read(const char *path);
 
-/* "-" is stdin. Dies with the cause unless all is well; its strings are then safe to print. */
-json_t *cqs_capture_read(const char *path);
-
-void cqs_capture_write(const json_t *capture, const char *path);
+void cqs_capture_write(const struct cqs_recording *recording, const char *path);
 
 #endif

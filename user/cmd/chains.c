@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cmd/chain_options.h"
 #include "cmd/command.h"
-#include "model/source.h"
-#include "output/chains.h"
+#include "cmd/source.h"
 
 static const struct argp argp = {
 	.doc = "Show who posts work requests, by call chain.\v"
@@ -15,7 +15,13 @@ static const struct argp argp = {
 
 int cqs_cmd_chains(int argc, char **argv)
 {
+	struct cqs_recording *recording;
+
 	cqs_command_parse(&argp, argc, argv, NULL);
-	cqs_chains_show(cqs_source_chains(), cqs_wants_json);
+	recording = cqs_source_open(cqs_live_chains);
+	cqs_chains_filter(&recording->chains.chains);
+	cqs_source_name_frames(recording, &cqs_chains_type, &recording->chains);
+	cqs_chains_show(&recording->chains, &cqs_chains_type, &recording->chains);
+	cqs_recording_free(recording);
 	return 0;
 }

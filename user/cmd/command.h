@@ -5,6 +5,7 @@
 
 #include <argp.h>
 
+#include "model/json.h"
 #include "util/json.h"
 
 typedef int cqs_command_fn(int argc, char **argv);
@@ -29,7 +30,11 @@ size_t cqs_command_choice(const char *what, const char *text, const char *const 
 /* The argument of --interval. */
 u64 cqs_command_interval(const char *text);
 
-/* Prints @model as JSON if that is wanted, or else by @print; and frees it. */
+/* Prints @object as JSON if that is wanted, or else by @print. */
+#define cqs_command_print(type, object, print) \
+	(cqs_wants_json ? cqs_print_json(type, object) : (print)(object))
+
+/* For a command without a field table. Prints @model as JSON if that is wanted, or else by @print; and frees it. */
 void cqs_command_show(json_t *model, void (*print)(const json_t *model));
 
 #endif

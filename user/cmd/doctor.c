@@ -7,7 +7,7 @@
 #include "cmd/command.h"
 #include "cqscope.h"
 #include "kernel/module.h"
-#include "model/doctor.h"
+#include "live/doctor.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {

@@ -5,6 +5,29 @@
 #include "kernel/family.h"
 #include "output/table.h"
 
+struct hint {
+	const char *file;
+	u64 line;
+	const char *function;
+	bool expected;
+	u64 right, wrong;
+};
+
+struct hints {
+	bool counting;
+	CQS_LIST_OF(struct hint) sites;
+};
+
+static const struct cqs_type hint_type = CQS_TYPE(
+	hint, CQS_VALUE(hint, file, "file", CQS_A_FILE), CQS_VALUE(hint, line, "line", CQS_A_LINE),
+	CQS_VALUE(hint, function, "function", CQS_A_FUNCTION),
+	CQS_VALUE(hint, expected, "expected", CQS_A_EXPECTED),
+	CQS_VALUE(hint, right, "right", CQS_A_RIGHT), CQS_VALUE(hint, wrong, "wrong", CQS_A_WRONG));
+
+static const struct cqs_type hints_type =
+	CQS_TYPE(hints, CQS_VALUE(hints, counting, "counting", CQS_A_COUNTING),
+		 CQS_LIST(hints, sites, "hints", 0, hint, CQS_OPTIONAL));
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
 	static const char *const words[] = { "off", "on" };
@@ -25,26 +48,24 @@ static const struct argp argp = {
 	       "  cqscope hints on; cqscope load --address 192.0.2.1; cqscope hints",
 };
 
-static void print_state(const json_t *model)
+static void print_state(const struct hints *hints)
 {
-	puts(cqs_flag(model, "counting") ? "Counting is on." :
-					   "Counting is off: 'cqscope hints on' starts it.");
+	puts(hints->counting ? "Counting is on." :
+			       "Counting is off: 'cqscope hints on' starts it.");
 }
 
-static void print_hints(const json_t *model)
+static void print_hints(const struct hints *hints)
 {
 	struct cqs_table table;
-	const json_t *hint;
 
 	cqs_table_begin(&table, (const char *[]){ "SITE", "FUNCTION", "HINT", ">RIGHT", ">WRONG",
 						  ">WRONG%", NULL });
-	cqs_for_each(hint, json_object_get(model, "hints")) {
-		u64 right = cqs_number(hint, "right"), wrong = cqs_number(hint, "wrong");
+	cqs_list_for_each(hint, &hints->sites) {
+		u64 right = hint->right, wrong = hint->wrong;
 
-		cqs_table_cell(&table, "%s:%llu", cqs_string(hint, "file"),
-			       cqs_number(hint, "line"));
-		cqs_table_cell(&table, "%s", cqs_string(hint, "function"));
-		cqs_table_cell(&table, "%s", cqs_flag(hint, "expected") ? "likely" : "unlikely");
+		cqs_table_cell(&table, "%s:%llu", hint->file, hint->line);
+		cqs_table_cell(&table, "%s", hint->function);
+		cqs_table_cell(&table, "%s", hint->expected ? "likely" : "unlikely");
 		cqs_table_cell(&table, "%llu", right);
 		cqs_table_cell(&table, "%llu", wrong);
 		if (right || wrong)
@@ -54,24 +75,24 @@ static void print_hints(const json_t *model)
 			cqs_table_cell(&table, "never reached");
 	}
 	cqs_table_end(&table);
-	print_state(model);
+	print_state(hints);
 }
 
 int cqs_cmd_hints(int argc, char **argv)
 {
 	struct cqs_request request = {};
-	json_t *status, *model;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct hints hints;
 	bool switches;
 
 	cqs_command_parse(&argp, argc, argv, &request);
 	switches = request.at[CQS_A_COUNTING].given;
 	if (switches)
-		cqs_kernel_call(CQS_CMD_HINTS, &request);
-	status = cqs_kernel_call(CQS_CMD_STATUS, NULL);
-	model = json_pack("{sb}", "counting", cqs_flag(status, "counting"));
-	json_decref(status);
+		cqs_kernel_do(CQS_CMD_HINTS, &request);
+	cqs_kernel_get(CQS_CMD_STATUS, NULL, pool, &hints_type, &hints);
 	if (!switches)
-		json_object_set_new(model, "hints", cqs_kernel_dump(CQS_CMD_HINTS, NULL));
-	cqs_command_show(model, switches ? print_state : print_hints);
+		cqs_kernel_dump(CQS_CMD_HINTS, NULL, pool, &hint_type, &hints.sites);
+	cqs_command_print(&hints_type, &hints, switches ? print_state : print_hints);
+	cqs_pool_free(pool);
 	return 0;
 }

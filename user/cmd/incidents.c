@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "cmd/source.h"
 #include "kernel/family.h"
-#include "model/live.h"
-#include "model/source.h"
 #include "output/incidents.h"
 #include "util/wait.h"
 
@@ -32,10 +31,10 @@ static const struct argp argp = {
 
 static u64 last_sequence(void)
 {
-	json_t *status = cqs_kernel_call(CQS_CMD_STATUS, NULL);
-	u64 sequence = cqs_number(status, "sequence");
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
+	u64 sequence = recording->stat.status.sequence;
 
-	json_decref(status);
+	cqs_recording_free(recording);
 	return sequence;
 }
 
@@ -44,28 +43,22 @@ static void catch_up(u64 *seen, u64 sequence)
 {
 	if (sequence <= *seen)
 		return;
-	if (cqs_wants_json) {
-		json_t *line = json_pack("{sI}", "missed", sequence - *seen);
-
-		cqs_json_print_line(line);
-		json_decref(line);
-	} else {
+	if (cqs_wants_json)
+		printf("{\"missed\":%llu}\n", sequence - *seen);
+	else
 		printf("Missed %llu records by reading too slowly; 'cqscope incidents' may have them.\n\n",
 		       sequence - *seen);
-	}
 	*seen = sequence;
 }
 
-static void show_event(json_t *incident, u64 *seen)
+static void show_event(struct cqs_recording *recording, struct cqs_incident *incident, u64 *seen)
 {
-	u64 sequence = cqs_number(incident, "sequence");
-
-	catch_up(seen, sequence - 1);
-	*seen = MAX(*seen, sequence);
-	cqs_live_complete_incident(incident);
-	cqs_source_name_frames(incident);
+	catch_up(seen, incident->sequence - 1);
+	*seen = MAX(*seen, incident->sequence);
+	cqs_live_explain(recording, incident);
+	cqs_source_name_frames(recording, &cqs_incident_type, incident);
 	if (cqs_wants_json)
-		cqs_json_print_line(incident);
+		cqs_print_json_line(&cqs_incident_type, incident);
 	else
 		cqs_incident_print(incident);
 }
@@ -74,23 +67,33 @@ static void show_event(json_t *incident, u64 *seen)
 static void follow(void)
 {
 	u64 seen = last_sequence();
-	int fd = cqs_kernel_subscribe();
+	int fd = cqs_kernel_subscribe(CQS_GENL_INCIDENTS);
 	bool goes_on;
 
 	cqs_wait_catch_signals();
 	do {
-		json_t *events = json_array(), *event;
+		struct cqs_recording *recording = cqs_live_new();
+		struct cqs_incident_list events = {};
 		u64 sent;
 
 		goes_on = cqs_wait(fd, cqs_now_ns() + NSEC_PER_SEC);
 		sent = last_sequence();
-		cqs_kernel_take_events(events);
-		cqs_for_each(event, events)
-			show_event(event, &seen);
+		cqs_kernel_take_events(recording->pool, &cqs_incident_type, &events);
+		cqs_list_for_each(event, &events)
+			show_event(recording, event, &seen);
 		catch_up(&seen, sent);
 		cqs_flush();
-		json_decref(events);
+		cqs_recording_free(recording);
 	} while (goes_on);
+}
+
+static void show_log(void)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_incidents);
+
+	cqs_source_name_frames(recording, &cqs_incidents_type, &recording->incidents);
+	cqs_command_print(&cqs_incidents_type, &recording->incidents, cqs_incidents_print);
+	cqs_recording_free(recording);
 }
 
 int cqs_cmd_incidents(int argc, char **argv)
@@ -103,6 +106,6 @@ int cqs_cmd_incidents(int argc, char **argv)
 	if (follows)
 		follow();
 	else
-		cqs_command_show(cqs_source_incidents(), cqs_incidents_print);
+		show_log();
 	return 0;
 }

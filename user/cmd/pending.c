@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
-#include "cqscope.h"
-#include "model/source.h"
-#include "output/incidents.h"
+#include "cmd/source.h"
+#include "output/pending.h"
 #include "util/units.h"
 
 enum {
@@ -35,9 +34,17 @@ static const struct argp argp = {
 
 int cqs_cmd_pending(int argc, char **argv)
 {
+	struct cqs_recording *recording;
 	u64 min_age_ns = 0;
 
 	cqs_command_parse(&argp, argc, argv, &min_age_ns);
-	cqs_command_show(cqs_source_pending(min_age_ns), cqs_pending_print);
+	recording = cqs_source_open(NULL);
+	if (recording->is_live)
+		cqs_live_pending(recording, min_age_ns);
+	/* A capture has only the age of each group's oldest request, so a group stays or goes whole. */
+	cqs_list_keep(each, &recording->pending.pending, each->group.age_ns >= min_age_ns);
+	cqs_source_name_frames(recording, &cqs_pending_type, &recording->pending);
+	cqs_command_print(&cqs_pending_type, &recording->pending, cqs_pending_print);
+	cqs_recording_free(recording);
 	return 0;
 }

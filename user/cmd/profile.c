@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/chain_options.h"
 #include "cmd/command.h"
+#include "cmd/source.h"
 #include "kernel/family.h"
-#include "model/profile.h"
-#include "model/source.h"
-#include "output/chains.h"
+#include "live/profile.h"
 #include "util/child.h"
 #include "util/units.h"
 #include "util/wait.h"
@@ -157,39 +157,38 @@ static int let_run(const struct options *options)
 }
 
 /* Adds what the printers need to know of the request. */
-static void describe(json_t *model, const struct options *options)
+static void describe(struct cqs_chains *chains, const struct options *options)
 {
 	u64 frequency = options->request.at[CQS_A_FREQUENCY].number ?: CQS_DEFAULT_FREQUENCY;
 
 	if (is_cpu(options))
-		cqs_set_number(model, "period_ns", NSEC_PER_SEC / frequency);
-	if (cqs_number(model, "dropped"))
-		json_object_set_new(model, "dropped_advice",
-				    json_string("raise --capacity, or give --pid or --comm"));
+		chains->period_ns = cqs_known(NSEC_PER_SEC / frequency);
+	if (chains->dropped)
+		chains->dropped_advice = "raise --capacity, or give --pid or --comm";
 }
 
-static void warn_of_gaps(const json_t *model, const struct options *options)
+static void warn_of_gaps(const struct cqs_profile *profile, const struct options *options)
 {
-	bool is_empty = !json_array_size(json_object_get(model, "chains")) &&
-			!cqs_number(model, "dropped");
+	bool is_empty = !profile->chains.chains.nr && !profile->chains.dropped;
 
 	if (is_empty && is_cpu(options))
 		cqs_warn(
 			"no sample is of work in the kernel: %llu were in user space, and %llu idle",
-			cqs_number(model, "user_samples"), cqs_number(model, "idle_samples"));
+			profile->user_samples.value, profile->idle_samples.value);
 	else if (is_empty)
 		cqs_warn(
 			"no such task left a CPU; a wait that began before the profile is not seen");
-	if (cqs_number(model, "missed_cpus"))
+	if (profile->missed_cpus.value)
 		cqs_warn("%llu CPUs were not sampled: the kernel refused their perf events",
-			 cqs_number(model, "missed_cpus"));
+			 profile->missed_cpus.value);
 }
 
 int cqs_cmd_profile(int argc, char **argv)
 {
+	struct cqs_recording *recording = cqs_live_new();
 	struct options options = {};
+	struct cqs_profile profile;
 	int own = 1, status;
-	json_t *model;
 
 	while (own < argc && strcmp(argv[own], "--") != 0)
 		own++;
@@ -200,11 +199,12 @@ int cqs_cmd_profile(int argc, char **argv)
 	cqs_wait_catch_signals();
 	start(&options);
 	status = let_run(&options);
-	model = cqs_profile_finish();
+	profile = cqs_profile_finish(recording->pool);
 	cqs_kernel_disconnect();
-	cqs_source_name_frames(model);
-	describe(model, &options);
-	warn_of_gaps(model, &options);
-	cqs_chains_show(model, cqs_wants_json);
+	cqs_source_name_frames(recording, &cqs_profile_type, &profile);
+	describe(&profile.chains, &options);
+	warn_of_gaps(&profile, &options);
+	cqs_chains_show(&profile.chains, &cqs_profile_type, &profile);
+	cqs_recording_free(recording);
 	return status;
 }

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 
 #include "cmd/command.h"
-#include "model/source.h"
+#include "cmd/source.h"
 #include "report/report.h"
 #include "util/replace.h"
-#include "util/text.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -35,15 +34,21 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
 
-static void print_summary(const json_t *summary)
+struct summary {
+	const char *file;
+};
+
+static const struct cqs_type summary_type = CQS_TYPE(summary, CQS_VALUE(summary, file, "file", 0));
+
+static void print_summary(const struct summary *summary)
 {
-	printf("Wrote %s.\n", cqs_string(summary, "file"));
+	printf("Wrote %s.\n", summary->file);
 }
 
 int cqs_cmd_report(int argc, char **argv)
 {
 	const char *path = NULL;
-	json_t *capture;
+	struct cqs_recording *recording;
 	size_t len;
 	char *page;
 
@@ -52,12 +57,13 @@ int cqs_cmd_report(int argc, char **argv)
 		cqs_die_usage("-o is missing\nfor example: cqscope report -o report.html");
 	if (!cqs_source_is_live() && cqs_is_same_file(cqs_source_path(), path))
 		cqs_die_usage("the report would overwrite its capture\ngive -o another name");
-	capture = cqs_source_capture();
-	page = cqs_report_render(capture, &len);
+	recording = cqs_source_open(cqs_live_everything);
+	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	page = cqs_report_render(recording, &len);
 	cqs_replace_file(path, page, len);
 	if (!cqs_is_stdout(path))
-		cqs_command_show(json_pack("{so}", "file", cqs_text_to_json(path)), print_summary);
+		cqs_command_print(&summary_type, &(struct summary){ path }, print_summary);
 	free(page);
-	json_decref(capture);
+	cqs_recording_free(recording);
 	return 0;
 }

@@ -11,7 +11,7 @@ static const struct argp argp = {
 int cqs_cmd_reset(int argc, char **argv)
 {
 	cqs_command_parse(&argp, argc, argv, NULL);
-	cqs_kernel_call(CQS_CMD_RESET, NULL);
+	cqs_kernel_do(CQS_CMD_RESET, NULL);
 	if (cqs_wants_json)
 		puts("{}");
 	return 0;

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/capture.h"
 #include "cmd/command.h"
-#include "model/source.h"
+#include "cmd/source.h"
 #include "util/replace.h"
-#include "util/text.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -28,32 +27,37 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
 
-static size_t count(const json_t *capture, const char *key)
-{
-	return json_array_size(json_object_get(json_object_get(capture, key), key));
-}
+struct summary {
+	const char *file;
+	u64 chains, incidents;
+};
 
-static void print_summary(const json_t *summary)
+static const struct cqs_type summary_type = CQS_TYPE(summary, CQS_VALUE(summary, file, "file", 0),
+						     CQS_VALUE(summary, chains, "chains", 0),
+						     CQS_VALUE(summary, incidents, "incidents", 0));
+
+static void print_summary(const struct summary *summary)
 {
-	printf("Saved %s (chains: %llu, incidents: %llu).\n", cqs_string(summary, "file"),
-	       cqs_number(summary, "chains"), cqs_number(summary, "incidents"));
+	printf("Saved %s (chains: %llu, incidents: %llu).\n", summary->file, summary->chains,
+	       summary->incidents);
 }
 
 int cqs_cmd_save(int argc, char **argv)
 {
 	const char *path = NULL;
-	json_t *capture;
+	struct cqs_recording *recording;
+	struct summary summary;
 
 	cqs_command_parse(&argp, argc, argv, &path);
 	if (!path || !*path)
 		cqs_die_usage("a file name is missing\nfor example: cqscope save capture.json");
-	capture = cqs_source_capture();
-	cqs_capture_write(capture, path);
+	recording = cqs_source_open(cqs_live_everything);
+	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	cqs_capture_write(recording, path);
+	summary = (struct summary){ path, recording->chains.chains.nr,
+				    recording->incidents.incidents.nr };
 	if (!cqs_is_stdout(path))
-		cqs_command_show(json_pack("{sosIsI}", "file", cqs_text_to_json(path), "chains",
-					   (json_int_t)count(capture, "chains"), "incidents",
-					   (json_int_t)count(capture, "incidents")),
-				 print_summary);
-	json_decref(capture);
+		cqs_command_print(&summary_type, &summary, print_summary);
+	cqs_recording_free(recording);
 	return 0;
 }

@@ -2,9 +2,7 @@
 #include <stdint.h>
 
 #include "cmd/command.h"
-#include "model/live.h"
-#include "model/source.h"
-#include "model/stat.h"
+#include "cmd/source.h"
 #include "output/stat.h"
 #include "util/units.h"
 #include "util/wait.h"
@@ -51,69 +49,79 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
 
-static void show_interval(const json_t *now, const json_t *before, u64 elapsed_ns)
+struct line {
+	struct cqs_stat stat;
+	struct cqs_interval interval;
+};
+
+static const struct cqs_type line_type =
+	CQS_TYPE(line, CQS_INLINE(line, stat, 0, cqs_stat),
+		 CQS_OBJECT(line, interval, "interval", 0, cqs_interval));
+
+static void show_interval(const struct cqs_recording *now, const struct cqs_recording *before,
+			  u64 elapsed_ns)
 {
-	json_t *change = cqs_stat_since(now, before);
+	struct line line = { now->stat };
 
-	json_object_set_new(change, "seconds", json_real((double)elapsed_ns / NSEC_PER_SEC));
+	line.interval.traffic = cqs_stat_since(now->pool, &now->stat, &before->stat);
+	line.interval.seconds = (double)elapsed_ns / NSEC_PER_SEC;
 	if (cqs_wants_json) {
-		json_t *line = json_deep_copy(now);
-
-		cqs_stat_drop_histograms(line);
-		cqs_stat_drop_histograms(change);
-		json_object_set(line, "interval", change);
-		cqs_json_print_line(line);
-		json_decref(line);
-	} else {
-		cqs_stat_print_owners(change);
-		cqs_stat_print_losses(now);
-		putchar('\n');
-		cqs_flush();
+		cqs_print_json_line(&line_type, &line);
+		return;
 	}
-	json_decref(change);
+	cqs_stat_print_owners(&line.interval.traffic, line.interval.seconds);
+	cqs_stat_print_losses(&now->stat.status);
+	putchar('\n');
+	cqs_flush();
 }
 
 static void show_rates(const struct options *options)
 {
-	json_t *before = cqs_source_stat();
+	struct cqs_recording *before = cqs_source_open(cqs_live_stat);
 	u64 then = cqs_now_ns();
 
-	if (!cqs_stat_is_watching(before))
+	if (!cqs_is_watching(&before->stat.status))
 		cqs_warn("no device is being watched\n'cqscope watch' starts recording");
 	cqs_wait_catch_signals();
 	for (u64 i = 0; i < (options->count ?: UINT64_MAX); i++) {
-		json_t *now;
+		struct cqs_recording *now;
 		u64 time;
 
 		if (!cqs_wait(-1, then + options->interval_ns))
 			break;
-		now = cqs_source_stat();
+		now = cqs_source_open(cqs_live_stat);
 		time = cqs_now_ns();
 		show_interval(now, before, time - then);
-		json_decref(before);
+		cqs_recording_free(before);
 		before = now;
 		then = time;
 	}
-	json_decref(before);
+	cqs_recording_free(before);
 }
 
 static void show_metrics(void)
 {
-	json_t *stat = cqs_source_stat();
-	json_t *incidents = cqs_source_is_live() ? cqs_live_incidents() : cqs_source_incidents();
-	json_t *pending = cqs_source_is_live() ? cqs_live_pending_quickly(0) :
-						 cqs_source_pending(0);
+	struct cqs_recording *recording = cqs_source_open(cqs_live_stat);
 
-	cqs_prometheus_print(stat, incidents, pending);
-	json_decref(pending);
-	json_decref(incidents);
-	json_decref(stat);
+	if (recording->is_live) {
+		cqs_live_incidents(recording);
+		cqs_live_pending_quickly(recording, 0);
+	}
+	cqs_prometheus_print(recording);
+	cqs_recording_free(recording);
+}
+
+static void show_counts(void)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_stat);
+
+	cqs_command_print(&cqs_stat_type, &recording->stat, cqs_stat_print);
+	cqs_recording_free(recording);
 }
 
 int cqs_cmd_stat(int argc, char **argv)
 {
 	struct options options = {};
-	json_t *stat;
 
 	cqs_command_parse(&argp, argc, argv, &options);
 	if (options.prometheus && (options.interval_ns || cqs_wants_json))
@@ -123,14 +131,11 @@ int cqs_cmd_stat(int argc, char **argv)
 	if (options.interval_ns && !cqs_source_is_live())
 		cqs_die_usage("a capture holds one moment, so it has no --interval");
 
-	if (options.prometheus) {
+	if (options.prometheus)
 		show_metrics();
-	} else if (options.interval_ns) {
+	else if (options.interval_ns)
 		show_rates(&options);
-	} else {
-		stat = cqs_source_stat();
-		cqs_stat_drop_histograms(stat);
-		cqs_command_show(stat, cqs_stat_print);
-	}
+	else
+		show_counts();
 	return 0;
 }

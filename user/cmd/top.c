@@ -3,8 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/command.h"
-#include "model/source.h"
-#include "model/stat.h"
+#include "cmd/source.h"
 #include "top/pages.h"
 #include "top/terminal.h"
 #include "top/view.h"
@@ -62,46 +61,50 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
 
-/* Those that are new or have changed since the last call, which left them in @told. */
-static json_t *news(const struct cqs_sample *sample, json_t **told)
+struct line {
+	struct cqs_stat stat;
+	struct cqs_interval interval;
+	struct cqs_starved_queues no_receives;
+	struct cqs_incident_list incidents; /* those that are new, or have changed */
+};
+
+static const struct cqs_type line_type =
+	CQS_TYPE(line, CQS_INLINE(line, stat, 0, cqs_stat),
+		 CQS_OBJECT(line, interval, "interval", 0, cqs_interval),
+		 CQS_LIST(line, no_receives, "no_receives", 0, cqs_starved_queue),
+		 CQS_LIST(line, incidents, "incidents", 0, cqs_incident));
+
+static void print_line(const struct cqs_top_sample *sample, const struct cqs_incident_list *told)
 {
-	json_t *incidents = json_array(), *known = json_object(), *incident;
+	struct cqs_recording *now = sample->recording;
+	struct line line = { now->stat, sample->interval, now->pending.no_receives };
+	struct cqs_pool *index = cqs_pool_new();
 
-	cqs_for_each(incident, json_object_get(sample->incidents, "incidents")) {
-		struct cqs_text id = cqs_units_show(CQS_COUNT, cqs_number(incident, "id"));
+	cqs_list_for_each(old, told)
+		*cqs_pool_slot(index, told, &old->id, sizeof(old->id)) = old;
+	cqs_list_for_each(incident, &now->incidents.incidents) {
+		const struct cqs_incident *old =
+			*cqs_pool_slot(index, told, &incident->id, sizeof(incident->id));
 
-		if (!json_equal(incident, json_object_get(*told, id.text)))
-			json_array_append_new(incidents, json_deep_copy(incident));
-		json_object_set(known, id.text, incident);
+		if (!old || cqs_incident_has_changed(incident, old))
+			*cqs_list_add(index, &line.incidents) = *incident;
 	}
-	json_decref(*told);
-	*told = known;
-	return incidents;
+	cqs_source_name_frames(now, &line_type, &line);
+	cqs_print_json_line(&line_type, &line);
+	cqs_pool_free(index);
 }
 
-static void print_line(const struct cqs_sample *sample, json_t **told)
+static void stream(const struct options *options, struct cqs_top_sample *sample)
 {
-	json_t *line = json_deep_copy(sample->stat), *incidents = news(sample, told);
+	static const struct cqs_incident_list none;
 
-	cqs_stat_drop_histograms(line);
-	cqs_source_name_frames(incidents);
-	json_object_set(line, "interval", sample->interval);
-	json_object_set(line, "no_receives", json_object_get(sample->pending, "no_receives"));
-	json_object_set_new(line, "incidents", incidents);
-	cqs_json_print_line(line);
-	json_decref(line);
-}
+	for (u64 i = 0; i < options->count && cqs_wait(-1, sample->time_ns + options->interval_ns);
+	     i++) {
+		struct cqs_recording *before = cqs_top_sample_take(sample);
 
-static void stream(const struct options *options, struct cqs_sample *sample)
-{
-	json_t *told = NULL;
-
-	for (u64 left = options->count;
-	     left && cqs_wait(-1, sample->time_ns + options->interval_ns); left--) {
-		cqs_sample_take(sample);
-		print_line(sample, &told);
+		print_line(sample, i ? &before->incidents.incidents : &none);
+		cqs_recording_free(before);
 	}
-	json_decref(told);
 }
 
 /* Obeys keys until @deadline_ns, or for as long as the view is paused. False: quit. */
@@ -122,7 +125,7 @@ static bool interact(struct cqs_view *view, u64 deadline_ns)
 	}
 }
 
-static void show(const struct options *options, struct cqs_sample *sample)
+static void show(const struct options *options, struct cqs_top_sample *sample)
 {
 	struct cqs_view view = { sample, options->interval_ns, .order.column = options->column };
 	u64 wait_ns = MIN(options->interval_ns, FIRST_INTERVAL);
@@ -131,7 +134,7 @@ static void show(const struct options *options, struct cqs_sample *sample)
 	cqs_view_update(&view);
 	for (u64 left = options->count; interact(&view, sample->time_ns + wait_ns) && left;
 	     left--) {
-		cqs_sample_take(sample);
+		cqs_recording_free(cqs_top_sample_take(sample));
 		cqs_view_update(&view);
 		wait_ns = options->interval_ns;
 	}
@@ -141,17 +144,17 @@ static void show(const struct options *options, struct cqs_sample *sample)
 int cqs_cmd_top(int argc, char **argv)
 {
 	struct options options = { NSEC_PER_SEC, UINT64_MAX, CQS_COLUMN_POSTED };
-	struct cqs_sample sample = {};
+	struct cqs_top_sample sample = {};
 
 	cqs_command_parse(&argp, argc, argv, &options);
 	if (!cqs_wants_json)
 		cqs_terminal_check();
 	cqs_wait_catch_signals();
-	cqs_sample_take(&sample);
+	cqs_top_sample_take(&sample);
 	if (cqs_wants_json)
 		stream(&options, &sample);
 	else
 		show(&options, &sample);
-	cqs_sample_free(&sample);
+	cqs_recording_free(sample.recording);
 	return 0;
 }

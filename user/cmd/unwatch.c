@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "kernel/family.h"
-#include "model/live.h"
+#include "live/live.h"
 #include "output/devices.h"
 
 static const struct argp argp = {
@@ -13,8 +13,12 @@ static const struct argp argp = {
 
 int cqs_cmd_unwatch(int argc, char **argv)
 {
+	struct cqs_recording *recording = cqs_live_new();
+
 	cqs_command_parse(&argp, argc, argv, NULL);
-	cqs_kernel_call(CQS_CMD_UNWATCH, NULL);
-	cqs_command_show(cqs_live_devices(), cqs_devices_print);
+	cqs_kernel_do(CQS_CMD_UNWATCH, NULL);
+	cqs_live_status(recording);
+	cqs_command_print(&cqs_status_devices_type, &recording->stat.status, cqs_devices_print);
+	cqs_recording_free(recording);
 	return 0;
 }

@@ -4,11 +4,9 @@
 #include <string.h>
 
 #include "cmd/command.h"
+#include "cmd/source.h"
 #include "kernel/family.h"
 #include "kernel/sysfs.h"
-#include "model/live.h"
-#include "model/source.h"
-#include "model/stat.h"
 #include "output/devices.h"
 #include "output/incidents.h"
 #include "output/stat.h"
@@ -63,117 +61,115 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
 
-static __noreturn void die_of_unknown_device(const struct options *options)
+/* What happened while a command ran. */
+struct summary {
+	struct cqs_stat stat;
+	struct cqs_incident_list incidents;
+	u64 status;
+};
+
+static const struct cqs_type summary_type =
+	CQS_TYPE(summary, CQS_INLINE(summary, stat, 0, cqs_stat),
+		 CQS_LIST(summary, incidents, "incidents", 0, cqs_incident),
+		 CQS_VALUE(summary, status, "status", 0));
+
+static __noreturn void die_of_unknown_device(const struct options *options,
+					     const struct cqs_status *status)
 {
-	json_t *model = cqs_live_devices(), *device;
-	char *names = cqs_devices_text(model, false);
+	char *names = cqs_devices_text(status, false);
 	const char *unknown = options->devices[0];
 
 	for (size_t i = options->nr_devices; i--;) {
 		bool exists = false;
 
-		cqs_for_each(device, json_object_get(model, "devices"))
-			exists |= !strcmp(cqs_string(device, "device"), options->devices[i]);
+		cqs_list_for_each(device, &status->devices)
+			exists |= !strcmp(device->name, options->devices[i]);
 		unknown = exists ? unknown : options->devices[i];
 	}
 	cqs_die("no RDMA device is named '%s'\n%s%s", unknown,
 		*names ? "this machine has: " : CQS_HOW_TO_MAKE_A_DEVICE, names);
 }
 
-static json_t *start(const struct options *options, bool is_temporary)
+/* Returns a recording that has the status. */
+static struct cqs_recording *start(const struct options *options, bool is_temporary)
 {
 	struct cqs_request request = { .devices = options->nr_devices ? options->devices : NULL };
-	json_t *devices;
+	struct cqs_recording *recording;
 	int err;
 
 	cqs_request_set(&request, CQS_A_TEMPORARY, is_temporary);
 	err = cqs_kernel_try(CQS_CMD_WATCH, &request);
-	if (err == ENODEV)
-		die_of_unknown_device(options);
-	if (err)
+	if (err && err != ENODEV)
 		cqs_die("%s", cqs_kernel_complaint());
-	devices = cqs_live_devices();
-	if (!json_array_size(json_object_get(devices, "devices")))
+	recording = cqs_source_open(cqs_live_status);
+	if (err)
+		die_of_unknown_device(options, &recording->stat.status);
+	if (!recording->devices.nr)
 		cqs_warn("there is no RDMA device yet; one that comes will be watched\n%s",
 			 CQS_HOW_TO_MAKE_A_DEVICE);
-	return devices;
+	return recording;
 }
 
-static bool has_cause(const json_t *incident)
+static struct summary summarize(struct cqs_recording *now, const struct cqs_stat *before)
 {
-	return !strcmp(cqs_string(incident, "kind"), "error") ||
-	       !strcmp(cqs_string(incident, "kind"), "event");
-}
+	struct summary summary = { .stat.status = now->stat.status };
 
-static json_t *incidents_after(u64 last_id)
-{
-	json_t *model = cqs_live_incidents(), *newer = json_array(), *incident;
-
-	cqs_for_each(incident, json_object_get(model, "incidents")) {
-		if (cqs_number(incident, "id") > last_id)
-			json_array_append(newer, incident);
-	}
-	json_decref(model);
-	cqs_source_name_frames(newer);
-	return newer;
-}
-
-static json_t *summarize(const json_t *before, int status)
-{
-	json_t *summary = cqs_live_stat();
-
-	if (cqs_stat_was_reset(summary, before))
+	if (cqs_stat_was_reset(&now->stat, before))
 		cqs_warn("the record was reset while the command ran\n"
 			 "the summary lacks the counts and incidents from before that");
-	json_object_update_new(summary, cqs_stat_since(summary, before));
-	cqs_stat_drop_histograms(summary);
-	json_object_del(summary, "iser");
-	json_object_set_new(summary, "incidents",
-			    incidents_after(cqs_number(before, "last_incident")));
-	cqs_set_number(summary, "status", status);
+	summary.stat.traffic = cqs_stat_since(now->pool, &now->stat, before);
+	summary.stat.status.iser = NULL;
+	cqs_live_incidents(now);
+	summary.incidents = now->incidents.incidents;
+	cqs_list_keep(incident, &summary.incidents,
+		      incident->id > before->status.last_incident.value);
+	cqs_source_name_frames(now, &summary_type, &summary);
 	return summary;
 }
 
-static void print_summary(const json_t *summary)
+static void print_summary(const struct summary *summary)
 {
-	const json_t *incidents = json_object_get(summary, "incidents"), *incident;
 	size_t teardowns = 0;
 
 	putchar('\n');
-	cqs_stat_print_owners(summary);
+	cqs_stat_print_owners(&summary->stat.traffic, 0);
 	putchar('\n');
-	cqs_for_each(incident, incidents) {
-		if (!strcmp(cqs_string(incident, "kind"), "teardown"))
+	cqs_list_for_each(incident, &summary->incidents) {
+		if (cqs_incident_is(incident, "teardown"))
 			teardowns++;
 		else
 			cqs_incident_print(incident);
 	}
-	printf("Incidents: %zu, of which %zu orderly teardowns.\n", json_array_size(incidents),
+	printf("Incidents: %zu, of which %zu orderly teardowns.\n", summary->incidents.nr,
 	       teardowns);
-	cqs_stat_print_losses(summary);
+	cqs_stat_print_losses(&summary->stat.status);
 }
 
 static int watch_command(const struct options *options, char *const *command)
 {
-	json_t *before, *summary, *incident;
+	struct cqs_recording *before = start(options, true), *after;
+	struct summary summary;
 	int status;
 
-	json_decref(start(options, true));
-	before = cqs_live_stat();
+	cqs_live_stat(before);
 	status = cqs_child_run(command);
-	summary = summarize(before, status);
-	json_decref(before);
-	cqs_for_each(incident, json_object_get(summary, "incidents")) {
-		if (options->fail_on_error && has_cause(incident))
+	after = cqs_source_open(cqs_live_stat);
+	summary = summarize(after, &before->stat);
+	summary.status = status;
+	cqs_list_for_each(incident, &summary.incidents) {
+		if (options->fail_on_error && cqs_incident_has_cause(incident))
 			status = status ?: CQS_EXIT_FAILED;
 	}
-	cqs_command_show(summary, print_summary);
+	cqs_command_print(&summary_type, &summary, print_summary);
+	cqs_recording_free(after);
+	cqs_recording_free(before);
 	return status;
 }
 
 int cqs_cmd_watch(int argc, char **argv)
 {
 	struct options options = {};
+	struct cqs_recording *recording;
 	int own = 1;
 
 	while (own < argc && strcmp(argv[own], "--") != 0)
@@ -183,6 +179,8 @@ int cqs_cmd_watch(int argc, char **argv)
 		return watch_command(&options, argv + own + 1);
 	if (own < argc || options.fail_on_error)
 		cqs_die_usage("a command is missing\nfor example: cqscope watch -- fio job.fio");
-	cqs_command_show(start(&options, false), cqs_devices_print);
+	recording = start(&options, false);
+	cqs_command_print(&cqs_status_devices_type, &recording->stat.status, cqs_devices_print);
+	cqs_recording_free(recording);
 	return 0;
 }

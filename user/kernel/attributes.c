@@ -2,12 +2,14 @@
 #include <string.h>
 
 #include "kernel/attributes.h"
+#include "model/chain.h"
 
+/* Of a request's attributes. All but the first three are sent as the bytes that they are given as. */
 enum form {
-	NONE,
 	NUMBER,
 	BOOL,
 	STRING,
+	NONE,
 	OBJECT,
 	LIST,
 	MAP,
@@ -15,114 +17,135 @@ enum form {
 	BUCKETS
 };
 
-static const struct {
-	enum form form;
-	const char *key;
-} attributes[CQS_NR_ATTRIBUTES] = {
-#define X(name, form, key) [CQS_A_##name] = { form, key },
+static const enum form forms[CQS_NR_ATTRIBUTES] = {
+#define X(name, form, ...) [CQS_A_##name] = (form),
 	CQS_ATTRIBUTES(X)
 #undef X
 };
 
-static json_t *decode_nest(struct nlattr *nest)
+static void decode_nest(struct cqs_pool *pool, const struct cqs_type *type, void *object,
+			const struct nlattr *nest)
 {
-	return cqs_attributes_decode(nla_data(nest), nla_len(nest));
+	cqs_attributes_decode(pool, type, object, nla_data(nest), nla_len(nest));
 }
 
-static json_t *decode_list(struct nlattr *nest)
+static u64 decode_number(const struct nlattr *attribute)
 {
-	json_t *list = json_array();
+	switch (nla_len(attribute)) {
+	case sizeof(u8):
+		return nla_get_u8(attribute);
+	case sizeof(u16):
+		return nla_get_u16(attribute);
+	case sizeof(u32):
+		return nla_get_u32(attribute);
+	default:
+		return nla_get_u64(attribute);
+	}
+}
+
+static const char *decode_text(struct cqs_pool *pool, const struct nlattr *attribute)
+{
+	const char *text = nla_data(attribute);
+
+	if (memchr(text, '\0', nla_len(attribute)))
+		return cqs_pool_text(pool, text);
+	return cqs_pool_format(pool, "%.*s", nla_len(attribute), text);
+}
+
+/* Of the attributes in a list, only padding is empty. */
+static void decode_list(struct cqs_pool *pool, const struct cqs_type *type, struct cqs_list *list,
+			const struct nlattr *nest)
+{
 	struct nlattr *item;
 	int left;
 
+	list->at = cqs_pool_alloc(pool, 0);
 	nla_for_each_nested(item, nest, left) {
-		if (nla_type(item) == CQS_A_ITEM)
-			json_array_append_new(list, decode_nest(item));
+		if (nla_len(item))
+			decode_nest(pool, type, cqs_list_extend(pool, list, type->size), item);
 	}
-	return list;
 }
 
-static json_t *decode_map(struct nlattr *nest)
+static struct cqs_frames *decode_frames(struct cqs_pool *pool, const struct nlattr *nest)
 {
-	json_t *map = json_object(), *pairs = decode_list(nest), *pair;
-
-	cqs_for_each(pair, pairs)
-		cqs_set_number(map, cqs_string(pair, "name"), cqs_number(pair, "count"));
-	json_decref(pairs);
-	return map;
-}
-
-static json_t *decode_buckets(struct nlattr *attribute)
-{
-	const char *bytes = nla_data(attribute);
-	json_t *buckets = json_array();
-	struct cqs_bucket bucket;
-
-	for (size_t at = 0; at + sizeof(bucket) <= (size_t)nla_len(attribute);
-	     at += sizeof(bucket)) {
-		memcpy(&bucket, bytes + at, sizeof(bucket));
-		json_array_append_new(buckets, json_pack("[II]", bucket.ns, bucket.count));
-	}
-	return buckets;
-}
-
-static void decode_counters(struct nlattr *nest, json_t *object)
-{
-	static const char *const keys[] = {
-#define X(name, key, help) key,
-		CQS_COUNTERS(X)
-#undef X
-	};
-	struct nlattr *counter;
+	struct cqs_frame *frames[CQS_MAX_FRAMES];
+	struct nlattr *item;
+	size_t nr = 0;
 	int left;
 
-	nla_for_each_nested(counter, nest, left) {
-		if (nla_type(counter) >= 1 && nla_type(counter) <= CQS_NR_COUNTERS)
-			cqs_set_number(object, keys[nla_type(counter) - 1], nla_get_u64(counter));
-	}
-}
+	nla_for_each_nested(item, nest, left) {
+		struct cqs_frame frame = {};
 
-static json_t *decode_value(struct nlattr *attribute, enum form form)
-{
-	switch (form) {
-	case NUMBER:
-		return json_integer((json_int_t)nla_get_u64(attribute));
-	case BOOL:
-		return json_boolean(nla_len(attribute) && nla_get_u8(attribute));
-	case STRING:
-		return json_stringn(nla_data(attribute),
-				    strnlen(nla_data(attribute), nla_len(attribute)));
-	case OBJECT:
-		return decode_nest(attribute);
-	case LIST:
-		return decode_list(attribute);
-	case MAP:
-		return decode_map(attribute);
-	case BUCKETS:
-		return decode_buckets(attribute);
-	default:
-		return NULL;
-	}
-}
-
-json_t *cqs_attributes_decode(struct nlattr *first, int len)
-{
-	json_t *object = json_object();
-	struct nlattr *attribute;
-	int left;
-
-	nla_for_each_attr(attribute, first, len, left) {
-		int type = nla_type(attribute);
-
-		if (type >= CQS_NR_ATTRIBUTES || attributes[type].form == NONE)
+		if (!nla_len(item) || nr == ARRAY_SIZE(frames))
 			continue;
-		if (attributes[type].form == COUNTERS)
-			decode_counters(attribute, object);
-		else
-			json_object_set_new(object, attributes[type].key,
-					    decode_value(attribute, attributes[type].form));
+		decode_nest(pool, &cqs_frame_type, &frame, item);
+		frames[nr++] = cqs_frame_share(pool, &frame);
 	}
-	return object;
+	return cqs_frames_share(pool, frames, nr);
+}
+
+static void decode_value(struct cqs_pool *pool, const struct cqs_field *field, void *member,
+			 const struct nlattr *attribute)
+{
+	switch (field->form) {
+	case CQS_FORM_OPTIONAL_NUMBER:
+		((struct cqs_optional_number *)member)->is_known = true;
+		fallthrough;
+	case CQS_FORM_NUMBER:
+		*(u64 *)member = decode_number(attribute);
+		break;
+	case CQS_FORM_OPTIONAL_FLAG:
+		((struct cqs_optional_flag *)member)->is_known = true;
+		fallthrough;
+	case CQS_FORM_FLAG:
+		*(bool *)member = decode_number(attribute);
+		break;
+	case CQS_FORM_REAL:
+		*(double *)member = (double)decode_number(attribute);
+		break;
+	case CQS_FORM_TEXT:
+		*(const char **)member = decode_text(pool, attribute);
+		break;
+	case CQS_FORM_BUCKETS:
+		*(struct cqs_buckets *)member = (struct cqs_buckets){
+			cqs_pool_copy(pool, nla_data(attribute), nla_len(attribute)),
+			nla_len(attribute) / sizeof(struct cqs_bucket),
+		};
+		break;
+	case CQS_FORM_FRAMES:
+		*(struct cqs_frames **)member = decode_frames(pool, attribute);
+		break;
+	case CQS_FORM_POINTER:
+		*(void **)member = cqs_pool_alloc(pool, field->type->size);
+		decode_nest(pool, field->type, *(void **)member, attribute);
+		break;
+	case CQS_FORM_LIST:
+		decode_list(pool, field->type, member, attribute);
+		break;
+	case CQS_FORM_MAP:
+		decode_list(pool, field->type, member, attribute);
+		cqs_map_sort(field, member);
+		break;
+	default:
+		decode_nest(pool, field->type, member, attribute);
+	}
+}
+
+void cqs_attributes_decode(struct cqs_pool *pool, const struct cqs_type *type, void *object,
+			   struct nlattr *first, int len)
+{
+	cqs_fields_for_each(field, type) {
+		const struct nlattr *attribute =
+			field->attribute ? nla_find(first, len, (int)field->attribute) : NULL;
+		void *member = cqs_member(object, field);
+
+		if (attribute)
+			decode_value(pool, field, member, attribute);
+		else if (field->form == CQS_FORM_INLINE && !field->attribute)
+			cqs_attributes_decode(pool, field->type, member, first, len);
+		else if (field->form == CQS_FORM_TEXT && cqs_field_is_required(field))
+			*(const char **)member = "";
+	}
 }
 
 static int encode_devices(struct nl_msg *message, char *const *names)
@@ -141,7 +164,7 @@ static int encode_devices(struct nl_msg *message, char *const *names)
 
 static int encode_value(struct nl_msg *message, int type, const struct cqs_value *value)
 {
-	switch (attributes[type].form) {
+	switch (forms[type]) {
 	case NUMBER:
 		return nla_put_u64(message, type, value->number);
 	case BOOL:
@@ -163,22 +186,4 @@ void cqs_attributes_encode(struct nl_msg *message, const struct cqs_request *req
 	}
 	if (err)
 		cqs_die("the request is too long for the module");
-}
-
-json_t *cqs_request_describe(const struct cqs_request *request)
-{
-	json_t *object = json_object();
-
-	for (int type = 0; type < CQS_NR_ATTRIBUTES; type++) {
-		const struct cqs_value *value = &request->at[type];
-		const char *key = attributes[type].key;
-
-		if (value->given && attributes[type].form == NUMBER)
-			cqs_set_number(object, key, value->number);
-		else if (value->given && attributes[type].form == BOOL)
-			json_object_set_new(object, key, json_boolean(value->number));
-		else if (value->given && attributes[type].form == STRING)
-			json_object_set_new(object, key, json_string(value->bytes));
-	}
-	return object;
 }

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Between netlink attributes and JSON, by the one table in cqscope.h. */
 #ifndef CQS_ATTRIBUTES_H
 #define CQS_ATTRIBUTES_H
 
@@ -7,7 +6,10 @@
 
 #include "kernel/family.h"
 
-json_t *cqs_attributes_decode(struct nlattr *first, int len);
+/* Fills the zeroed @object by its field table, and skips what that does not name. */
+void cqs_attributes_decode(struct cqs_pool *pool, const struct cqs_type *type, void *object,
+			   struct nlattr *first, int len);
+
 void cqs_attributes_encode(struct nl_msg *message, const struct cqs_request *request);
 
 #endif

@@ -9,7 +9,7 @@
 
 #define MAX_NOTE 4096
 
-static json_t *find_in_notes(FILE *notes)
+static const char *find_in_notes(struct cqs_pool *pool, FILE *notes)
 {
 	u8 body[MAX_NOTE];
 	Elf32_Nhdr note; /* the same in 64 bits */
@@ -23,7 +23,7 @@ static json_t *find_in_notes(FILE *notes)
 		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(body, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU))) {
 			char *hex = cqs_hex(body + name_len, note.n_descsz);
-			json_t *id = json_string(hex);
+			const char *id = cqs_pool_text(pool, hex);
 
 			free(hex);
 			return id;
@@ -32,11 +32,11 @@ static json_t *find_in_notes(FILE *notes)
 	return NULL;
 }
 
-json_t *cqs_build_id(const char *module)
+static const char *read_build_id(struct cqs_pool *pool, const char *module)
 {
 	char *path = cqs_format("/sys/module/%s/notes/.note.gnu.build-id", module);
 	FILE *notes = fopen(strcmp(module, "vmlinux") ? path : "/sys/kernel/notes", "re");
-	json_t *id = notes ? find_in_notes(notes) : NULL;
+	const char *id = notes ? find_in_notes(pool, notes) : NULL;
 
 	if (notes)
 		fclose(notes);
@@ -44,20 +44,36 @@ json_t *cqs_build_id(const char *module)
 	return id;
 }
 
-json_t *cqs_build_ids(void)
+const char *cqs_build_id(struct cqs_pool *pool, const char *module)
 {
-	json_t *ids = json_pack("{so*}", "vmlinux", cqs_build_id("vmlinux"));
+	static const char none[] = "";
+	const char **known = (const char **)cqs_pool_slot(pool, none, module, strlen(module));
+
+	if (!*known)
+		*known = read_build_id(pool, module) ?: none;
+	return *known == none ? NULL : *known;
+}
+
+static void add_build(struct cqs_pool *pool, struct cqs_builds *builds, const char *module)
+{
+	const char *id = cqs_build_id(pool, module);
+
+	if (id)
+		*cqs_list_add(pool, builds) = (struct cqs_build){ cqs_pool_text(pool, module), id };
+}
+
+struct cqs_builds cqs_build_ids(struct cqs_pool *pool)
+{
+	struct cqs_builds builds = {};
 	struct dirent **modules;
 	int nr = scandir("/sys/module", &modules, NULL, alphasort);
 
+	add_build(pool, &builds, "vmlinux");
 	for (int i = 0; i < nr; i++) {
-		json_t *id = cqs_build_id(modules[i]->d_name);
-
-		if (id)
-			json_object_set_new(ids, modules[i]->d_name, id);
+		add_build(pool, &builds, modules[i]->d_name);
 		free(modules[i]);
 	}
 	if (nr >= 0)
 		free(modules);
-	return ids;
+	return builds;
 }

@@ -3,12 +3,12 @@
 #ifndef CQS_BUILD_ID_H
 #define CQS_BUILD_ID_H
 
-#include "util/json.h"
+#include "model/recording.h"
 
-/* A new string, in hex; NULL if no such module is loaded, or it has none. */
-json_t *cqs_build_id(const char *module);
+/* In hex; NULL if no such module is loaded, or it has none. @pool remembers the answer. */
+const char *cqs_build_id(struct cqs_pool *pool, const char *module);
 
-/* {MODULE: ID} of all that are loaded. */
-json_t *cqs_build_ids(void);
+/* Of all that are loaded. */
+struct cqs_builds cqs_build_ids(struct cqs_pool *pool);
 
 #endif

@@ -6,19 +6,28 @@
 
 #include "kernel/attributes.h"
 #include "kernel/module.h"
+#include "model/stat.h"
 
 /* Room for a burst of some thousand events. */
 #define EVENT_BUFFER (1 << 20)
 
 struct exchange {
-	json_t *replies;
+	cqs_reply_fn *take;
+	void *context;
 	int error;
 	bool over;
 };
 
+/* Where replies go: into one object, or to the end of a list. */
+struct target {
+	struct cqs_pool *pool;
+	const struct cqs_type *type;
+	void *into;
+};
+
 static struct nl_sock *requests, *events;
 static int family;
-static char complaint[256];
+static char complaint[512];
 
 static struct nl_sock *open_socket(void)
 {
@@ -34,7 +43,8 @@ static struct nl_sock *open_socket(void)
 
 static void connect_to_module(void)
 {
-	json_t *status;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_status status;
 
 	requests = open_socket();
 	family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
@@ -46,12 +56,12 @@ static void connect_to_module(void)
 		cqs_die("the cqscope module is loaded, but cannot be reached from here\n"
 			"run this in the initial network namespace, outside any container");
 
-	status = cqs_kernel_call(CQS_CMD_STATUS, NULL);
-	if (strcmp(cqs_string(status, "version"), CQS_VERSION) != 0)
+	cqs_kernel_get(CQS_CMD_STATUS, NULL, pool, &cqs_status_type, &status);
+	if (strcmp(status.version ?: "unknown", CQS_VERSION) != 0)
 		cqs_warn("the loaded module is version %s, and this command is version %s\n"
 			 "install both from one release, then reload the module (rmmod cqscope)",
-			 cqs_string(status, "version"), CQS_VERSION);
-	json_decref(status);
+			 status.version ?: "unknown", CQS_VERSION);
+	cqs_pool_free(pool);
 }
 
 bool cqs_kernel_is_reachable(void)
@@ -69,12 +79,14 @@ void cqs_kernel_disconnect(void)
 	requests = NULL;
 }
 
-static int take_reply(struct nl_msg *message, void *replies)
+static int take_reply(struct nl_msg *message, void *context)
 {
 	const struct genlmsghdr *header = nlmsg_data(nlmsg_hdr(message));
+	const struct exchange *exchange = context;
 
-	json_array_append_new(replies, cqs_attributes_decode(genlmsg_attrdata(header, 0),
-							     genlmsg_attrlen(header, 0)));
+	if (exchange->take)
+		exchange->take(genlmsg_attrdata(header, 0), genlmsg_attrlen(header, 0),
+			       exchange->context);
 	return NL_OK;
 }
 
@@ -96,11 +108,11 @@ static int take_end(struct nl_msg *message, void *context)
 	return NL_OK;
 }
 
-static int converse(enum cqs_command command, int flags, const struct cqs_request *request,
-		    json_t *replies)
+int cqs_kernel_converse(enum cqs_command command, int flags, const struct cqs_request *request,
+			cqs_reply_fn *take, void *context)
 {
 	struct nl_msg *message = cqs_must(nlmsg_alloc());
-	struct exchange exchange = { replies };
+	struct exchange exchange = { take, context };
 	int err;
 
 	if (!requests)
@@ -109,7 +121,7 @@ static int converse(enum cqs_command command, int flags, const struct cqs_reques
 		    CQS_GENL_VERSION);
 	if (request)
 		cqs_attributes_encode(message, request);
-	nl_socket_modify_cb(requests, NL_CB_VALID, NL_CB_CUSTOM, take_reply, replies);
+	nl_socket_modify_cb(requests, NL_CB_VALID, NL_CB_CUSTOM, take_reply, &exchange);
 	nl_socket_modify_cb(requests, NL_CB_MSG_IN, NL_CB_CUSTOM, take_end, &exchange);
 	nl_socket_disable_seq_check(requests);
 	err = nl_send_auto(requests, message);
@@ -134,46 +146,66 @@ const char *cqs_kernel_complaint(void)
 	return complaint;
 }
 
-static json_t *insist(enum cqs_command command, int flags, const struct cqs_request *request)
+static void fill(struct nlattr *first, int len, void *context)
 {
-	json_t *replies = json_array();
+	const struct target *target = context;
 
-	if (converse(command, flags, request, replies))
+	cqs_attributes_decode(target->pool, target->type, target->into, first, len);
+}
+
+static void append(struct nlattr *first, int len, void *context)
+{
+	const struct target *target = context;
+	void *item = cqs_list_extend(target->pool, target->into, target->type->size);
+
+	cqs_attributes_decode(target->pool, target->type, item, first, len);
+}
+
+static void insist(int err)
+{
+	if (err)
 		cqs_die("%s", complaint);
-	return replies;
-}
-
-json_t *cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request)
-{
-	return insist(command, NLM_F_DUMP, request);
-}
-
-json_t *cqs_kernel_call(enum cqs_command command, const struct cqs_request *request)
-{
-	json_t *replies = insist(command, 0, request);
-	json_t *reply = json_incref(json_array_get(replies, 0));
-
-	json_decref(replies);
-	return reply;
 }
 
 int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request)
 {
-	json_t *replies = json_array();
-	int err = converse(command, 0, request, replies);
-
-	json_decref(replies);
-	return err;
+	return cqs_kernel_converse(command, 0, request, NULL, NULL);
 }
 
-int cqs_kernel_subscribe(void)
+int cqs_kernel_try_get(enum cqs_command command, const struct cqs_request *request,
+		       struct cqs_pool *pool, const struct cqs_type *type, void *object)
+{
+	memset(object, 0, type->size);
+	return cqs_kernel_converse(command, 0, request, fill,
+				   &(struct target){ pool, type, object });
+}
+
+void cqs_kernel_do(enum cqs_command command, const struct cqs_request *request)
+{
+	insist(cqs_kernel_try(command, request));
+}
+
+void cqs_kernel_get(enum cqs_command command, const struct cqs_request *request,
+		    struct cqs_pool *pool, const struct cqs_type *type, void *object)
+{
+	insist(cqs_kernel_try_get(command, request, pool, type, object));
+}
+
+void cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request,
+		     struct cqs_pool *pool, const struct cqs_type *type, void *list)
+{
+	insist(cqs_kernel_converse(command, NLM_F_DUMP, request, append,
+				   &(struct target){ pool, type, list }));
+}
+
+int cqs_kernel_subscribe(const char *name)
 {
 	int group, err;
 
 	if (!requests)
 		connect_to_module();
 	events = open_socket();
-	group = genl_ctrl_resolve_grp(events, CQS_GENL_NAME, CQS_GENL_INCIDENTS);
+	group = genl_ctrl_resolve_grp(events, CQS_GENL_NAME, name);
 	err = group < 0 ? group : nl_socket_add_membership(events, group);
 	if (err)
 		cqs_die("the module's events could not be joined: %s", nl_geterror(err));
@@ -183,11 +215,12 @@ int cqs_kernel_subscribe(void)
 	return nl_socket_get_fd(events);
 }
 
-void cqs_kernel_take_events(json_t *list)
+void cqs_kernel_take_events(struct cqs_pool *pool, const struct cqs_type *type, void *list)
 {
+	struct exchange exchange = { append, &(struct target){ pool, type, list } };
 	int err;
 
-	nl_socket_modify_cb(events, NL_CB_VALID, NL_CB_CUSTOM, take_reply, list);
+	nl_socket_modify_cb(events, NL_CB_VALID, NL_CB_CUSTOM, take_reply, &exchange);
 	/* libnl reports an overflow as a lack of memory. */
 	do {
 		err = nl_recvmsgs_default(events);

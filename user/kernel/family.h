@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Talks to the module. Replies are JSON, with the keys that cqscope.h gives the attributes. */
+/* Talks to the module. Each function connects if need be, and each @request may be NULL. */
 #ifndef CQS_FAMILY_H
 #define CQS_FAMILY_H
 
-#include "cqscope.h"
+#include "model/fields.h"
 #include "util/json.h"
 
 /* A request's attributes. The form of each says which of the members counts. */
@@ -22,15 +22,19 @@ static inline void cqs_request_set(struct cqs_request *request, enum cqs_attribu
 	request->at[type] = (struct cqs_value){ .given = true, .number = number };
 }
 
-/* The numbers, flags and strings of @request. */
-json_t *cqs_request_describe(const struct cqs_request *request);
+/* These three die of any error. A reply is decoded into @object, which is cleared first. */
+void cqs_kernel_do(enum cqs_command command, const struct cqs_request *request);
+void cqs_kernel_get(enum cqs_command command, const struct cqs_request *request,
+		    struct cqs_pool *pool, const struct cqs_type *type, void *object);
 
-/* Each connects if need be. @request may be NULL. These two die of any error. */
-json_t *cqs_kernel_call(enum cqs_command command, const struct cqs_request *request);
-json_t *cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request);
+/* Appends an item to @list for each message, as that arrives. */
+void cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request,
+		     struct cqs_pool *pool, const struct cqs_type *type, void *list);
 
-/* Returns 0 or an errno, which cqs_kernel_complaint() then explains. */
+/* These return 0 or an errno, which cqs_kernel_complaint() then explains. */
 int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request);
+int cqs_kernel_try_get(enum cqs_command command, const struct cqs_request *request,
+		       struct cqs_pool *pool, const struct cqs_type *type, void *object);
 const char *cqs_kernel_complaint(void);
 
 /* Whether the module is loaded and answers in this network namespace. */
@@ -39,10 +43,21 @@ bool cqs_kernel_is_reachable(void);
 /* Ends this process's jobs and its temporary watch. */
 void cqs_kernel_disconnect(void);
 
-/* Returns a descriptor that is readable when there are events. */
-int cqs_kernel_subscribe(void);
+/* Joins a multicast @group. Returns a descriptor that is readable when it has messages. */
+int cqs_kernel_subscribe(const char *group);
 
-/* Appends the events that wait to @events. Those that did not fit leave a gap in "sequence". */
-void cqs_kernel_take_events(json_t *events);
+/* Appends those that wait to @list. Any that did not fit leave a gap in the sequence numbers. */
+void cqs_kernel_take_events(struct cqs_pool *pool, const struct cqs_type *type, void *list);
+
+struct nlattr;
+typedef void cqs_reply_fn(struct nlattr *first, int len, void *context);
+
+/* As cqs_kernel_try(), but gives each reply's attributes to @take, which may not call the module. */
+int cqs_kernel_converse(enum cqs_command command, int flags, const struct cqs_request *request,
+			cqs_reply_fn *take, void *context);
+
+/* The reply; and the numbers, flags and strings of @request. */
+json_t *cqs_kernel_call(enum cqs_command command, const struct cqs_request *request);
+json_t *cqs_request_describe(const struct cqs_request *request);
 
 #endif

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdint.h>
+#include <string.h>
 
 #include "model/counters.h"
+
+/* Every capture has the counters up to this one. */
+#define LAST_OF_FIRST_RELEASE CQS_UNTRACKED
 
 const char *const cqs_counter_keys[CQS_NR_COUNTERS] = {
 #define X(name, key, help) key,
@@ -9,169 +13,200 @@ const char *const cqs_counter_keys[CQS_NR_COUNTERS] = {
 #undef X
 };
 
-/* Past the end, one that sorts last. */
-static struct cqs_bucket bucket_at(const json_t *histogram, size_t index)
-{
-	const json_t *pair = json_array_get(json_object_get(histogram, "buckets"), index);
+const struct cqs_type cqs_count_type = CQS_TYPE(cqs_count,
+						CQS_VALUE(cqs_count, name, "name", CQS_A_NAME),
+						CQS_VALUE(cqs_count, count, "count", CQS_A_COUNT));
 
-	if (!pair)
-		return (struct cqs_bucket){ UINT64_MAX, 0 };
-	return (struct cqs_bucket){ json_integer_value(json_array_get(pair, 0)),
-				    json_integer_value(json_array_get(pair, 1)) };
-}
+const struct cqs_type cqs_histogram_type =
+	CQS_TYPE(cqs_histogram, CQS_VALUE(cqs_histogram, sum, "sum", CQS_A_SUM),
+		 CQS_VALUE(cqs_histogram, max, "max", CQS_A_MAX),
+		 CQS_VALUE(cqs_histogram, buckets, "buckets", CQS_A_BUCKETS));
 
-static size_t nr_buckets(const json_t *histogram)
-{
-	return json_array_size(json_object_get(histogram, "buckets"));
-}
+const struct cqs_type cqs_latency_type =
+	CQS_TYPE(cqs_latency, CQS_VALUE(cqs_latency, count, "count", 0),
+		 CQS_VALUE(cqs_latency, p50, "p50", 0), CQS_VALUE(cqs_latency, p99, "p99", 0),
+		 CQS_VALUE(cqs_latency, p999, "p999", 0), CQS_VALUE(cqs_latency, max, "max", 0));
+
+#define X(name, key, help)                                           \
+	CQS_VALUE(cqs_outcomes, of[CQS_##name], key, CQS_##name + 1, \
+		  CQS_##name <= LAST_OF_FIRST_RELEASE ? CQS_REQUIRED : 0),
+static const struct cqs_type cqs_outcomes_type = {
+	sizeof(struct cqs_outcomes),
+	(const struct cqs_field[CQS_NR_COUNTERS + 1]){ CQS_COUNTERS(X) },
+};
+#undef X
+
+const struct cqs_type cqs_counters_type =
+	CQS_TYPE(cqs_counters, CQS_MAP(cqs_counters, posted, "posted", CQS_A_POSTED, cqs_count),
+		 CQS_INLINE(cqs_counters, outcomes, CQS_A_COUNTERS, cqs_outcomes),
+		 CQS_OBJECT(cqs_counters, histogram, "histogram", CQS_A_LATENCY, cqs_histogram,
+			    CQS_CAPTURE_ONLY),
+		 CQS_OBJECT(cqs_counters, latency, "latency_ns", 0, cqs_latency));
 
 static u64 combine(u64 a, u64 b, bool subtract)
 {
 	return subtract ? a - MIN(a, b) : a + b;
 }
 
-static json_t *merge(const json_t *a, const json_t *b, bool subtract)
+/* Past the end, one that sorts last. */
+static struct cqs_bucket bucket_at(const struct cqs_histogram *histogram, size_t index)
 {
-	json_t *buckets = json_array();
+	return index < histogram->buckets.nr ? histogram->buckets.at[index] :
+					       (struct cqs_bucket){ UINT64_MAX, 0 };
+}
 
-	for (size_t i = 0, j = 0; i < nr_buckets(a) || j < nr_buckets(b);) {
+static struct cqs_histogram merge(struct cqs_pool *pool, const struct cqs_histogram *a,
+				  const struct cqs_histogram *b, bool subtract)
+{
+	struct cqs_histogram merged = { combine(a->sum, b->sum, subtract),
+					MAX(a->max, subtract ? 0 : b->max) };
+
+	for (size_t i = 0, j = 0; i < a->buckets.nr || j < b->buckets.nr;) {
 		struct cqs_bucket left = bucket_at(a, i), right = bucket_at(b, j);
 		u64 ns = MIN(left.ns, right.ns), count;
 
 		count = combine(left.ns == ns ? left.count : 0, right.ns == ns ? right.count : 0,
 				subtract);
 		if (count)
-			json_array_append_new(buckets, json_pack("[II]", ns, count));
+			*cqs_list_add(pool, &merged.buckets) = (struct cqs_bucket){ ns, count };
 		i += left.ns == ns;
 		j += right.ns == ns;
 	}
-	return json_pack("{sIsIso}", "sum",
-			 combine(cqs_number(a, "sum"), cqs_number(b, "sum"), subtract), "max",
-			 MAX(cqs_number(a, "max"), subtract ? 0 : cqs_number(b, "max")), "buckets",
-			 buckets);
+	return merged;
 }
 
-json_t *cqs_histogram_sum(const json_t *a, const json_t *b)
+struct cqs_histogram cqs_histogram_sum(struct cqs_pool *pool, const struct cqs_histogram *a,
+				       const struct cqs_histogram *b)
 {
-	return merge(a, b, false);
+	return merge(pool, a, b, false);
 }
 
 /* Unless the exact maximum is a new one, the highest bucket must stand for it. */
-json_t *cqs_histogram_since(const json_t *now, const json_t *before)
+struct cqs_histogram cqs_histogram_since(struct cqs_pool *pool, const struct cqs_histogram *now,
+					 const struct cqs_histogram *before)
 {
-	json_t *histogram = merge(now, before, true);
-	size_t nr = nr_buckets(histogram);
-	u64 max = cqs_number(now, "max");
+	struct cqs_histogram since = merge(pool, now, before, true);
+	size_t nr = since.buckets.nr;
 
-	if (max == cqs_number(before, "max"))
-		cqs_set_number(histogram, "max",
-			       nr ? MIN(max, bucket_at(histogram, nr - 1).ns) : 0);
-	return histogram;
+	if (now->max == before->max)
+		since.max = nr ? MIN(now->max, since.buckets.at[nr - 1].ns) : 0;
+	return since;
 }
 
-u64 cqs_histogram_up_to(const json_t *histogram, u64 ns)
+u64 cqs_histogram_up_to(const struct cqs_histogram *histogram, u64 ns)
 {
 	u64 count = 0;
 
-	for (size_t i = 0; i < nr_buckets(histogram) && bucket_at(histogram, i).ns <= ns; i++)
-		count += bucket_at(histogram, i).count;
+	cqs_list_for_each(bucket, &histogram->buckets)
+		count += bucket->ns <= ns ? bucket->count : 0;
 	return count;
 }
 
-static u64 quantile(const json_t *histogram, u64 count, unsigned int per_mille)
+static u64 quantile(const struct cqs_histogram *histogram, u64 count, unsigned int per_mille)
 {
 	u64 rank = ((__uint128_t)count * per_mille + 999) / 1000, seen = 0;
 
-	for (size_t i = 0; i < nr_buckets(histogram); i++) {
-		seen += bucket_at(histogram, i).count;
+	cqs_list_for_each(bucket, &histogram->buckets) {
+		seen += bucket->count;
 		if (seen >= rank)
-			return MIN(bucket_at(histogram, i).ns, cqs_number(histogram, "max"));
+			return MIN(bucket->ns, histogram->max);
 	}
 	return 0;
 }
 
-void cqs_counters_summarize(json_t *row)
+struct cqs_latency cqs_histogram_latency(const struct cqs_histogram *histogram)
 {
-	const json_t *histogram = json_object_get(row, "histogram");
 	u64 count = cqs_histogram_up_to(histogram, UINT64_MAX);
 
-	json_object_set_new(
-		row, "latency_ns",
-		json_pack("{sIsIsIsIsI}", "count", count, "p50", quantile(histogram, count, 500),
-			  "p99", quantile(histogram, count, 990), "p999",
-			  quantile(histogram, count, 999), "max", cqs_number(histogram, "max")));
+	return (struct cqs_latency){ count, quantile(histogram, count, 500),
+				     quantile(histogram, count, 990),
+				     quantile(histogram, count, 999), histogram->max };
 }
 
-static void combine_key(json_t *into, const json_t *other, const char *key, bool subtract)
+u64 cqs_counts_sum(const struct cqs_counts *counts)
 {
-	cqs_set_number(into, key, combine(cqs_number(into, key), cqs_number(other, key), subtract));
-}
-
-static void combine_posted(json_t *into, const json_t *other, bool subtract)
-{
-	json_t *posted = json_object_get(other, "posted"), *count;
-	const char *opcode;
-
-	json_object_foreach(posted, opcode, count)
-		combine_key(json_object_get(into, "posted"), posted, opcode, subtract);
-}
-
-void cqs_counters_add(json_t *sum, const json_t *row)
-{
-	combine_posted(sum, row, false);
-	for (int i = 0; i < CQS_NR_COUNTERS; i++)
-		combine_key(sum, row, cqs_counter_keys[i], false);
-	json_object_set_new(sum, "histogram",
-			    cqs_histogram_sum(json_object_get(sum, "histogram"),
-					      json_object_get(row, "histogram")));
-	cqs_counters_summarize(sum);
-}
-
-json_t *cqs_counters_zero(void)
-{
-	json_t *row = json_pack("{s{}}", "posted");
-
-	cqs_counters_add(row, NULL);
-	return row;
-}
-
-u64 cqs_counters_posted(const json_t *row)
-{
-	const char *opcode;
-	json_t *count;
 	u64 sum = 0;
 
-	json_object_foreach(json_object_get(row, "posted"), opcode, count)
-		sum += json_integer_value(count);
+	cqs_list_for_each(each, counts)
+		sum += each->count;
 	return sum;
 }
 
+u64 cqs_counts_get(const struct cqs_counts *counts, const char *name)
+{
+	cqs_list_for_each(each, counts) {
+		if (!strcmp(each->name, name))
+			return each->count;
+	}
+	return 0;
+}
+
+/* Only a sum takes names from @b. */
+static struct cqs_counts merge_counts(struct cqs_pool *pool, const struct cqs_counts *a,
+				      const struct cqs_counts *b, bool subtract)
+{
+	struct cqs_counts merged = {};
+
+	for (size_t i = 0, j = 0; i < a->nr || j < b->nr;) {
+		int order = i == a->nr ? 1 : j == b->nr ? -1 : strcmp(a->at[i].name, b->at[j].name);
+		struct cqs_count count = order <= 0 ? a->at[i] : b->at[j];
+
+		if (!order)
+			count.count = combine(count.count, b->at[j].count, subtract);
+		if (order <= 0 || !subtract)
+			*cqs_list_add(pool, &merged) = count;
+		i += order <= 0;
+		j += order >= 0;
+	}
+	return merged;
+}
+
+struct cqs_counters cqs_counters_zero(void)
+{
+	struct cqs_counters zero = {};
+
+	for (int i = 0; i < CQS_NR_COUNTERS; i++)
+		zero.outcomes.of[i].is_known = true;
+	return zero;
+}
+
+void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,
+		      const struct cqs_counters *more)
+{
+	sum->posted = merge_counts(pool, &sum->posted, &more->posted, false);
+	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
+		struct cqs_optional_number *count = &sum->outcomes.of[i];
+
+		count->is_known &= more->outcomes.of[i].is_known;
+		count->value = count->is_known ? count->value + cqs_counter(more, i) : 0;
+	}
+	sum->histogram = cqs_histogram_sum(pool, &sum->histogram, &more->histogram);
+	sum->latency = cqs_histogram_latency(&sum->histogram);
+}
+
 /* A reset in the middle of a reading shows only in this way. */
-static bool has_fallen(const json_t *now, const json_t *before)
+static bool has_fallen(const struct cqs_counters *now, const struct cqs_counters *before)
 {
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
-		const char *key = cqs_counter_keys[i];
-
-		if (i != CQS_PENDING && cqs_number(now, key) < cqs_number(before, key))
+		if (i != CQS_PENDING && cqs_counter(now, i) < cqs_counter(before, i))
 			return true;
 	}
 	return false;
 }
 
-json_t *cqs_counters_since(const json_t *now, const json_t *before)
+struct cqs_counters cqs_counters_since(struct cqs_pool *pool, const struct cqs_counters *now,
+				       const struct cqs_counters *before)
 {
-	json_t *row = json_deep_copy(now);
+	struct cqs_counters since = *now;
 
 	if (!before || has_fallen(now, before))
-		return row;
-	combine_posted(row, before, true);
+		return since;
+	since.posted = merge_counts(pool, &now->posted, &before->posted, true);
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
 		if (i != CQS_PENDING)
-			combine_key(row, before, cqs_counter_keys[i], true);
+			since.outcomes.of[i].value -= cqs_counter(before, i);
 	}
-	json_object_set_new(row, "histogram",
-			    cqs_histogram_since(json_object_get(now, "histogram"),
-						json_object_get(before, "histogram")));
-	cqs_counters_summarize(row);
-	return row;
+	since.histogram = cqs_histogram_since(pool, &now->histogram, &before->histogram);
+	since.latency = cqs_histogram_latency(&since.histogram);
+	return since;
 }

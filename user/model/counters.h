@@ -1,30 +1,70 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Arithmetic on rows: objects with "posted", the counters and "histogram". That has "sum", "max"
- * and "buckets", which are [ns, count] in rising order.
- */
+/* Counts of work requests and their latency, and arithmetic on them. */
 #ifndef CQS_COUNTERS_H
 #define CQS_COUNTERS_H
 
-#include "cqscope.h"
-#include "util/json.h"
+#include "model/fields.h"
 
+struct cqs_count {
+	const char *name;
+	u64 count;
+};
+
+/* By name. */
+struct cqs_counts {
+	struct cqs_count *at;
+	size_t nr;
+};
+
+struct cqs_histogram {
+	u64 sum;
+	u64 max;
+	struct cqs_buckets buckets; /* in rising order */
+};
+
+struct cqs_latency {
+	u64 count, p50, p99, p999, max;
+};
+
+/* By enum cqs_counter. A capture lacks those that were added after it was made. */
+struct cqs_outcomes {
+	struct cqs_optional_number of[CQS_NR_COUNTERS];
+};
+
+struct cqs_counters {
+	struct cqs_counts posted; /* by opcode */
+	struct cqs_outcomes outcomes;
+	struct cqs_histogram histogram;
+	struct cqs_latency latency;
+};
+
+extern const struct cqs_type cqs_count_type, cqs_histogram_type, cqs_latency_type,
+	cqs_counters_type;
 extern const char *const cqs_counter_keys[CQS_NR_COUNTERS];
 
-json_t *cqs_counters_zero(void);
-u64 cqs_counters_posted(const json_t *row);
-void cqs_counters_add(json_t *sum, const json_t *row);
+static inline u64 cqs_counter(const struct cqs_counters *counters, enum cqs_counter counter)
+{
+	return counters->outcomes.of[counter].value;
+}
 
-/* A copy of @now that counts only what followed @before, which may be NULL. */
-json_t *cqs_counters_since(const json_t *now, const json_t *before);
+u64 cqs_counts_sum(const struct cqs_counts *counts);
+u64 cqs_counts_get(const struct cqs_counts *counts, const char *name);
 
-/* Sets "latency_ns" from "histogram". */
-void cqs_counters_summarize(json_t *row);
+struct cqs_counters cqs_counters_zero(void);
+void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,
+		      const struct cqs_counters *more);
 
-json_t *cqs_histogram_sum(const json_t *a, const json_t *b);
-json_t *cqs_histogram_since(const json_t *now, const json_t *before);
+/* What followed @before, which may be NULL. It shares names with @now. */
+struct cqs_counters cqs_counters_since(struct cqs_pool *pool, const struct cqs_counters *now,
+				       const struct cqs_counters *before);
+
+struct cqs_histogram cqs_histogram_sum(struct cqs_pool *pool, const struct cqs_histogram *a,
+				       const struct cqs_histogram *b);
+struct cqs_histogram cqs_histogram_since(struct cqs_pool *pool, const struct cqs_histogram *now,
+					 const struct cqs_histogram *before);
 
 /* How many samples were at most @ns. */
-u64 cqs_histogram_up_to(const json_t *histogram, u64 ns);
+u64 cqs_histogram_up_to(const struct cqs_histogram *histogram, u64 ns);
+struct cqs_latency cqs_histogram_latency(const struct cqs_histogram *histogram);
 
 #endif

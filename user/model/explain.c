@@ -62,22 +62,22 @@ static const char *look_up(const struct meaning *meanings, const char *name)
 	return "The device gave a code that has no usual meaning. Look it up, with vendor_err, in the driver's source or the vendor's manual.";
 }
 
-static const char *meaning_of(const json_t *incident)
+static const char *meaning_of(const struct cqs_incident *incident)
 {
-	const char *kind = cqs_string(incident, "kind");
+	const char *kind = incident->kind;
 
 	if (!strcmp(kind, "error"))
-		return look_up(statuses, cqs_string(json_object_get(incident, "cause"), "status"));
+		return look_up(statuses, incident->cause ? incident->cause->status : "");
 	if (!strcmp(kind, "event"))
-		return look_up(events, cqs_string(incident, "event"));
+		return look_up(events, incident->event ?: "");
 	if (!strcmp(kind, "teardown"))
 		return "Local code moved a working QP to the error state, as in an orderly shutdown, and its flushes follow from that. If nobody meant to close it, the chain shows who decided to.";
 	return "No local cause was seen: the QP was in the error state before any completion failed or local code closed it. Look at the peer's records and at the last requests. Some drivers report a faulty request only as a flush, and an error that is polled late will update this record.";
 }
 
-char *cqs_explain(const json_t *incident)
+char *cqs_explain(const struct cqs_incident *incident)
 {
-	u64 peer = cqs_number(incident, "peer_incident");
+	u64 peer = incident->peer_incident.value;
 
 	if (peer)
 		return cqs_format("%s The other end is incident %llu.", meaning_of(incident), peer);

@@ -2,9 +2,9 @@
 #ifndef CQS_EXPLAIN_H
 #define CQS_EXPLAIN_H
 
-#include "util/json.h"
+#include "model/incident.h"
 
 /* What an incident usually means, and where to look. */
-char *cqs_explain(const json_t *incident);
+char *cqs_explain(const struct cqs_incident *incident);
 
 #endif

@@ -3,44 +3,46 @@
 
 #include "model/tree.h"
 
-static json_t *member(json_t *object, const char *key)
+struct cqs_tree *cqs_tree_branch(struct cqs_pool *pool, struct cqs_tree *tree, const char *label)
 {
-	if (!json_object_get(object, key))
-		json_object_set_new_nocheck(object, key, json_object());
-	return json_object_get(object, key);
-}
+	const char *kept = cqs_pool_text(pool, label);
+	struct cqs_tree **branch =
+		(struct cqs_tree **)cqs_pool_slot(pool, tree, &kept, sizeof(kept));
 
-void cqs_tree_add(json_t *tree, json_t *path, u64 weight)
-{
-	const json_t *label;
-
-	cqs_set_number(tree, "weight", cqs_number(tree, "weight") + weight);
-	cqs_for_each(label, path) {
-		tree = member(member(tree, "children"), json_string_value(label));
-		cqs_set_number(tree, "weight", cqs_number(tree, "weight") + weight);
+	if (!*branch) {
+		*branch = cqs_pool_alloc(pool, sizeof(**branch));
+		(*branch)->label = kept;
+		*cqs_list_add(pool, &tree->branches) = *branch;
 	}
-	json_decref(path);
+	return *branch;
 }
 
-static int heaviest_first(const json_t *a, const json_t *b)
+void cqs_tree_add(struct cqs_pool *pool, struct cqs_tree *tree, struct cqs_labels path, u64 weight)
 {
-	u64 left = cqs_number(a, "weight"), right = cqs_number(b, "weight");
-
-	return (left < right) - (left > right) ?:
-		       strcmp(cqs_string(a, "label"), cqs_string(b, "label"));
-}
-
-json_t *cqs_tree_branches(const json_t *node)
-{
-	json_t *branches = json_array(), *child;
-	const char *label;
-
-	json_object_foreach(json_object_get(node, "children"), label, child) {
-		json_t *branch = json_copy(child);
-
-		json_object_set_new(branch, "label", json_string_nocheck(label));
-		json_array_append_new(branches, branch);
+	tree->weight += weight;
+	cqs_list_for_each(label, &path) {
+		tree = cqs_tree_branch(pool, tree, *label);
+		tree->weight += weight;
 	}
-	cqs_json_sort(branches, heaviest_first);
-	return branches;
+}
+
+static int by_label(const void *left, const void *right)
+{
+	const struct cqs_tree *const *a = left, *const *b = right;
+
+	return strcmp((*a)->label, (*b)->label);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+	const struct cqs_tree *const *a = left, *const *b = right;
+
+	return cqs_compare_numbers((*b)->weight, (*a)->weight) ?: by_label(a, b);
+}
+
+void cqs_tree_sort(struct cqs_tree *tree, bool by_weight)
+{
+	cqs_list_sort(&tree->branches, by_weight ? heaviest_first : by_label);
+	cqs_list_for_each(branch, &tree->branches)
+		cqs_tree_sort(*branch, by_weight);
 }

@@ -2,6 +2,7 @@
 /* The tree grows from the innermost frames, and is indented only where chains part. */
 #include <langinfo.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -110,33 +111,28 @@ static void print_line(const struct view *view, const struct level *level, const
 	print_fitted(label, room - nr * STEP_WIDTH);
 }
 
-static void print_branches(const struct view *view, const json_t *node, const json_t *branches,
+static void print_branches(const struct view *view, const struct cqs_tree *node,
 			   const struct level *outer);
 
-static void print_node(const struct view *view, const json_t *node, const struct level *level,
-		       bool begins)
+static void print_node(const struct view *view, const struct cqs_tree *node,
+		       const struct level *level, bool begins)
 {
-	json_t *branches = cqs_tree_branches(node), *first = json_array_get(branches, 0);
-	u64 weight = cqs_number(node, "weight");
-
-	print_line(view, level, begins ? &weight : NULL, cqs_string(node, "label"));
-	if (level->depth && json_array_size(branches) == 1 && cqs_number(first, "weight") == weight)
-		print_node(view, first, level, false);
-	else if (first)
-		print_branches(view, node, branches, level);
-	json_decref(branches);
+	print_line(view, level, begins ? &node->weight : NULL, node->label);
+	if (level->depth && node->branches.nr == 1 && node->branches.at[0]->weight == node->weight)
+		print_node(view, node->branches.at[0], level, false);
+	else if (node->branches.nr)
+		print_branches(view, node, level);
 }
 
-static void print_branches(const struct view *view, const json_t *node, const json_t *branches,
+static void print_branches(const struct view *view, const struct cqs_tree *node,
 			   const struct level *outer)
 {
 	struct level level = { outer, outer ? outer->depth + 1 : 0 };
-	u64 ending = cqs_number(node, "weight"), small = 0;
-	size_t nr = json_array_size(branches), nr_small = 0;
-	const json_t *branch;
+	size_t nr = node->branches.nr, nr_small = 0;
+	u64 ending = node->weight, small = 0;
 
-	cqs_for_each(branch, branches) {
-		u64 weight = cqs_number(branch, "weight");
+	cqs_list_for_each(branch, &node->branches) {
+		u64 weight = (*branch)->weight;
 
 		ending -= weight;
 		if (share_of(view, weight) < view->min_share) {
@@ -146,7 +142,7 @@ static void print_branches(const struct view *view, const json_t *node, const js
 	}
 	for (size_t i = 0; i < nr - nr_small; i++) {
 		level.is_last = i + 1 == nr && !ending;
-		print_node(view, json_array_get(branches, i), &level, true);
+		print_node(view, node->branches.at[i], &level, true);
 	}
 	if (nr_small) {
 		char *label = cqs_format("(%zu below --min-share %g)", nr_small, view->min_share);
@@ -160,44 +156,53 @@ static void print_branches(const struct view *view, const json_t *node, const js
 		print_line(view, &level, &ending, "(no further caller)");
 }
 
-static void add_lines(json_t *path, const char *prefix, const json_t *holder)
+static void add_lines(struct cqs_pool *pool, struct cqs_labels *path, const struct cqs_stack *stack)
 {
-	json_t *origin = cqs_chain_origin(holder), *lines = cqs_frames_lines(holder);
-	const char *device = cqs_string(holder, "device");
+	char *line;
 
-	json_array_append_new(path, json_sprintf("%s%s%s%s", prefix, json_string_value(origin),
-						 *device ? " on " : "", device));
-	if (!*prefix || json_array_size(json_object_get(holder, "frames")))
-		json_array_extend(path, lines);
-	json_decref(lines);
-	json_decref(origin);
+	for (size_t at = 0; (line = cqs_frames_line(stack, at)); at++) {
+		*cqs_list_add(pool, path) = cqs_pool_text(pool, line);
+		free(line);
+	}
 }
 
-static json_t *grow(const json_t *chains)
+static struct cqs_labels path_of(struct cqs_pool *pool, const struct cqs_chain *chain)
 {
-	json_t *tree = json_object();
-	const json_t *chain;
+	const char *device = chain->device ?: "";
+	struct cqs_labels path = {};
 
-	cqs_for_each(chain, chains) {
-		json_t *path = json_array();
+	*cqs_list_add(pool, &path) = cqs_pool_format(pool, "%s%s%s", cqs_chain_origin(pool, chain),
+						     *device ? " on " : "", device);
+	add_lines(pool, &path, &chain->stack);
+	if (!chain->waker)
+		return path;
+	*cqs_list_add(pool, &path) =
+		cqs_pool_format(pool, "-- woken by %s", cqs_waker_origin(chain->waker));
+	if (cqs_stack_depth(&chain->waker->stack))
+		add_lines(pool, &path, &chain->waker->stack);
+	return path;
+}
 
-		add_lines(path, "", chain);
-		if (json_is_object(json_object_get(chain, "waker")))
-			add_lines(path, "-- woken by ", json_object_get(chain, "waker"));
-		cqs_tree_add(tree, path, cqs_chain_weight(chain));
-	}
+static struct cqs_tree *grow(struct cqs_pool *pool, const struct cqs_chain_list *chains)
+{
+	struct cqs_tree *tree = cqs_pool_alloc(pool, sizeof(*tree));
+
+	cqs_list_for_each(chain, chains)
+		cqs_tree_add(pool, tree, path_of(pool, chain), cqs_chain_weight(chain));
+	cqs_tree_sort(tree, true);
 	return tree;
 }
 
-static void print_source(const char *name, const json_t *chains, double min_share)
+static void print_source(struct cqs_pool *pool, const struct cqs_chain_list *chains,
+			 double min_share)
 {
-	struct cqs_chain_source source = cqs_chain_source(name);
-	json_t *tree = grow(chains), *branches = cqs_tree_branches(tree);
+	struct cqs_chain_source source = cqs_chain_source(chains->at->source);
+	const struct cqs_tree *tree = grow(pool, chains);
 	struct view view = {
 		.art = strcmp(nl_langinfo(CODESET), "UTF-8") ? &ascii : &unicode,
 		.unit = source.is_timed ? CQS_TIME : CQS_COUNT,
 		.width = terminal_width(),
-		.total = cqs_number(tree, "weight"),
+		.total = tree->weight,
 		.min_share = min_share < 0 && source.is_profile ? PROFILE_SHARE : min_share,
 	};
 	struct cqs_text total = cqs_units_show(view.unit, view.total);
@@ -207,22 +212,20 @@ static void print_source(const char *name, const json_t *chains, double min_shar
 	printf("%s: %s\n", source.title, total.text);
 	printf("%*s %*s  CHAIN, callers below\n", view.weight_width,
 	       source.is_timed ? "TIME" : "COUNT", SHARE_WIDTH, "SHARE");
-	print_branches(&view, tree, branches, NULL);
-	json_decref(branches);
-	json_decref(tree);
+	print_branches(&view, tree, NULL);
 }
 
-void cqs_chain_tree_print(const json_t *chains, double min_share)
+void cqs_chain_tree_print(const struct cqs_chain_list *chains, double min_share)
 {
-	json_t *groups = cqs_chains_by_source(chains), *group;
-	const char *name, *gap = "";
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_chain_groups groups = cqs_chains_by_source(pool, chains);
 
-	json_object_foreach(groups, name, group) {
-		fputs(gap, stdout);
-		print_source(name, group, min_share);
-		gap = "\n";
+	cqs_list_for_each(group, &groups) {
+		if (group != groups.at)
+			putchar('\n');
+		print_source(pool, group, min_share);
 	}
-	if (!*gap)
+	if (!groups.nr)
 		puts("No call chains.");
-	json_decref(groups);
+	cqs_pool_free(pool);
 }

@@ -2,12 +2,12 @@
 #ifndef CQS_CHAIN_TREE_H
 #define CQS_CHAIN_TREE_H
 
-#include "util/json.h"
+#include "model/chain.h"
 
 /* As @min_share: what suits the source. */
 #define CQS_DEFAULT_SHARE (-1.0)
 
 /* A tree for each source. Branches below @min_share percent are summed up in one line. */
-void cqs_chain_tree_print(const json_t *chains, double min_share);
+void cqs_chain_tree_print(const struct cqs_chain_list *chains, double min_share);
 
 #endif

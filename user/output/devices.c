@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "output/devices.h"
 
-char *cqs_devices_text(const json_t *status, bool only_watched)
+char *cqs_devices_text(const struct cqs_status *status, bool only_watched)
 {
 	const char *gap = "";
-	const json_t *device;
 	size_t len;
 	char *text;
 	FILE *out = cqs_must(open_memstream(&text, &len));
 
-	cqs_for_each(device, json_object_get(status, "devices")) {
-		if (cqs_flag(device, "watched") || !only_watched) {
-			fprintf(out, "%s%s", gap, cqs_string(device, "device"));
+	cqs_list_for_each(device, &status->devices) {
+		if (device->watched || !only_watched) {
+			fprintf(out, "%s%s", gap, device->name);
 			gap = ", ";
 		}
 	}
@@ -21,7 +21,7 @@ char *cqs_devices_text(const json_t *status, bool only_watched)
 	return text;
 }
 
-void cqs_devices_print(const json_t *status)
+void cqs_devices_print(const struct cqs_status *status)
 {
 	char *names = cqs_devices_text(status, true);
 

@@ -2,12 +2,12 @@
 #ifndef CQS_DEVICES_H
 #define CQS_DEVICES_H
 
-#include "util/json.h"
+#include "model/stat.h"
 
-/* The names of the "devices" of @status, or only of the watched ones; "" if there are none. */
-char *cqs_devices_text(const json_t *status, bool only_watched);
+/* The names of the devices of @status, or only of the watched ones; "" if there are none. */
+char *cqs_devices_text(const struct cqs_status *status, bool only_watched);
 
 /* Says which are watched. */
-void cqs_devices_print(const json_t *status);
+void cqs_devices_print(const struct cqs_status *status);
 
 #endif

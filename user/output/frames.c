@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "output/frames.h"
 
-struct cqs_position cqs_frame_position(const json_t *frame)
+struct cqs_position cqs_frame_position(const struct cqs_frame *frame)
 {
-	u64 line = cqs_number(frame, "line"), column = cqs_number(frame, "column");
-	u64 instance = cqs_number(frame, "instance");
+	u64 line = frame->line.value, column = frame->column.value;
+	u64 instance = frame->instance.value;
 	struct cqs_position position = {};
 	char *end = position.text;
 
@@ -20,73 +21,66 @@ struct cqs_position cqs_frame_position(const json_t *frame)
 	return position;
 }
 
-static void put_function(FILE *out, const json_t *frame)
+static void put_function(FILE *out, const struct cqs_frame *frame)
 {
-	const char *symbol = cqs_string(frame, "symbol"), *module = cqs_string(frame, "module");
+	const char *symbol = frame->symbol ?: "", *module = frame->module;
 
-	fputs(cqs_string(frame, "function"), out);
-	if (cqs_flag(frame, "inlined")) {
+	fputs(frame->function, out);
+	if (frame->inlined) {
 		fputs(" (inlined)", out);
 		return;
 	}
 	if (*symbol)
-		fprintf(out, " (%s+%#llx)", symbol, cqs_number(frame, "offset"));
-	else if (cqs_number(frame, "offset"))
-		fprintf(out, "+%#llx", cqs_number(frame, "offset"));
+		fprintf(out, " (%s+%#llx)", symbol, frame->offset);
+	else if (frame->offset)
+		fprintf(out, "+%#llx", frame->offset);
 	if (*module && *module != '[' && strcmp(module, "vmlinux") != 0)
-		fprintf(out, " [%s%s]", module, cqs_flag(frame, "gone") ? ", unloaded" : "");
+		fprintf(out, " [%s%s]", module, frame->gone ? ", unloaded" : "");
 }
 
-char *cqs_frame_text(const json_t *frame)
+char *cqs_frame_text(const struct cqs_frame *frame)
 {
 	char *raw, *text;
 	size_t len;
 	FILE *out = cqs_must(open_memstream(&raw, &len));
 
 	put_function(out, frame);
-	if (cqs_number(frame, "line"))
-		fprintf(out, " %s:%s", basename(cqs_string(frame, "file")),
-			cqs_frame_position(frame).text);
+	if (frame->line.value)
+		fprintf(out, " %s:%s", basename(frame->file ?: ""), cqs_frame_position(frame).text);
 	fclose(out);
 	text = cqs_printable(raw);
 	free(raw);
 	return text;
 }
 
-json_t *cqs_frames_lines(const json_t *holder)
+char *cqs_frames_line(const struct cqs_stack *stack, size_t at)
 {
-	json_t *lines = json_array();
-	const json_t *frame;
+	size_t depth = cqs_stack_depth(stack);
 
-	cqs_for_each(frame, json_object_get(holder, "frames")) {
-		char *text = cqs_frame_text(frame);
+	if (at < depth)
+		return cqs_frame_text(cqs_stack_frame(stack, at));
+	if (at == depth && stack->truncated)
+		return cqs_format("(truncated)");
+	return at ? NULL : cqs_format("(no chain was kept)");
+}
 
-		json_array_append_new(lines, json_string_nocheck(text));
-		free(text);
+void cqs_frames_print(int indent, const struct cqs_stack *stack)
+{
+	char *line;
+
+	for (size_t at = 0; (line = cqs_frames_line(stack, at)); at++) {
+		printf("%*s%s\n", indent, "", line);
+		free(line);
 	}
-	if (cqs_flag(holder, "truncated"))
-		json_array_append_new(lines, json_string("(truncated)"));
-	if (!json_array_size(lines))
-		json_array_append_new(lines, json_string("(no chain was kept)"));
-	return lines;
 }
 
-void cqs_frames_print(int indent, const json_t *holder)
+const char *cqs_frames_poster(const struct cqs_stack *stack)
 {
-	json_t *lines = cqs_frames_lines(holder), *line;
+	const struct cqs_frame *frame;
 
-	cqs_for_each(line, lines)
-		printf("%*s%s\n", indent, "", json_string_value(line));
-	json_decref(lines);
-}
-
-const char *cqs_frames_poster(const json_t *request)
-{
-	const json_t *frame;
-
-	cqs_for_each(frame, json_object_get(request, "frames")) {
-		if (!cqs_flag(frame, "inlined"))
-			return cqs_string(frame, "function");
+	for (size_t at = 0; (frame = cqs_stack_frame(stack, at)); at++) {
+		if (!frame->inlined)
+			return frame->function;
 	}
 	return "-";
 }

@@ -9,96 +9,88 @@
 
 #define INDENT 2
 
-static char *what_happened(const json_t *incident)
+static char *what_happened(const struct cqs_incident *incident)
 {
-	const json_t *cause = json_object_get(incident, "cause");
-	const char *kind = cqs_string(incident, "kind"), *opcode = cqs_string(cause, "opcode");
+	const struct cqs_cause *cause = incident->cause;
+	const char *kind = incident->kind;
 
-	if (!strcmp(kind, "error"))
-		return cqs_format("error: %s on %s", cqs_string(cause, "status"),
-				  *opcode ? opcode : "a request from before the watch");
+	if (!strcmp(kind, "error") && cause)
+		return cqs_format("error: %s on %s", cause->status,
+				  cause->opcode ?: "a request from before the watch");
 	if (!strcmp(kind, "event"))
-		return cqs_format("event: %s", cqs_string(incident, "event"));
+		return cqs_format("event: %s", incident->event ?: "");
 	return cqs_format("%s%s", kind, strcmp(kind, "unknown") ? "" : ": no local cause seen");
 }
 
-char *cqs_incident_headline(const json_t *incident)
+char *cqs_incident_headline(const struct cqs_incident *incident)
 {
 	char *what = what_happened(incident);
-	char *line = cqs_format("%s on %s QP %llu: %s, %llu flushed", cqs_string(incident, "owner"),
-				cqs_string(incident, "device"), cqs_number(incident, "qpn"), what,
-				cqs_number(incident, "flushed"));
+	char *line = cqs_format("%s on %s QP %llu: %s, %llu flushed", incident->queue.owner,
+				incident->queue.device, incident->queue.qpn.value, what,
+				incident->flushed);
 
 	free(what);
 	return line;
 }
 
 /* An attempt lasts 4.096 us times two to the power of the QP's timeout. */
-static void print_connection(const json_t *connection)
+static void print_connection(const struct cqs_connection *connection)
 {
-	u64 timeout = cqs_number(connection, "timeout") % 32;
+	u64 timeout = connection->timeout % 32;
 
-	printf("  Connection  %s to %s, peer QP %llu\n", cqs_string(connection, "local_address"),
-	       cqs_string(connection, "remote_address"), cqs_number(connection, "peer_qpn"));
+	printf("  Connection  %s to %s, peer QP %llu\n", connection->local_address,
+	       connection->remote_address, connection->peer_qpn);
 	printf("  Retries     retry_cnt %llu, timeout %llu (%s), rnr_retry %llu%s, min_rnr_timer %llu\n",
-	       cqs_number(connection, "retry_cnt"), timeout,
-	       timeout ? cqs_time_text(4096ULL << timeout) : "none",
-	       cqs_number(connection, "rnr_retry"),
-	       cqs_number(connection, "rnr_retry") == 7 ? " (for ever)" : "",
-	       cqs_number(connection, "min_rnr_timer"));
+	       connection->retry_cnt, timeout, timeout ? cqs_time_text(4096ULL << timeout) : "none",
+	       connection->rnr_retry, connection->rnr_retry == 7 ? " (for ever)" : "",
+	       connection->min_rnr_timer);
 }
 
-static void print_last_requests(const json_t *requests)
+static void print_last_requests(const struct cqs_incident *incident)
 {
-	const json_t *request;
-
-	if (json_array_size(requests))
+	if (incident->last_requests.nr)
 		puts("  Last requests, oldest first (* is signalled)");
-	cqs_for_each(request, requests)
-		printf("    %9s before  %c%-14s %-10s %s\n",
-		       cqs_time_text(cqs_number(request, "age_ns")),
-		       cqs_flag(request, "signalled") ? '*' : ' ', cqs_string(request, "opcode"),
-		       cqs_string(request, "outcome"), cqs_frames_poster(request));
+	cqs_list_for_each(request, &incident->last_requests)
+		printf("    %9s before  %c%-14s %-10s %s\n", cqs_time_text(request->age_ns),
+		       request->signalled ? '*' : ' ', request->opcode, request->outcome,
+		       cqs_frames_poster(&request->poster.stack));
 }
 
-void cqs_incident_print(const json_t *incident)
+void cqs_incident_print(const struct cqs_incident *incident)
 {
-	const json_t *cause = json_object_get(incident, "cause");
-	const json_t *closed_by = json_object_get(incident, "closed_by");
+	const struct cqs_cause *cause = incident->cause;
 	char *headline = cqs_incident_headline(incident);
 
-	printf("Incident %llu: %s\n", cqs_number(incident, "id"), headline);
+	printf("Incident %llu: %s\n", incident->id, headline);
 	free(headline);
-	printf("  Time        %s\n", cqs_string(incident, "time"));
-	if (json_object_get(incident, "connection"))
-		print_connection(json_object_get(incident, "connection"));
-	if (json_is_object(cause) && *cqs_string(incident, "event"))
-		printf("  Event       %s\n", cqs_string(incident, "event"));
-	if (cqs_number(cause, "vendor_err"))
-		printf("  Vendor code %#llx\n", cqs_number(cause, "vendor_err"));
-	if (*cqs_string(cause, "opcode")) {
+	printf("  Time        %s\n", cqs_date_text(incident->time_ns));
+	if (incident->connection)
+		print_connection(incident->connection);
+	if (cause && incident->event)
+		printf("  Event       %s\n", incident->event);
+	if (cause && cause->vendor_err)
+		printf("  Vendor code %#llx\n", cause->vendor_err);
+	if (cause && cause->opcode) {
 		puts("  Posted by");
-		cqs_frames_print(2 * INDENT, cause);
+		cqs_frames_print(2 * INDENT, &cause->poster.stack);
 	}
-	if (json_is_object(closed_by)) {
+	if (incident->closed_by) {
 		puts("  Closed by");
-		cqs_frames_print(2 * INDENT, closed_by);
+		cqs_frames_print(2 * INDENT, &incident->closed_by->stack);
 	} else {
-		print_last_requests(json_object_get(incident, "last_requests"));
+		print_last_requests(incident);
 	}
-	cqs_paragraph(INDENT, cqs_string(incident, "explanation"));
+	cqs_paragraph(INDENT, incident->explanation);
 	putchar('\n');
 }
 
-void cqs_incidents_print(const json_t *model)
+void cqs_incidents_print(const struct cqs_incidents *log)
 {
-	const json_t *incidents = json_object_get(model, "incidents"), *incident;
-
-	cqs_for_each(incident, incidents)
+	cqs_list_for_each(incident, &log->incidents)
 		cqs_incident_print(incident);
-	if (!json_array_size(incidents))
+	if (!log->incidents.nr)
 		puts("No incidents: no watched QP has gone to the error state.");
-	if (cqs_number(model, "lost"))
+	if (log->lost)
 		printf("%llu more were lost: raise the module parameter incident_capacity.\n",
-		       cqs_number(model, "lost"));
+		       log->lost);
 }

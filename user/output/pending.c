@@ -3,76 +3,81 @@
 #include <string.h>
 
 #include "output/frames.h"
-#include "output/incidents.h"
+#include "output/pending.h"
 #include "output/table.h"
 #include "util/units.h"
 
-/* The index of the first of @posters that has the chain of @group, which is added if none has. */
-static size_t poster_number(json_t *posters, json_t *group)
-{
-	const json_t *poster;
+struct posters {
+	struct cqs_caller *at;
+	size_t nr;
+};
 
-	cqs_for_each(poster, posters) {
-		if (cqs_number(poster, "chain") == cqs_number(group, "chain"))
-			return poster_at;
+/* The index of the first of @posters that has the chain of @poster, which is added if none has. */
+static size_t poster_number(struct cqs_pool *pool, struct posters *posters,
+			    const struct cqs_caller *poster)
+{
+	cqs_list_for_each(known, posters) {
+		if (known->chain == poster->chain)
+			return known - posters->at;
 	}
-	json_array_append(posters, group);
-	return json_array_size(posters) - 1;
+	*cqs_list_add(pool, posters) = *poster;
+	return posters->nr - 1;
 }
 
-static void print_due(const json_t *groups)
+static void print_due(const struct cqs_pending *pending)
 {
-	json_t *posters = json_array(), *group;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct posters posters = {};
 	struct cqs_table table;
 
 	cqs_table_begin(&table, (const char *[]){ "DEVICE", ">QP", "OWNER", "OPCODE", "SIGNALLED",
 						  ">COUNT", ">AGE", "POSTER", NULL });
-	cqs_for_each(group, groups) {
-		if (cqs_flag(group, "idle"))
+	cqs_list_for_each(each, &pending->pending) {
+		if (each->group.idle)
 			continue;
-		cqs_table_cell(&table, "%s", cqs_string(group, "device"));
-		cqs_table_cell(&table, "%llu", cqs_number(group, "qpn"));
-		cqs_table_cell(&table, "%s", cqs_string(group, "owner"));
-		cqs_table_cell(&table, "%s", cqs_string(group, "opcode"));
-		cqs_table_cell(&table, "%s", cqs_flag(group, "signalled") ? "yes" : "no");
-		cqs_table_cell(&table, "%llu", cqs_number(group, "count"));
-		cqs_table_cell(&table, "%s", cqs_time_text(cqs_number(group, "age_ns")));
-		cqs_table_cell(&table, "[%zu]", poster_number(posters, group) + 1);
+		cqs_table_cell(&table, "%s", each->queue.device);
+		cqs_table_cell(&table, "%llu", each->queue.qpn.value);
+		cqs_table_cell(&table, "%s", each->queue.owner);
+		cqs_table_cell(&table, "%s", each->group.opcode);
+		cqs_table_cell(&table, "%s", each->group.signalled ? "yes" : "no");
+		cqs_table_cell(&table, "%llu", each->group.count);
+		cqs_table_cell(&table, "%s", cqs_time_text(each->group.age_ns));
+		cqs_table_cell(&table, "[%zu]",
+			       poster_number(pool, &posters, &each->group.poster) + 1);
 	}
 	cqs_table_end(&table);
-	if (!json_array_size(posters))
+	if (!posters.nr)
 		puts("No request is waiting for its completion.");
-	cqs_for_each(group, posters) {
-		printf("\n[%zu] posted by\n", group_at + 1);
-		cqs_frames_print(4, group);
+	for (size_t i = 0; i < posters.nr; i++) {
+		printf("\n[%zu] posted by\n", i + 1);
+		cqs_frames_print(4, &posters.at[i].stack);
 	}
-	json_decref(posters);
+	cqs_pool_free(pool);
 }
 
-static void print_idle(const json_t *groups)
+static void print_idle(const struct cqs_pending *pending)
 {
 	u64 receives = 0, sends = 0;
-	const json_t *group;
 
-	cqs_for_each(group, groups) {
-		if (!cqs_flag(group, "idle"))
+	cqs_list_for_each(each, &pending->pending) {
+		if (!each->group.idle)
 			continue;
-		if (!strcmp(cqs_string(group, "opcode"), "recv"))
-			receives += cqs_number(group, "count");
+		if (!strcmp(each->group.opcode, "recv"))
+			receives += each->group.count;
 		else
-			sends += cqs_number(group, "count");
+			sends += each->group.count;
 	}
 	if (receives || sends)
 		printf("\nIdle, which is normal: %llu posted receives, and %llu unsignalled requests that\nonly wait for a later completion.\n",
 		       receives, sends);
 }
 
-static void print_starved(const json_t *queue)
+static void print_starved(const struct cqs_starved_queue *starved)
 {
-	bool is_inferred = !strcmp(cqs_string(queue, "evidence"), "device");
+	bool is_inferred = cqs_starvation_is_inferred(starved);
 	char *text = cqs_format(
-		"%s on %s QP %llu has no receives left%s", cqs_string(queue, "owner"),
-		cqs_string(queue, "device"), cqs_number(queue, "qpn"),
+		"%s on %s QP %llu has no receives left%s", starved->queue.owner,
+		starved->queue.device, starved->queue.qpn.value,
 		is_inferred ?
 			", it seems: its peer's send is stuck, and its device keeps answering \"receiver not ready\"." :
 			": what its peer sends will wait, or fail.");
@@ -82,12 +87,10 @@ static void print_starved(const json_t *queue)
 	free(text);
 }
 
-void cqs_pending_print(const json_t *model)
+void cqs_pending_print(const struct cqs_pending *pending)
 {
-	const json_t *queue;
-
-	print_due(json_object_get(model, "pending"));
-	cqs_for_each(queue, json_object_get(model, "no_receives"))
-		print_starved(queue);
-	print_idle(json_object_get(model, "pending"));
+	print_due(pending);
+	cqs_list_for_each(starved, &pending->no_receives)
+		print_starved(starved);
+	print_idle(pending);
 }

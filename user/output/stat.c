@@ -2,8 +2,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "model/counters.h"
-#include "model/stat.h"
 #include "output/stat.h"
 #include "output/table.h"
 #include "util/units.h"
@@ -16,29 +14,24 @@ static void add_latency_columns(struct cqs_table *table)
 		cqs_table_column(table, headings[i]);
 }
 
-static void add_latency_cells(struct cqs_table *table, const json_t *row)
+static void add_latency_cells(struct cqs_table *table, const struct cqs_latency *latency)
 {
-	static const char *const keys[] = { "p50", "p99", "p999", "max" };
-	const json_t *latency = json_object_get(row, "latency_ns");
+	const u64 values[] = { latency->p50, latency->p99, latency->p999, latency->max };
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		if (cqs_number(latency, "count"))
-			cqs_table_cell(table, "%s", cqs_time_text(cqs_number(latency, keys[i])));
-		else
-			cqs_table_cell(table, "-");
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		cqs_table_cell(table, "%s", latency->count ? cqs_time_text(values[i]) : "-");
 }
 
 /* The rarer counters get a column only when they have something to show. */
-static bool is_shown(const json_t *stat, enum cqs_counter counter)
+static bool is_shown(const struct cqs_traffic *traffic, enum cqs_counter counter)
 {
 	return counter == CQS_COMPLETED || counter == CQS_FAILED || counter == CQS_PENDING ||
-	       cqs_number(json_object_get(stat, "totals"), cqs_counter_keys[counter]);
+	       cqs_counter(&traffic->totals.counters, counter);
 }
 
-static void add_columns(struct cqs_table *table, const json_t *stat)
+static void add_columns(struct cqs_table *table, const struct cqs_traffic *traffic, double seconds)
 {
-	const char *per = json_object_get(stat, "seconds") ? "/s" : "";
+	const char *per = seconds ? "/s" : "";
 
 	cqs_table_column(table, *per ? ">POSTED/s" : ">POSTED");
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
@@ -47,7 +40,7 @@ static void add_columns(struct cqs_table *table, const json_t *stat)
 
 		for (char *letter = heading; *letter && *letter != '/'; letter++)
 			*letter = (char)toupper(*letter);
-		if (is_shown(stat, i))
+		if (is_shown(traffic, i))
 			cqs_table_column(table, heading);
 		free(heading);
 	}
@@ -64,117 +57,97 @@ static void add_count(struct cqs_table *table, u64 count, double seconds)
 		cqs_table_cell(table, "%llu", count);
 }
 
-static void add_cells(struct cqs_table *table, const json_t *stat, const json_t *row)
+static void add_cells(struct cqs_table *table, const struct cqs_traffic *traffic,
+		      const struct cqs_counters *counters, double seconds)
 {
-	double seconds = json_real_value(json_object_get(stat, "seconds"));
-
-	add_count(table, cqs_counters_posted(row), seconds);
+	add_count(table, cqs_counts_sum(&counters->posted), seconds);
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
-		if (is_shown(stat, i))
-			add_count(table, cqs_number(row, cqs_counter_keys[i]),
-				  i == CQS_PENDING ? 0 : seconds);
+		if (is_shown(traffic, i))
+			add_count(table, cqs_counter(counters, i), i == CQS_PENDING ? 0 : seconds);
 	}
-	add_latency_cells(table, row);
+	add_latency_cells(table, &counters->latency);
 }
 
-void cqs_stat_print_owners(const json_t *stat)
+void cqs_stat_print_owners(const struct cqs_traffic *traffic, double seconds)
 {
-	const json_t *owners = json_object_get(stat, "owners"), *owner;
 	struct cqs_table table;
 
 	cqs_table_begin(&table, (const char *[]){ "OWNER", NULL });
-	add_columns(&table, stat);
-	cqs_for_each(owner, owners) {
-		cqs_table_cell(&table, "%s", cqs_string(owner, "owner"));
-		add_cells(&table, stat, owner);
+	add_columns(&table, traffic, seconds);
+	cqs_list_for_each(owner, &traffic->owners) {
+		cqs_table_cell(&table, "%s", owner->id.owner);
+		add_cells(&table, traffic, &owner->counters, seconds);
 	}
-	if (json_array_size(owners) != 1) {
+	if (traffic->owners.nr != 1) {
 		cqs_table_cell(&table, "total");
-		add_cells(&table, stat, json_object_get(stat, "totals"));
+		add_cells(&table, traffic, &traffic->totals.counters, seconds);
 	}
 	cqs_table_end(&table);
 }
 
-static void print_counts(json_t *counts)
+static void print_counts(const struct cqs_counts *counts)
 {
-	const char *name, *gap = " ";
-	json_t *count;
+	const char *gap = " ";
 
-	json_object_foreach(counts, name, count) {
-		if (json_integer_value(count)) {
-			printf("%s%lld %s", gap, json_integer_value(count), name);
+	cqs_list_for_each(each, counts) {
+		if (each->count) {
+			printf("%s%llu %s", gap, each->count, each->name);
 			gap = ", ";
 		}
 	}
 	puts(*gap == ',' ? "" : " none");
 }
 
-static void print_opcodes(const json_t *stat)
+static void print_opcodes(const struct cqs_traffic *traffic)
 {
-	const json_t *owner;
-
 	putchar('\n');
-	cqs_for_each(owner, json_object_get(stat, "owners")) {
-		printf("Posted by %s:", cqs_string(owner, "owner"));
-		print_counts(json_object_get(owner, "posted"));
+	cqs_list_for_each(owner, &traffic->owners) {
+		printf("Posted by %s:", owner->id.owner);
+		print_counts(&owner->counters.posted);
 	}
 }
 
-static void add_queues(struct cqs_table *table, const json_t *stat, const char *list)
+static void add_queues(struct cqs_table *table, const struct cqs_traffic *traffic,
+		       const struct cqs_queues *queues)
 {
-	const json_t *queue;
-
-	cqs_for_each(queue, json_object_get(stat, list)) {
-		cqs_table_cell(table, "%s", cqs_string(queue, "device"));
-		if (json_object_get(queue, "qpn"))
-			cqs_table_cell(table, "%llu", cqs_number(queue, "qpn"));
-		else
-			cqs_table_cell(table, "srq");
-		cqs_table_cell(table, "%s", cqs_string(queue, "owner"));
-		add_cells(table, stat, queue);
+	cqs_list_for_each(queue, queues) {
+		cqs_table_cell(table, "%s", queue->id.device);
+		cqs_table_cell(table, "%s",
+			       queue->id.qpn.is_known ? cqs_count_text(queue->id.qpn.value) :
+							"srq");
+		cqs_table_cell(table, "%s", queue->id.owner);
+		add_cells(table, traffic, &queue->counters, 0);
 	}
 }
 
-static void print_queues(const json_t *stat)
+static void print_queues(const struct cqs_traffic *traffic)
 {
 	struct cqs_table table;
 
-	if (!json_array_size(json_object_get(stat, "qps")) &&
-	    !json_array_size(json_object_get(stat, "srqs")))
+	if (!traffic->qps.nr && !traffic->srqs.nr)
 		return;
 	putchar('\n');
 	cqs_table_begin(&table, (const char *[]){ "DEVICE", ">QP", "OWNER", NULL });
-	add_columns(&table, stat);
-	add_queues(&table, stat, "qps");
-	add_queues(&table, stat, "srqs");
+	add_columns(&table, traffic, 0);
+	add_queues(&table, traffic, &traffic->qps);
+	add_queues(&table, traffic, &traffic->srqs);
 	cqs_table_end(&table);
 }
 
-static bool any_counted(json_t *counts)
+/* Returns the gap that the next line needs. */
+static const char *print_side(const char *gap, const char *name, const struct cqs_iser_side *side)
 {
-	const char *name;
-	json_t *count;
-
-	json_object_foreach(counts, name, count) {
-		if (json_integer_value(count))
-			return true;
-	}
-	return false;
+	if (!side->commands && !side->completions && !cqs_counts_sum(&side->errors))
+		return gap;
+	printf("%siSER %s: %llu commands, %llu completions; error branches:", gap, name,
+	       side->commands, side->completions);
+	print_counts(&side->errors);
+	return "";
 }
 
-static void print_iser(const json_t *stat)
+static void print_iser(const struct cqs_iser *iser)
 {
-	const char *name, *gap = "\n";
-	json_t *side;
-
-	json_object_foreach(json_object_get(stat, "iser"), name, side) {
-		if (!any_counted(side) && !any_counted(json_object_get(side, "errors")))
-			continue;
-		printf("%siSER %s: %llu commands, %llu completions; error branches:", gap, name,
-		       cqs_number(side, "commands"), cqs_number(side, "completions"));
-		print_counts(json_object_get(side, "errors"));
-		gap = "";
-	}
+	print_side(print_side("\n", "initiator", &iser->initiator), "target", &iser->target);
 }
 
 static void print_loss(u64 count, const char *what)
@@ -183,36 +156,33 @@ static void print_loss(u64 count, const char *what)
 		printf("%llu %s\n", count, what);
 }
 
-void cqs_stat_print_losses(const json_t *stat)
+void cqs_stat_print_losses(const struct cqs_status *status)
 {
-	const json_t *store = json_object_get(stat, "store");
-
-	print_loss(cqs_number(store, "dropped"),
+	print_loss(status->store.dropped,
 		   "call chains were dropped: raise the module parameter chain_capacity.");
-	print_loss(cqs_number(store, "disagreements"),
+	print_loss(status->store.disagreements.value,
 		   "remembered stacks disagreed with the unwinder: please report this.");
-	print_loss(cqs_number(stat, "lost"),
+	print_loss(status->lost,
 		   "incidents were lost: raise the module parameter incident_capacity.");
-	print_loss(cqs_number(stat, "missed"), "queues could not be followed, for lack of memory.");
-	print_loss(cqs_number(stat, "strays"),
+	print_loss(status->missed, "queues could not be followed, for lack of memory.");
+	print_loss(status->strays,
 		   "completions were of QPs that had been destroyed, and are not counted above.");
 }
 
-void cqs_stat_print(const json_t *stat)
+void cqs_stat_print(const struct cqs_stat *stat)
 {
-	const json_t *store = json_object_get(stat, "store");
+	const struct cqs_status *status = &stat->status;
 
-	if (json_array_size(json_object_get(stat, "owners"))) {
-		cqs_stat_print_owners(stat);
-		print_opcodes(stat);
-		print_queues(stat);
+	if (stat->traffic.owners.nr) {
+		cqs_stat_print_owners(&stat->traffic, 0);
+		print_opcodes(&stat->traffic);
+		print_queues(&stat->traffic);
 	} else {
 		puts("No kernel QP has been seen.");
 	}
-	print_iser(stat);
-	printf("\nCall chains: %llu of %llu.\n", cqs_number(store, "chains"),
-	       cqs_number(store, "capacity"));
-	cqs_stat_print_losses(stat);
-	if (!cqs_stat_is_watching(stat))
+	print_iser(status->iser);
+	printf("\nCall chains: %llu of %llu.\n", status->store.chains, status->store.capacity);
+	cqs_stat_print_losses(status);
+	if (!cqs_is_watching(status))
 		puts("No device is being watched: 'cqscope watch' starts recording.");
 }

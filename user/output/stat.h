@@ -2,16 +2,16 @@
 #ifndef CQS_OUTPUT_STAT_H
 #define CQS_OUTPUT_STAT_H
 
-#include "util/json.h"
+#include "model/recording.h"
 
-void cqs_stat_print(const json_t *stat);
+void cqs_stat_print(const struct cqs_stat *stat);
 
-/* Takes the result of cqs_stat_since(), and prints rates if that has been given "seconds". */
-void cqs_stat_print_owners(const json_t *change);
+/* Prints counts, or rates if @seconds is not 0. */
+void cqs_stat_print_owners(const struct cqs_traffic *traffic, double seconds);
 
 /* All that was dropped or not followed, if anything was. */
-void cqs_stat_print_losses(const json_t *stat);
+void cqs_stat_print_losses(const struct cqs_status *status);
 
-void cqs_prometheus_print(const json_t *stat, const json_t *incidents, const json_t *pending);
+void cqs_prometheus_print(const struct cqs_recording *recording);
 
 #endif

@@ -4,7 +4,6 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "output/stacks.h"
 #include "pprof/pprof.h"
 #include "pprof/profile.pb-c.h"
 #include "util/grow.h"
@@ -14,8 +13,8 @@
 
 struct builder {
 	Pprof__Profile profile;
-	json_t *strings, *mappings, *functions,
-		*locations; /* each gives the index or id for a key */
+	struct cqs_pool *pool;
+	u64 nr_strings, nr_mappings, nr_functions, nr_locations;
 	struct cqs_chain_source source;
 	u64 period_ns;
 };
@@ -37,34 +36,37 @@ static void *create(const ProtobufCMessageDescriptor *type)
 	return message;
 }
 
-static s64 string_index(struct builder *builder, const char *text)
+/* Returns true if @key, which the builder's pool shares, is new. It then has the next @id. */
+static bool look_up(struct builder *builder, u64 *last_id, const void *key, u64 *id)
 {
-	if (!json_object_get(builder->strings, text)) {
-		cqs_set_number(builder->strings, text, builder->profile.n_string_table);
-		append(&builder->profile, string_table, cqs_format("%s", text));
+	void **known = cqs_pool_slot(builder->pool, last_id, &key, sizeof(key));
+	bool is_new = !*known;
+
+	if (is_new) {
+		++*last_id;
+		*known = cqs_pool_copy(builder->pool, last_id, sizeof(*last_id));
 	}
-	return cqs_number(builder->strings, text);
-}
-
-/* Frees @key. Returns true if it is new, and then it has the next @id. */
-static bool look_up(json_t *ids, char *key, u64 *id)
-{
-	bool is_new = !json_object_get(ids, key);
-
-	if (is_new)
-		cqs_set_number(ids, key, json_object_size(ids) + 1);
-	*id = cqs_number(ids, key);
-	free(key);
+	*id = *(const u64 *)*known;
 	return is_new;
 }
 
-static u64 mapping_id(struct builder *builder, const json_t *frame)
+static s64 string_index(struct builder *builder, const char *text)
 {
-	const char *module = cqs_string(frame, "module"), *build_id = cqs_string(frame, "build_id");
+	u64 id;
+
+	if (look_up(builder, &builder->nr_strings, cqs_pool_text(builder->pool, text), &id))
+		append(&builder->profile, string_table, cqs_format("%s", text));
+	return (s64)id - 1;
+}
+
+static u64 mapping_id(struct builder *builder, const struct cqs_frame *frame)
+{
+	const char *module = frame->module, *build_id = frame->build_id ?: "";
 	Pprof__Mapping *mapping;
 	u64 id;
 
-	if (!look_up(builder->mappings, cqs_format("%s\n%s", module, build_id), &id))
+	if (!look_up(builder, &builder->nr_mappings,
+		     cqs_pool_format(builder->pool, "%s\n%s", module, build_id), &id))
 		return id;
 	mapping = create(&pprof__mapping__descriptor);
 	mapping->id = id;
@@ -81,13 +83,14 @@ static u64 mapping_id(struct builder *builder, const json_t *frame)
 	return id;
 }
 
-static u64 function_id(struct builder *builder, const json_t *frame)
+static u64 function_id(struct builder *builder, const struct cqs_frame *frame)
 {
-	const char *name = cqs_string(frame, "function"), *file = cqs_string(frame, "file");
+	const char *name = frame->function, *file = frame->file ?: "";
 	Pprof__Function *function;
 	u64 id;
 
-	if (!look_up(builder->functions, cqs_format("%s\n%s", name, file), &id))
+	if (!look_up(builder, &builder->nr_functions,
+		     cqs_pool_format(builder->pool, "%s\n%s", name, file), &id))
 		return id;
 	function = create(&pprof__function__descriptor);
 	function->id = id;
@@ -99,70 +102,72 @@ static u64 function_id(struct builder *builder, const json_t *frame)
 }
 
 /* @frames are of one address: any inlined ones, and the function that they are in. */
-static u64 location_id(struct builder *builder, const json_t *frames)
+static u64 location_id(struct builder *builder, const struct cqs_frames *frames)
 {
-	const json_t *first = json_array_get(frames, 0), *frame;
+	const struct cqs_frame *first = frames->at[0];
 	Pprof__Location *location;
 	u64 id;
 
-	if (!look_up(builder->locations, json_dumps(frames, JSON_COMPACT | JSON_SORT_KEYS), &id))
+	if (!look_up(builder, &builder->nr_locations, frames, &id))
 		return id;
 	location = create(&pprof__location__descriptor);
 	location->id = id;
-	if (*cqs_string(first, "module")) {
+	if (*first->module) {
 		location->mapping_id = mapping_id(builder, first);
-		location->address = location->mapping_id * MAPPING_SIZE +
-				    cqs_number(first, "offset") % MAPPING_SIZE;
+		location->address =
+			location->mapping_id * MAPPING_SIZE + first->offset % MAPPING_SIZE;
 	}
-	cqs_for_each(frame, frames) {
+	for (size_t at = 0; at < frames->nr; at++) {
+		const struct cqs_frame *frame = frames->at[at];
 		Pprof__Line *line = create(&pprof__line__descriptor);
 
 		line->function_id = function_id(builder, frame);
-		line->line = cqs_number(frame, "line");
-		line->column = cqs_number(frame, "column");
+		line->line = frame->line.value;
+		line->column = frame->column.value;
 		append(location, line, line);
 	}
 	append(&builder->profile, location, location);
 	return id;
 }
 
-/* Frees @frames. */
-static void add_location(struct builder *builder, Pprof__Sample *sample, json_t *frames)
+static void add_location(struct builder *builder, Pprof__Sample *sample,
+			 struct cqs_frame *const *frames, size_t nr)
 {
-	append(sample, location_id, location_id(builder, frames));
-	json_decref(frames);
+	append(sample, location_id,
+	       location_id(builder, cqs_frames_share(builder->pool, frames, nr)));
 }
 
 static void add_marker(struct builder *builder, Pprof__Sample *sample, const char *name)
 {
-	add_location(builder, sample, json_pack("[{ss}]", "function", name));
+	struct cqs_frame *frame = cqs_frame_share(
+		builder->pool, &(struct cqs_frame){ cqs_pool_text(builder->pool, name),
+						    cqs_pool_text(builder->pool, "") });
+
+	add_location(builder, sample, &frame, 1);
 }
 
-static void add_frames(struct builder *builder, Pprof__Sample *sample, const json_t *chain)
+static void add_frames(struct builder *builder, Pprof__Sample *sample,
+		       const struct cqs_stack *stack)
 {
-	json_t *frames = json_object_get(chain, "frames"), *frame, *group = NULL;
+	size_t depth = cqs_stack_depth(stack), first = 0;
 
-	cqs_for_each(frame, frames) {
-		group = group ?: json_array();
-		json_array_append(group, frame);
-		if (!cqs_flag(frame, "inlined") || frame_at + 1 == json_array_size(frames)) {
-			add_location(builder, sample, group);
-			group = NULL;
+	for (size_t at = 0; at < depth; at++) {
+		if (!stack->frames->at[at]->inlined || at + 1 == depth) {
+			add_location(builder, sample, stack->frames->at + first, at + 1 - first);
+			first = at + 1;
 		}
 	}
-	if (cqs_flag(chain, "truncated"))
+	if (stack->truncated)
 		add_marker(builder, sample, "[truncated]");
 }
 
 /* Upside down on top of the sleeper, as in the folded form. A location cannot say that. */
-static void add_waker(struct builder *builder, Pprof__Sample *sample, const json_t *waker)
+static void add_waker(struct builder *builder, Pprof__Sample *sample, const struct cqs_stack *stack)
 {
-	const json_t *frames = json_object_get(waker, "frames");
-
-	if (cqs_flag(waker, "truncated"))
+	if (stack->truncated)
 		add_marker(builder, sample, "[truncated]");
-	for (size_t at = json_array_size(frames); at--;)
-		add_location(builder, sample, json_pack("[O]", json_array_get(frames, at)));
+	for (size_t at = cqs_stack_depth(stack); at--;)
+		add_location(builder, sample, stack->frames->at + at, 1);
 	add_marker(builder, sample, "--");
 }
 
@@ -171,7 +176,7 @@ static void add_label(struct builder *builder, Pprof__Sample *sample, const char
 {
 	Pprof__Label *label;
 
-	if (!*text)
+	if (!text || !*text)
 		return;
 	label = create(&pprof__label__descriptor);
 	label->key = string_index(builder, key);
@@ -179,26 +184,28 @@ static void add_label(struct builder *builder, Pprof__Sample *sample, const char
 	append(sample, label, label);
 }
 
-static void add_sample(struct builder *builder, const json_t *chain)
+static void add_sample(struct builder *builder, const struct cqs_chain *chain)
 {
-	static const char *const keys[] = { "source", "owner", "device", "side", "branch", "comm" };
 	Pprof__Sample *sample = create(&pprof__sample__descriptor);
-	const json_t *waker = json_object_get(chain, "waker");
-	u64 count = cqs_number(chain, "count");
+	u64 count = chain->count;
 
-	if (json_is_object(waker))
-		add_waker(builder, sample, waker);
-	add_frames(builder, sample, chain);
+	if (chain->waker)
+		add_waker(builder, sample, &chain->waker->stack);
+	add_frames(builder, sample, &chain->stack);
 	if (!sample->n_location_id)
 		add_marker(builder, sample, "[unknown]");
 	append(sample, value, count);
 	if (builder->source.is_timed)
-		append(sample, value, cqs_number(chain, "time_ns"));
+		append(sample, value, chain->time_ns.value);
 	else if (builder->period_ns)
 		append(sample, value, count * builder->period_ns);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		add_label(builder, sample, keys[i], cqs_string(chain, keys[i]));
-	add_label(builder, sample, "waker", cqs_string(waker, "comm"));
+	add_label(builder, sample, "source", chain->source);
+	add_label(builder, sample, "owner", chain->owner);
+	add_label(builder, sample, "device", chain->device);
+	add_label(builder, sample, "side", chain->side);
+	add_label(builder, sample, "branch", chain->branch);
+	add_label(builder, sample, "comm", chain->comm);
+	add_label(builder, sample, "waker", chain->waker ? chain->waker->comm : NULL);
 	append(&builder->profile, sample, sample);
 }
 
@@ -211,7 +218,7 @@ static Pprof__ValueType *value_type(struct builder *builder, const char *name, c
 	return type;
 }
 
-static void describe(struct builder *builder, const json_t *model)
+static void describe(struct builder *builder, const struct cqs_chains *chains)
 {
 	Pprof__Profile *profile = &builder->profile;
 
@@ -224,9 +231,9 @@ static void describe(struct builder *builder, const json_t *model)
 		profile->period_type = value_type(builder, "cpu", "nanoseconds");
 		profile->period = builder->period_ns;
 	}
-	profile->duration_nanos = cqs_number(model, "duration_ns");
-	if (cqs_number(model, "dropped")) {
-		char *text = cqs_format("%llu dropped", cqs_number(model, "dropped"));
+	profile->duration_nanos = chains->duration_ns.value;
+	if (chains->dropped) {
+		char *text = cqs_format("%llu dropped", chains->dropped);
 
 		append(profile, comment, string_index(builder, text));
 		free(text);
@@ -247,30 +254,22 @@ static void write_gzipped(const Pprof__Profile *profile)
 	free(bytes);
 }
 
-void cqs_pprof_print(const json_t *model)
+void cqs_pprof_print(const struct cqs_chains *chains)
 {
-	const json_t *chains = json_object_get(model, "chains"), *chain;
-	const char *source = cqs_string(json_array_get(chains, 0), "source");
 	struct builder *builder = cqs_must(malloc(sizeof(*builder)));
 
 	*builder = (struct builder){
 		.profile = PPROF__PROFILE__INIT,
-		.strings = json_object(),
-		.mappings = json_object(),
-		.functions = json_object(),
-		.locations = json_object(),
-		.source = cqs_chain_source(source),
-		.period_ns = cqs_number(model, "period_ns"),
+		.pool = cqs_pool_new(),
+		.source = cqs_chain_source(chains->chains.nr ? chains->chains.at->source : ""),
+		.period_ns = chains->period_ns.value,
 	};
-	describe(builder, model);
-	cqs_for_each(chain, chains)
+	describe(builder, chains);
+	cqs_list_for_each(chain, &chains->chains)
 		add_sample(builder, chain);
 	write_gzipped(&builder->profile);
 
-	json_decref(builder->strings);
-	json_decref(builder->mappings);
-	json_decref(builder->functions);
-	json_decref(builder->locations);
+	cqs_pool_free(builder->pool);
 	/* The profile is the builder's first member, so this frees both. */
 	pprof__profile__free_unpacked(&builder->profile, NULL);
 }

@@ -2,9 +2,9 @@
 #ifndef CQS_PPROF_H
 #define CQS_PPROF_H
 
-#include "util/json.h"
+#include "model/chain.h"
 
-/* Writes a document of chains (see output/chains.h) to stdout, as a gzipped profile. */
-void cqs_pprof_print(const json_t *model);
+/* Writes @chains to stdout, as a gzipped profile. */
+void cqs_pprof_print(const struct cqs_chains *chains);
 
 #endif

@@ -1,103 +1,101 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/counters.h"
 #include "report/html.h"
 
-static void begin_table(FILE *page, const char *const *first)
+/* The totals say which counters the recording has. */
+static void begin_table(FILE *page, const struct cqs_traffic *traffic, const char *const *first)
 {
 	cqs_html_table(page, first);
 	cqs_html(page, "<th class=n>posted");
-	for (int i = 0; i < CQS_NR_COUNTERS; i++)
-		cqs_html(page, "<th class=n>%s", cqs_counter_keys[i]);
+	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
+		if (traffic->totals.counters.outcomes.of[i].is_known)
+			cqs_html(page, "<th class=n>%s", cqs_counter_keys[i]);
+	}
 	cqs_html(page, "<th>posted, by opcode");
 }
 
-static void write_counts(FILE *page, json_t *counts)
+static void write_counts(FILE *page, const struct cqs_counts *counts)
 {
-	const char *name, *gap = "";
-	json_t *count;
+	const char *gap = "";
 
 	cqs_html(page, "<td class=wrap>");
-	json_object_foreach(counts, name, count) {
-		if (json_integer_value(count)) {
-			cqs_html(page, "%s%lld&nbsp;%s", gap, json_integer_value(count), name);
+	cqs_list_for_each(each, counts) {
+		if (each->count) {
+			cqs_html(page, "%s%llu&nbsp;%s", gap, each->count, each->name);
 			gap = ", ";
 		}
 	}
 }
 
-static void write_cells(FILE *page, const json_t *row)
+static void write_cells(FILE *page, const struct cqs_traffic *traffic,
+			const struct cqs_counters *counters)
 {
-	cqs_html(page, "<td class=n>%llu", cqs_counters_posted(row));
+	cqs_html(page, "<td class=n>%llu", cqs_counts_sum(&counters->posted));
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
-		u64 count = cqs_number(row, cqs_counter_keys[i]);
-		bool is_bad = i == CQS_FAILED || i == CQS_REJECTED;
+		const char *style = i == CQS_FAILED || i == CQS_REJECTED ? "bad" : "";
+		u64 count = cqs_counter(counters, i);
 
-		cqs_html(page, "<td class=\"n %s\">%llu",
-			 !count ? "zero" :
-			 is_bad ? "bad" :
-				  "",
-			 count);
+		if (traffic->totals.counters.outcomes.of[i].is_known)
+			cqs_html(page, "<td class=\"n %s\">%llu", count ? style : "zero", count);
 	}
-	write_counts(page, json_object_get(row, "posted"));
+	write_counts(page, &counters->posted);
 }
 
-static void write_owners(FILE *page, const json_t *stat)
+static void write_owners(FILE *page, const struct cqs_traffic *traffic)
 {
-	const json_t *owner;
-
-	begin_table(page, (const char *[]){ "Owner", NULL });
-	cqs_for_each(owner, json_object_get(stat, "owners")) {
-		cqs_html(page, "\n<tr><td>%s", cqs_string(owner, "owner"));
-		write_cells(page, owner);
+	begin_table(page, traffic, (const char *[]){ "Owner", NULL });
+	cqs_list_for_each(owner, &traffic->owners) {
+		cqs_html(page, "\n<tr><td>%s", owner->id.owner);
+		write_cells(page, traffic, &owner->counters);
 	}
 	cqs_html(page, "\n<tr class=total><td>total");
-	write_cells(page, json_object_get(stat, "totals"));
+	write_cells(page, traffic, &traffic->totals.counters);
 	cqs_html_table_end(page);
 }
 
-static void write_queues(FILE *page, const char *title, const json_t *queues)
+static void write_queues(FILE *page, const struct cqs_traffic *traffic, const char *title,
+			 const struct cqs_queues *queues)
 {
-	const json_t *queue;
-
-	if (!json_array_size(queues))
+	if (!queues->nr)
 		return;
-	cqs_html(page, "<details><summary>%s (%llu)</summary>", title,
-		 (u64)json_array_size(queues));
-	begin_table(page, (const char *[]){ "Device", ">QP", "Owner", NULL });
-	cqs_for_each(queue, queues) {
-		cqs_html_queue(page, queue);
-		write_cells(page, queue);
+	cqs_html(page, "<details><summary>%s (%llu)</summary>", title, (u64)queues->nr);
+	begin_table(page, traffic, (const char *[]){ "Device", ">QP", "Owner", NULL });
+	cqs_list_for_each(queue, queues) {
+		cqs_html_queue(page, &queue->id);
+		write_cells(page, traffic, &queue->counters);
 	}
 	cqs_html_table_end(page);
 	cqs_html(page, "</details>\n");
 }
 
-static void write_iser(FILE *page, json_t *sides)
+static void write_side(FILE *page, const char *name, const struct cqs_iser_side *side)
 {
-	const char *name;
-	json_t *side;
+	cqs_html(page, "\n<tr><td>%s<td class=n>%llu<td class=n>%llu", name, side->commands,
+		 side->completions);
+	write_counts(page, &side->errors);
+}
 
+static void write_iser(FILE *page, const struct cqs_iser *iser)
+{
 	cqs_html(page, "<details><summary>cqscope's own iSER handlers</summary>");
 	cqs_html_table(page, (const char *[]){ "Side", ">commands", ">completions",
 					       "error branches", NULL });
-	json_object_foreach(sides, name, side) {
-		cqs_html(page, "\n<tr><td>%s<td class=n>%llu<td class=n>%llu", name,
-			 cqs_number(side, "commands"), cqs_number(side, "completions"));
-		write_counts(page, json_object_get(side, "errors"));
-	}
+	write_side(page, "initiator", &iser->initiator);
+	write_side(page, "target", &iser->target);
 	cqs_html_table_end(page);
 	cqs_html(page, "</details>\n");
 }
 
-void cqs_report_counters(FILE *page, const json_t *stat)
+void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 {
-	write_owners(page, stat);
-	write_queues(page, "By QP", json_object_get(stat, "qps"));
-	write_queues(page, "By SRQ", json_object_get(stat, "srqs"));
-	write_iser(page, json_object_get(stat, "iser"));
-	cqs_html_loss(page, cqs_number(stat, "missed"),
-		      "queues could not be followed, for lack of memory.");
+	const struct cqs_traffic *traffic = &recording->stat.traffic;
+	const struct cqs_status *status = &recording->stat.status;
+
+	write_owners(page, traffic);
+	write_queues(page, traffic, "By QP", &traffic->qps);
+	write_queues(page, traffic, "By SRQ", &traffic->srqs);
+	write_iser(page, status->iser);
+	cqs_html_loss(page, status->missed, "queues could not be followed, for lack of memory.");
 	cqs_html_loss(
-		page, cqs_number(stat, "strays"),
+		page, status->strays,
 		"completions were of QPs that had been destroyed, and are not counted above.");
 }

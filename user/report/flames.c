@@ -5,17 +5,35 @@
 #include "model/tree.h"
 #include "output/stacks.h"
 #include "report/html.h"
+#include "util/json_writer.h"
 
-static void write_flame(FILE *page, const char *name, const json_t *chains)
+static void put_tree(struct cqs_json_writer *json, const struct cqs_tree *tree)
 {
-	struct cqs_chain_source source = cqs_chain_source(name);
-	json_t *tree = json_object();
-	const json_t *chain;
-	char *text;
+	cqs_json_open(json, tree->label, '{');
+	if (tree->branches.nr) {
+		cqs_json_open(json, "children", '{');
+		cqs_list_for_each(branch, &tree->branches)
+			put_tree(json, *branch);
+		cqs_json_close(json, '}');
+	}
+	cqs_json_put_number(json, "weight", tree->weight);
+	cqs_json_close(json, '}');
+}
 
-	cqs_for_each(chain, chains)
-		cqs_tree_add(tree, cqs_chain_stack(chain), cqs_chain_weight(chain));
-	text = cqs_must(json_dumps(tree, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENSURE_ASCII));
+static void write_flame(FILE *page, struct cqs_pool *pool, const struct cqs_chain_list *chains)
+{
+	struct cqs_chain_source source = cqs_chain_source(chains->at->source);
+	struct cqs_tree *tree = cqs_pool_alloc(pool, sizeof(*tree));
+	size_t len;
+	char *text;
+	struct cqs_json_writer json = { cqs_must(open_memstream(&text, &len)) };
+
+	cqs_list_for_each(chain, chains)
+		cqs_tree_add(pool, tree, cqs_chain_labels(pool, chain), cqs_chain_weight(chain));
+	cqs_tree_sort(tree, false);
+	put_tree(&json, tree);
+	fclose(json.out);
+	text[len - 1] = '\0';
 	cqs_html(page,
 		 "<div class=flame data-unit=\"%s\" data-tree=\"%s\">\n"
 		 "<div class=bar><h3>%s</h3><output></output>"
@@ -24,21 +42,20 @@ static void write_flame(FILE *page, const char *name, const json_t *chains)
 		 "<div class=graph></div><p class=\"note status\"></p></div>\n",
 		 source.is_timed ? "ns" : source.counted, text, source.title);
 	free(text);
-	json_decref(tree);
 }
 
-void cqs_report_flames(FILE *page, const json_t *model)
+void cqs_report_flames(FILE *page, const struct cqs_recording *recording)
 {
-	json_t *groups = cqs_chains_by_source(json_object_get(model, "chains")), *group;
-	const char *name;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_chain_groups groups = cqs_chains_by_source(pool, &recording->chains.chains);
 
-	json_object_foreach(groups, name, group)
-		write_flame(page, name, group);
-	if (json_object_size(groups))
+	cqs_list_for_each(group, &groups)
+		write_flame(page, pool, group);
+	if (groups.nr)
 		cqs_html(page, "<noscript><p>The flame graph needs JavaScript.</p></noscript>\n");
 	else
 		cqs_html(page, "<p>No call chains.</p>\n");
-	cqs_html_loss(page, cqs_number(model, "dropped"),
+	cqs_html_loss(page, recording->chains.dropped,
 		      "chains were dropped: raise the module parameter chain_capacity.");
-	json_decref(groups);
+	cqs_pool_free(pool);
 }

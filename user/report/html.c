@@ -52,39 +52,34 @@ void cqs_html(FILE *page, const char *format, ...)
 	va_end(args);
 }
 
-void cqs_html_frames(FILE *page, const json_t *holder)
+void cqs_html_frames(FILE *page, const struct cqs_stack *stack)
 {
-	const json_t *frames = json_object_get(holder, "frames");
-	json_t *lines = cqs_frames_lines(holder), *line;
+	char *line;
 
 	cqs_html(page, "<ol class=frames>");
-	cqs_for_each(line, lines) {
-		const json_t *frame = json_array_get(frames, line_at);
-		char *file = cqs_printable(cqs_string(frame, "file"));
+	for (size_t at = 0; (line = cqs_frames_line(stack, at)); at++) {
+		const struct cqs_frame *frame = cqs_stack_frame(stack, at);
+		char *file = cqs_printable(frame && frame->file ? frame->file : "");
 
 		cqs_html(page, "<li class=\"%s\" title=\"%s\">%s",
-			 cqs_flag(frame, "inlined") ? "inlined" : "", file,
-			 json_string_value(line));
+			 frame && frame->inlined ? "inlined" : "", file, line);
 		free(file);
+		free(line);
 	}
 	cqs_html(page, "</ol>\n");
-	json_decref(lines);
 }
 
-void cqs_html_poster(FILE *page, const json_t *request)
+void cqs_html_poster(FILE *page, const struct cqs_caller *poster)
 {
-	cqs_html(page, "<details><summary>%s</summary>", cqs_frames_poster(request));
-	cqs_html_frames(page, request);
+	cqs_html(page, "<details><summary>%s</summary>", cqs_frames_poster(&poster->stack));
+	cqs_html_frames(page, &poster->stack);
 	cqs_html(page, "</details>");
 }
 
-void cqs_html_queue(FILE *page, const json_t *queue)
+void cqs_html_queue(FILE *page, const struct cqs_queue_id *queue)
 {
-	cqs_html(page, "\n<tr><td>%s<td class=n>%s<td>%s", cqs_string(queue, "device"),
-		 json_is_integer(json_object_get(queue, "qpn")) ?
-			 cqs_count_text(cqs_number(queue, "qpn")) :
-			 "srq",
-		 cqs_string(queue, "owner"));
+	cqs_html(page, "\n<tr><td>%s<td class=n>%s<td>%s", queue->device,
+		 queue->qpn.is_known ? cqs_count_text(queue->qpn.value) : "srq", queue->owner);
 }
 
 void cqs_html_loss(FILE *page, u64 count, const char *what)

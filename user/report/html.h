@@ -3,19 +3,24 @@
 #ifndef CQS_HTML_H
 #define CQS_HTML_H
 
-#include "util/json.h"
+#include <stdio.h>
+
+#include "model/recording.h"
 
 /* As fprintf(), but each %s is escaped: only @format can make markup. Integers are 64-bit. */
 __printf(2, 3) void cqs_html(FILE *page, const char *format, ...);
 
-/* The "frames" of @holder, one to a line. */
-void cqs_html_frames(FILE *page, const json_t *holder);
+/* Begins a page: its head and its style. */
+void cqs_html_begin(FILE *page, const char *title);
 
-/* The function that posted @request, which unfolds to its chain. */
-void cqs_html_poster(FILE *page, const json_t *request);
+/* One frame to a line. */
+void cqs_html_frames(FILE *page, const struct cqs_stack *stack);
+
+/* The function that posted a request, which unfolds to its chain. */
+void cqs_html_poster(FILE *page, const struct cqs_caller *poster);
 
 /* Begins a row, with the device, number and owner of @queue. */
-void cqs_html_queue(FILE *page, const json_t *queue);
+void cqs_html_queue(FILE *page, const struct cqs_queue_id *queue);
 
 /* Says "@count @what", unless that is 0. */
 void cqs_html_loss(FILE *page, u64 count, const char *what);
@@ -24,7 +29,7 @@ void cqs_html_loss(FILE *page, u64 count, const char *what);
 void cqs_html_table(FILE *page, const char *const *headings);
 void cqs_html_table_end(FILE *page);
 
-typedef void cqs_section_fn(FILE *page, const json_t *model);
+typedef void cqs_section_fn(FILE *page, const struct cqs_recording *recording);
 
 cqs_section_fn cqs_report_incidents, cqs_report_latency, cqs_report_counters, cqs_report_pending,
 	cqs_report_flames;

@@ -8,41 +8,35 @@
 
 /* Of a storm of incidents, only so many are shown unfolded. */
 #define MAX_OPEN 4
+#define NR_RANKS 3
 
-static int rank(const json_t *incident)
+static int rank(const struct cqs_incident *incident)
 {
-	const char *kind = cqs_string(incident, "kind");
+	const char *kind = incident->kind;
 
 	return !strcmp(kind, "teardown") ? 2 : !strcmp(kind, "unknown");
 }
 
-static int causes_first(const json_t *a, const json_t *b)
+static void write_facts(FILE *page, const struct cqs_incident *incident)
 {
-	return rank(a) - rank(b);
-}
+	const struct cqs_connection *connection = incident->connection;
+	u64 vendor_err = incident->cause ? incident->cause->vendor_err : 0;
+	u64 peer = incident->peer_incident.value;
 
-static void write_facts(FILE *page, const json_t *incident)
-{
-	const json_t *connection = json_object_get(incident, "connection");
-	u64 vendor_err = cqs_number(json_object_get(incident, "cause"), "vendor_err");
-	u64 peer = cqs_number(incident, "peer_incident");
-
-	cqs_html(page, "<p>%s</p>\n<dl><dt>Time<dd>%s", cqs_string(incident, "explanation"),
-		 cqs_string(incident, "time"));
-	if (json_is_object(connection)) {
+	cqs_html(page, "<p>%s</p>\n<dl><dt>Time<dd>%s", incident->explanation,
+		 cqs_date_text(incident->time_ns));
+	if (connection) {
 		cqs_html(page, "<dt>Connection<dd>%s to %s, peer QP %llu",
-			 cqs_string(connection, "local_address"),
-			 cqs_string(connection, "remote_address"),
-			 cqs_number(connection, "peer_qpn"));
+			 connection->local_address, connection->remote_address,
+			 connection->peer_qpn);
 		cqs_html(
 			page,
 			"<dt>Retries<dd>retry_cnt %llu, timeout %llu, rnr_retry %llu, min_rnr_timer %llu",
-			cqs_number(connection, "retry_cnt"), cqs_number(connection, "timeout"),
-			cqs_number(connection, "rnr_retry"),
-			cqs_number(connection, "min_rnr_timer"));
+			connection->retry_cnt, connection->timeout, connection->rnr_retry,
+			connection->min_rnr_timer);
 	}
-	if (*cqs_string(incident, "event"))
-		cqs_html(page, "<dt>Event<dd>%s", cqs_string(incident, "event"));
+	if (incident->event)
+		cqs_html(page, "<dt>Event<dd>%s", incident->event);
 	if (vendor_err)
 		cqs_html(page, "<dt>Vendor code<dd>%#llx", vendor_err);
 	if (peer)
@@ -51,68 +45,66 @@ static void write_facts(FILE *page, const json_t *incident)
 	cqs_html(page, "</dl>\n");
 }
 
-static void write_last_requests(FILE *page, const json_t *requests)
+static void write_last_requests(FILE *page, const struct cqs_incident *incident)
 {
-	const json_t *request;
-
-	if (!json_array_size(requests))
+	if (!incident->last_requests.nr)
 		return;
 	cqs_html(page, "<details><summary>Last requests, oldest first</summary>");
 	cqs_html_table(page, (const char *[]){ ">Before", "Opcode", "Signalled", "Outcome",
 					       "Posted by", NULL });
-	cqs_for_each(request, requests) {
+	cqs_list_for_each(request, &incident->last_requests) {
 		cqs_html(page, "<tr><td class=n>%s<td>%s<td>%s<td>%s<td>",
-			 cqs_time_text(cqs_number(request, "age_ns")),
-			 cqs_string(request, "opcode"),
-			 cqs_flag(request, "signalled") ? "yes" : "no",
-			 cqs_string(request, "outcome"));
-		cqs_html_poster(page, request);
+			 cqs_time_text(request->age_ns), request->opcode,
+			 request->signalled ? "yes" : "no", request->outcome);
+		cqs_html_poster(page, &request->poster);
 	}
 	cqs_html_table_end(page);
 	cqs_html(page, "</details>");
 }
 
-static void write_chain(FILE *page, const char *title, const json_t *holder)
+static void write_chain(FILE *page, const char *title, const struct cqs_caller *caller)
 {
-	if (!json_is_object(holder))
+	if (!caller)
 		return;
 	cqs_html(page, "<div><h4>%s</h4>", title);
-	cqs_html_frames(page, holder);
+	cqs_html_frames(page, &caller->stack);
 	cqs_html(page, "</div>");
 }
 
-static void write_incident(FILE *page, const json_t *incident, bool is_open)
+static void write_incident(FILE *page, const struct cqs_incident *incident, bool is_open)
 {
 	char *headline = cqs_incident_headline(incident);
-	u64 id = cqs_number(incident, "id");
+	u64 id = incident->id;
 
 	cqs_html(page, "<details id=incident-%llu class=incident data-kind=\"%s\" %s>", id,
-		 cqs_string(incident, "kind"), is_open ? "open" : "");
+		 incident->kind, is_open ? "open" : "");
 	cqs_html(page, "<summary>Incident %llu: %s</summary>\n<div class=columns><div>", id,
 		 headline);
 	write_facts(page, incident);
 	cqs_html(page, "</div>");
-	write_chain(page, "Posted by", json_object_get(incident, "cause"));
-	write_chain(page, "Closed by", json_object_get(incident, "closed_by"));
+	write_chain(page, "Posted by", incident->cause ? &incident->cause->poster : NULL);
+	write_chain(page, "Closed by", incident->closed_by);
 	cqs_html(page, "</div>");
-	write_last_requests(page, json_object_get(incident, "last_requests"));
+	write_last_requests(page, incident);
 	cqs_html(page, "</details>\n");
 	free(headline);
 }
 
-void cqs_report_incidents(FILE *page, const json_t *model)
+void cqs_report_incidents(FILE *page, const struct cqs_recording *recording)
 {
-	json_t *incidents = json_copy(json_object_get(model, "incidents")), *incident;
-	int worst;
+	const struct cqs_incidents *log = &recording->incidents;
+	size_t nr = 0;
 
-	cqs_json_sort(incidents, causes_first);
-	worst = rank(json_array_get(incidents, 0));
-	cqs_for_each(incident, incidents)
-		write_incident(page, incident,
-			       incident_at < MAX_OPEN && rank(incident) == worst && worst < 2);
-	if (!json_array_size(incidents))
+	for (int wanted = 0; wanted < NR_RANKS; wanted++) {
+		bool opens = !nr && wanted < NR_RANKS - 1;
+
+		cqs_list_for_each(incident, &log->incidents) {
+			if (rank(incident) == wanted)
+				write_incident(page, incident, nr++ < MAX_OPEN && opens);
+		}
+	}
+	if (!nr)
 		cqs_html(page, "<p>No watched QP has gone to the error state.</p>\n");
-	cqs_html_loss(page, cqs_number(model, "lost"),
+	cqs_html_loss(page, log->lost,
 		      "more were lost: raise the module parameter incident_capacity.");
-	json_decref(incidents);
 }

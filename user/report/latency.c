@@ -20,14 +20,9 @@ struct axis {
 	double low, high;
 };
 
-static const json_t *buckets_of(const json_t *owner)
+static const struct cqs_buckets *buckets_of(const struct cqs_queue *owner)
 {
-	return json_object_get(json_object_get(owner, "histogram"), "buckets");
-}
-
-static u64 item(const json_t *pair, size_t index)
-{
-	return json_integer_value(json_array_get(pair, index));
+	return &owner->counters.histogram.buckets;
 }
 
 static double magnitude(u64 value)
@@ -35,15 +30,14 @@ static double magnitude(u64 value)
 	return log10((double)MAX(value, 1));
 }
 
-static struct axis common_axis(const json_t *owners)
+static struct axis common_axis(const struct cqs_queues *owners)
 {
 	struct axis axis = { INFINITY, 0 };
-	const json_t *owner, *pair;
 
-	cqs_for_each(owner, owners) {
-		cqs_for_each(pair, buckets_of(owner)) {
-			axis.low = fmin(axis.low, floor(magnitude(item(pair, 0))));
-			axis.high = fmax(axis.high, floor(magnitude(item(pair, 0))) + 1);
+	cqs_list_for_each(owner, owners) {
+		cqs_list_for_each(bucket, buckets_of(owner)) {
+			axis.low = fmin(axis.low, floor(magnitude(bucket->ns)));
+			axis.high = fmax(axis.high, floor(magnitude(bucket->ns)) + 1);
 		}
 	}
 	return axis;
@@ -94,15 +88,14 @@ static void write_grid(FILE *page, const struct axis *axis, u64 most)
 	}
 }
 
-static void write_bars(FILE *page, const struct axis *axis, const json_t *buckets)
+static void write_bars(FILE *page, const struct axis *axis, const struct cqs_buckets *buckets)
 {
 	u64 bars[NR_BARS] = {}, most = 0;
-	const json_t *pair;
 
-	cqs_for_each(pair, buckets) {
-		int at = MIN((int)(along(axis, item(pair, 0)) * NR_BARS), NR_BARS - 1);
+	cqs_list_for_each(bucket, buckets) {
+		int at = MIN((int)(along(axis, bucket->ns) * NR_BARS), NR_BARS - 1);
 
-		bars[at] += item(pair, 1);
+		bars[at] += bucket->count;
 		most = MAX(most, bars[at]);
 	}
 	write_grid(page, axis, most);
@@ -119,35 +112,41 @@ static void write_bars(FILE *page, const struct axis *axis, const json_t *bucket
 	}
 }
 
-static const struct {
-	const char *key, *name;
-} marks[] = { { "p50", "p50" }, { "p99", "p99" }, { "p999", "p99.9" }, { "max", "max" } };
+static const char *const marks[] = { "p50", "p99", "p99.9", "max" };
 
-static void write_marks(FILE *page, const struct axis *axis, const json_t *latency)
+static u64 mark_ns(const struct cqs_latency *latency, size_t mark)
+{
+	const u64 values[ARRAY_SIZE(marks)] = { latency->p50, latency->p99, latency->p999,
+						latency->max };
+
+	return values[mark];
+}
+
+static void write_marks(FILE *page, const struct axis *axis, const struct cqs_latency *latency)
 {
 	double last = -INFINITY;
 
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++) {
-		double x = x_of(along(axis, cqs_number(latency, marks[i].key)));
+		double x = x_of(along(axis, mark_ns(latency, i)));
 
 		if (x - last < LABEL_WIDTH)
 			continue;
 		cqs_html(page,
 			 "<path class=mark d=\"M%.1f %.0fV%.0f\"/><text x=%.1f y=%.0f>%s</text>", x,
-			 TOP - 6, BOTTOM, x, TOP - 10, marks[i].name);
+			 TOP - 6, BOTTOM, x, TOP - 10, marks[i]);
 		last = x;
 	}
 }
 
-static void write_plot(FILE *page, const struct axis *axis, const json_t *owner)
+static void write_plot(FILE *page, const struct axis *axis, const struct cqs_queue *owner)
 {
-	const json_t *latency = json_object_get(owner, "latency_ns");
+	const struct cqs_latency *latency = &owner->counters.latency;
 
-	cqs_html(page, "<figure><figcaption><b>%s</b> %llu requests", cqs_string(owner, "owner"),
-		 cqs_number(latency, "count"));
+	cqs_html(page, "<figure><figcaption><b>%s</b> %llu requests", owner->id.owner,
+		 latency->count);
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		cqs_html(page, i ? " &middot; %s %s" : "<br>%s %s", marks[i].name,
-			 cqs_time_text(cqs_number(latency, marks[i].key)));
+		cqs_html(page, i ? " &middot; %s %s" : "<br>%s %s", marks[i],
+			 cqs_time_text(mark_ns(latency, i)));
 	cqs_html(page,
 		 "</figcaption>\n<svg viewBox=\"0 0 %.0f %.0f\" role=img aria-label=Histogram>",
 		 WIDTH, HEIGHT);
@@ -156,9 +155,9 @@ static void write_plot(FILE *page, const struct axis *axis, const json_t *owner)
 	cqs_html(page, "</svg></figure>\n");
 }
 
-void cqs_report_latency(FILE *page, const json_t *stat)
+void cqs_report_latency(FILE *page, const struct cqs_recording *recording)
 {
-	const json_t *owners = json_object_get(stat, "owners"), *owner;
+	const struct cqs_queues *owners = &recording->stat.traffic.owners;
 	struct axis axis = common_axis(owners);
 
 	if (axis.low > axis.high) {
@@ -167,8 +166,8 @@ void cqs_report_latency(FILE *page, const json_t *stat)
 	}
 	cqs_html(page, "<p class=note>From post to poll, of signalled send-queue requests that "
 		       "succeeded. Both axes are logarithmic.</p>\n<div class=plots>");
-	cqs_for_each(owner, owners) {
-		if (json_array_size(buckets_of(owner)))
+	cqs_list_for_each(owner, owners) {
+		if (buckets_of(owner)->nr)
 			write_plot(page, &axis, owner);
 	}
 	cqs_html(page, "</div>\n");

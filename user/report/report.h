@@ -2,9 +2,9 @@
 #ifndef CQS_REPORT_H
 #define CQS_REPORT_H
 
-#include "util/json.h"
+#include "model/recording.h"
 
-/* A capture as a web page, which the caller frees. */
-char *cqs_report_render(const json_t *capture, size_t *len);
+/* A recording as a web page, which the caller frees. */
+char *cqs_report_render(const struct cqs_recording *recording, size_t *len);
 
 #endif

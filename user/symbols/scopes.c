@@ -10,7 +10,6 @@
 
 #include "symbols/scopes.h"
 #include "util/grow.h"
-#include "util/text.h"
 
 /* Of blocks and inlined calls. It bounds the recursion that a damaged file can cause. */
 #define MAX_NESTING 256
@@ -222,78 +221,72 @@ static struct position code_position(Dwarf_Die *unit, Dwarf_Addr pc)
 	return (struct position){ dwarf_linesrc(row, NULL, NULL), line, column };
 }
 
-static void set_file(json_t *frame, Dwarf_Die *unit, const char *file)
+static const char *path_of(struct cqs_pool *pool, Dwarf_Die *unit, const char *file)
 {
 	Dwarf_Attribute attribute;
 	const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-	char *path;
 
 	while (!strncmp(file, "./", 2))
 		file += 2;
 	if (file[0] != '/' && folder && folder[0] == '/')
-		path = cqs_format("%s/%s", folder, file);
-	else
-		path = cqs_format("%s", file);
-	json_object_set_new(frame, "file", cqs_text_to_json(path));
-	free(path);
+		return cqs_pool_format(pool, "%s/%s", folder, file);
+	return cqs_pool_text(pool, file);
 }
 
-static json_t *new_frame(Dwarf_Die *unit, Dwarf_Die *scope, struct position position)
+static struct cqs_frame new_frame(struct cqs_pool *pool, Dwarf_Die *unit, Dwarf_Die *scope,
+				  struct position position)
 {
-	bool inlined = scope && dwarf_tag(scope) == DW_TAG_inlined_subroutine;
-	json_t *frame = json_pack("{sb}", "inlined", inlined);
+	struct cqs_frame frame = { .inlined = scope &&
+					      dwarf_tag(scope) == DW_TAG_inlined_subroutine };
 
-	if (scope && (inlined || dwarf_diename(scope))) {
+	if (scope && (frame.inlined || dwarf_diename(scope))) {
 		char *name = cqs_printable(dwarf_diename(scope) ?: "[unknown]");
 
-		json_object_set_new(frame, "function", cqs_text_to_json(name));
+		frame.function = cqs_pool_text(pool, name);
 		free(name);
 	}
 	if (!position.file || !position.line)
 		return frame;
-	set_file(frame, unit, position.file);
-	cqs_set_number(frame, "line", position.line);
-	if (position.column)
-		cqs_set_number(frame, "column", position.column);
-	if (position.instance)
-		cqs_set_number(frame, "instance", position.instance);
+	frame.file = path_of(pool, unit, position.file);
+	frame.line = cqs_known(position.line);
+	frame.column = (struct cqs_optional_number){ position.column, position.column };
+	frame.instance = (struct cqs_optional_number){ position.instance, position.instance };
 	return frame;
 }
 
-static void add_frames(json_t *frames, Dwarf_Die *unit, Dwarf_Die *scope, Dwarf_Addr pc,
-		       unsigned int nesting)
+static void add_frames(struct cqs_pool *pool, struct cqs_scope_list *frames, Dwarf_Die *unit,
+		       Dwarf_Die *scope, Dwarf_Addr pc, unsigned int nesting)
 {
 	struct position position;
 	Dwarf_Die call;
 
 	if (scope && nesting < MAX_NESTING && find_call(scope, pc, &call, nesting)) {
-		add_frames(frames, unit, &call, pc, nesting + 1);
+		add_frames(pool, frames, unit, &call, pc, nesting + 1);
 		position = call_position(unit, scope, &call);
 	} else {
 		position = code_position(unit, pc);
 	}
-	json_array_append_new(frames, new_frame(unit, scope, position));
+	*cqs_list_add(pool, frames) = new_frame(pool, unit, scope, position);
 }
 
-json_t *cqs_scopes_describe(struct cqs_scopes *scopes, Dwarf_Addr pc)
+struct cqs_scope_list cqs_scopes_describe(struct cqs_scopes *scopes, Dwarf_Addr pc,
+					  struct cqs_pool *pool)
 {
 	struct span *unit = find_span(&scopes->units, pc);
+	struct cqs_scope_list frames = {};
 	Dwarf_Die *function;
-	json_t *frames;
 
 	if (!unit)
-		return NULL;
+		return frames;
 	function = find_function(unit, pc);
 	/* In C, code outside any function would get the line of whatever lies before it. */
 	if (!function && dwarf_srclang(&unit->die) != DW_LANG_Mips_Assembler)
-		return NULL;
-
-	frames = json_array();
-	add_frames(frames, &unit->die, function, pc, 0);
-	if (json_array_size(frames) > 1 || cqs_number(json_array_get(frames, 0), "line"))
 		return frames;
-	json_decref(frames);
-	return NULL;
+
+	add_frames(pool, &frames, &unit->die, function, pc, 0);
+	if (frames.nr == 1 && !frames.at->line.is_known)
+		frames.nr = 0;
+	return frames;
 }
 
 bool cqs_scopes_same_unit(struct cqs_scopes *scopes, Dwarf_Addr a, Dwarf_Addr b)

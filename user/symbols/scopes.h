@@ -5,17 +5,23 @@
 
 #include <elfutils/libdw.h>
 
-#include "util/json.h"
+#include "model/chain.h"
 
 struct cqs_scopes;
 
 struct cqs_scopes *cqs_scopes_new(Dwarf *dwarf);
 
+struct cqs_scope_list {
+	struct cqs_frame *at;
+	size_t nr;
+};
+
 /*
- * The functions that @pc is in, innermost first: {"inlined"}, with "function", "file", "line",
- * "column" and "instance" where known. NULL if nothing is known.
+ * The functions that @pc is in, innermost first. Each says whether it is inlined, and has its
+ * function, file, line, column and instance where those are known. Empty if nothing is known.
  */
-json_t *cqs_scopes_describe(struct cqs_scopes *scopes, Dwarf_Addr pc);
+struct cqs_scope_list cqs_scopes_describe(struct cqs_scopes *scopes, Dwarf_Addr pc,
+					  struct cqs_pool *pool);
 
 /* Were they compiled from one source file? */
 bool cqs_scopes_same_unit(struct cqs_scopes *scopes, Dwarf_Addr a, Dwarf_Addr b);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "symbols/locate.h"
@@ -12,6 +13,7 @@
 struct build {
 	char *module, *build_id;
 	struct cqs_binary *binary; /* NULL: there is no debug file */
+	const char *release;
 	char *obstacle;
 };
 
@@ -20,7 +22,7 @@ struct place {
 	const struct cqs_binary *binary;
 	const struct cqs_binary_symbol *symbol;
 	Dwarf_Addr pc;
-	json_t *frames; /* NULL: nothing is known */
+	const struct cqs_frames *frames; /* NULL: nothing is known */
 };
 
 /* A frame as the kernel names it. Static functions can share a name, so it has several places. */
@@ -40,6 +42,10 @@ struct clues {
 static struct build *builds;
 static size_t nr_builds;
 static void *sites;
+static bool is_disabled;
+
+/* Like the sites, their frames are kept for good, and all recordings share them. */
+static struct cqs_pool *pool;
 
 static const struct cqs_binary *binary_of(const struct site *site, const char *release)
 {
@@ -54,26 +60,30 @@ static const struct cqs_binary *binary_of(const struct site *site, const char *r
 	build = &builds[nr_builds++];
 	build->module = cqs_format("%s", site->module);
 	build->build_id = cqs_format("%s", site->build_id);
+	build->release = cqs_pool_text(pool, release);
 	build->binary = cqs_locate(release, site->module, site->build_id, &build->obstacle);
 	return build->binary;
 }
 
-/* Each frame that DWARF gives starts as a copy of the kernel's. */
-static json_t *describe(const struct place *place, const json_t *frame)
+/* Each frame that DWARF gives is completed from the kernel's. */
+static const struct cqs_frames *describe(const struct place *place, const struct site *site,
+					 const struct cqs_frame *frame)
 {
-	json_t *scopes = cqs_scopes_describe(place->binary->scopes, place->pc), *scope;
+	struct cqs_scope_list scopes = cqs_scopes_describe(place->binary->scopes, place->pc, pool);
+	CQS_LIST_OF(struct cqs_frame *) frames = {};
 
-	cqs_for_each(scope, scopes) {
-		json_t *whole = json_deep_copy(frame);
-
-		json_object_update(whole, scope);
+	cqs_list_for_each(scope, &scopes) {
+		scope->function = scope->function ?: site->function;
+		scope->module = site->module;
+		scope->build_id = site->build_id;
+		scope->offset = frame->offset;
+		scope->size = frame->size;
 		/* The offset counts from the symbol, which may be a piece such as "read.cold". */
-		if (!cqs_flag(whole, "inlined") &&
-		    strcmp(cqs_string(whole, "function"), cqs_string(frame, "function")) != 0)
-			json_object_set(whole, "symbol", json_object_get(frame, "function"));
-		json_array_set_new(scopes, scope_at, whole);
+		if (!scope->inlined && strcmp(scope->function, site->function) != 0)
+			scope->symbol = site->function;
+		*cqs_list_add(pool, &frames) = cqs_frame_share(pool, scope);
 	}
-	return scopes;
+	return frames.nr ? cqs_frames_share(pool, frames.at, frames.nr) : NULL;
 }
 
 /* The kernel's size is the distance to the next symbol, so it includes padding. */
@@ -86,7 +96,8 @@ static bool fits(const struct site *site, const struct cqs_binary_symbol *symbol
 	       (site->size >= symbol->size && site->size <= symbol->room);
 }
 
-static void find_places(struct site *site, const struct cqs_binary *binary, const json_t *frame)
+static void find_places(struct site *site, const struct cqs_binary *binary,
+			const struct cqs_frame *frame)
 {
 	size_t nr;
 	const struct cqs_binary_symbol *symbols = cqs_binary_symbols(binary, site->function, &nr);
@@ -97,7 +108,7 @@ static void find_places(struct site *site, const struct cqs_binary *binary, cons
 
 		if (!fits(site, &symbols[i], nr > 1))
 			continue;
-		place.frames = describe(&place, frame);
+		place.frames = describe(&place, site, frame);
 		site->places = cqs_grow(site->places, site->nr_places, sizeof(place));
 		site->places[site->nr_places++] = place;
 	}
@@ -116,14 +127,14 @@ static int compare_sites(const void *left, const void *right)
 							  strcmp(a->module, b->module);
 }
 
-static const struct site *site_of(json_t *frame, const char *release)
+static const struct site *site_of(const struct cqs_frame *frame, const char *release)
 {
 	const struct site key = {
-		.offset = cqs_number(frame, "offset"),
-		.size = cqs_number(frame, "size"),
-		.function = cqs_string(frame, "function"),
-		.module = cqs_string(frame, "module"),
-		.build_id = cqs_string(frame, "build_id"),
+		.offset = frame->offset,
+		.size = frame->size.value,
+		.function = frame->function,
+		.module = frame->module,
+		.build_id = frame->build_id,
 	};
 	struct site **known = tfind(&key, &sites, compare_sites), *site;
 	const struct cqs_binary *binary;
@@ -132,9 +143,9 @@ static const struct site *site_of(json_t *frame, const char *release)
 		return *known;
 	site = cqs_must(malloc(sizeof(*site)));
 	*site = key;
-	site->function = cqs_format("%s", key.function);
-	site->module = cqs_format("%s", key.module);
-	site->build_id = cqs_format("%s", key.build_id);
+	site->function = cqs_pool_text(pool, key.function);
+	site->module = cqs_pool_text(pool, key.module);
+	site->build_id = cqs_pool_text(pool, key.build_id);
 	cqs_must(tsearch(site, &sites, compare_sites));
 
 	binary = binary_of(site, release);
@@ -200,74 +211,89 @@ static const struct place *choose(const struct site *site, const struct clues *c
 }
 
 /* Copies of a header's function need not be told apart. */
-static json_t *common_frames(const struct site *site)
+static const struct cqs_frames *common_frames(const struct site *site)
 {
 	if (!site->places)
 		return NULL;
 	for (size_t i = 1; i < site->nr_places; i++) {
-		if (!json_equal(site->places[0].frames, site->places[i].frames))
+		if (site->places[0].frames != site->places[i].frames)
 			return NULL;
 	}
 	return site->places[0].frames;
 }
 
-static bool needs_line(const json_t *frames, size_t at)
+static bool needs_line(const struct cqs_frames *frames, size_t at)
 {
-	const json_t *frame = json_array_get(frames, at);
+	const struct cqs_frame *frame = frames->at[at];
 
-	return json_object_get(frame, "build_id") && !json_object_get(frame, "line") &&
-	       !cqs_flag(frame, "inlined") && !cqs_flag(frame, "gone") &&
-	       !(at && cqs_flag(json_array_get(frames, at - 1), "inlined"));
+	return frame->build_id && !frame->line.is_known && !frame->inlined && !frame->gone &&
+	       !(at && frames->at[at - 1]->inlined);
 }
 
 /* Outermost first, as a caller can tell which function it calls. */
-static void expand_chain(json_t *holder, void *release)
+static void expand_frames(void *any, void *context)
 {
-	struct clues clues = { .is_call = strcmp(cqs_string(holder, "source"), "cpu") != 0 };
-	json_t *frames = json_object_get(holder, "frames");
+	const struct cqs_recording *recording = context;
+	struct cqs_frames *frames = any;
+	struct clues clues = { .is_call = !frames->is_sampled };
+	struct cqs_frame *expanded[CQS_MAX_FRAMES];
+	size_t room = ARRAY_SIZE(expanded);
 
-	for (size_t at = json_array_size(frames); at--;) {
-		const struct site *site;
-		json_t *found, *frame;
+	if (frames->is_expanded)
+		return;
+	for (size_t at = frames->nr; at--;) {
+		const struct cqs_frames *found = NULL;
 
-		if (!needs_line(frames, at)) {
+		if (needs_line(frames, at)) {
+			const struct site *site =
+				site_of(frames->at[at], recording->kernel.release);
+
+			clues.caller = choose(site, &clues);
+			found = clues.caller ? clues.caller->frames : common_frames(site);
+		} else {
 			clues.caller = NULL;
-			continue;
 		}
-		site = site_of(json_array_get(frames, at), release);
-		clues.caller = choose(site, &clues);
-		found = clues.caller ? clues.caller->frames : common_frames(site);
-		if (found)
-			json_array_remove(frames, at);
-		cqs_for_each(frame, found)
-			json_array_insert(frames, at + frame_at, frame);
-	}
-}
-
-void cqs_symbols_each_chain(json_t *model, void (*visit)(json_t *holder, void *context),
-			    void *context)
-{
-	const char *key;
-	json_t *value;
-
-	cqs_for_each(value, model)
-		cqs_symbols_each_chain(value, visit, context);
-	json_object_foreach(model, key, value) {
-		if (!strcmp(key, "frames"))
-			visit(model, context);
+		if (!found || found->nr + at > room)
+			expanded[--room] = frames->at[at];
 		else
-			cqs_symbols_each_chain(value, visit, context);
+			for (size_t i = found->nr; i--;)
+				expanded[--room] = found->at[i];
 	}
+	frames->nr = ARRAY_SIZE(expanded) - room;
+	frames->at = cqs_pool_copy(recording->pool, expanded + room,
+				   frames->nr * sizeof(struct cqs_frame *));
+	frames->is_expanded = true;
 }
 
-void cqs_symbols_expand(json_t *model, const char *release)
+static void mark_sampled(void *found, void *context)
 {
-	cqs_symbols_each_chain(model, expand_chain, (void *)release);
+	const struct cqs_chain *chain = found;
+
+	if (chain->stack.frames && !strcmp(chain->source, "cpu"))
+		chain->stack.frames->is_sampled = true;
 }
 
-char *cqs_symbols_advice(const char *release)
+void cqs_symbols_expand(struct cqs_recording *recording, const struct cqs_type *type, void *object)
 {
-	const char *obstacle = NULL;
+	if (is_disabled)
+		return;
+	if (!pool) {
+		pool = cqs_pool_new();
+		atexit(cqs_symbols_advise);
+	}
+	cqs_fields_visit(type, object, &cqs_chain_type, mark_sampled, NULL);
+	cqs_fields_visit_frames(type, object, expand_frames, recording);
+}
+
+void cqs_symbols_disable(void)
+{
+	is_disabled = true;
+}
+
+void cqs_symbols_advise(void)
+{
+	static bool has_advised;
+	const char *obstacle = NULL, *release = NULL;
 	size_t nr = 0, len;
 	char *text;
 	FILE *out = cqs_must(open_memstream(&text, &len));
@@ -278,17 +304,18 @@ char *cqs_symbols_advice(const char *release)
 		if (nr < MAX_MODULES_NAMED)
 			fprintf(out, "%s%s", nr ? ", " : "no source lines for ", builds[i].module);
 		obstacle = obstacle ?: builds[i].obstacle;
+		release = builds[i].release;
 		nr++;
 	}
 	if (nr > MAX_MODULES_NAMED)
 		fprintf(out, " and %zu more", nr - MAX_MODULES_NAMED);
 	if (obstacle)
 		fprintf(out, " (%s)", obstacle);
-	fprintf(out, ": install the debug package of Linux %s, give --debug-dir DIR or set %s",
-		release, "DEBUGINFOD_URLS");
 	fclose(out);
-	if (nr)
-		return text;
+	if (nr && !has_advised)
+		cqs_warn(
+			"%s: install the debug package of Linux %s, give --debug-dir DIR or set %s",
+			text, release, "DEBUGINFOD_URLS");
+	has_advised |= nr > 0;
 	free(text);
-	return NULL;
 }

@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Source lines and inlined frames for the chains of a model. */
+/* Source lines and inlined frames for the chains of a recording. */
 #ifndef CQS_SYMBOLS_H
 #define CQS_SYMBOLS_H
 
-#include "util/json.h"
-
-/* Visits each object in @model that has "frames". */
-void cqs_symbols_each_chain(json_t *model, void (*visit)(json_t *holder, void *context),
-			    void *context);
+#include "model/recording.h"
 
 /*
- * Expands each array called "frames" in @model, whose kernel was @release. A frame needs its
- * "build_id" for that; one that has its line already is left alone. Afterwards chains share their
- * frames, which must not be changed.
+ * Expands the frames within @object, which belongs to @recording. A frame needs its build id for
+ * that; one that has its line already is left alone.
  */
-void cqs_symbols_expand(json_t *model, const char *release);
+void cqs_symbols_expand(struct cqs_recording *recording, const struct cqs_type *type, void *object);
 
-/* One line on the modules so far that had no debug file, or NULL. The caller frees it. */
-char *cqs_symbols_advice(const char *release);
+/* From now on that does nothing. */
+void cqs_symbols_disable(void);
+
+/* If debug files were missing, says once how to get them. That happens at exit anyway. */
+void cqs_symbols_advise(void);
 
 #endif

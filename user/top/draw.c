@@ -30,7 +30,7 @@ static void put_line(int y, attr_t style, char *text)
 
 static void draw_title(const struct cqs_view *view)
 {
-	char *devices = cqs_devices_text(view->sample->stat, true);
+	char *devices = cqs_devices_text(&view->sample->recording->stat.status, true);
 
 	put_line(0, A_BOLD,
 		 cqs_format("cqscope top: %s%s, watching %s%s", view->paused ? "PAUSED" : "every ",
@@ -40,18 +40,17 @@ static void draw_title(const struct cqs_view *view)
 	free(devices);
 }
 
-static void draw_totals(const struct cqs_sample *sample)
+static void draw_totals(const struct cqs_stat *stat)
 {
-	const json_t *totals = json_object_get(sample->stat, "totals");
-	bool has_lost = cqs_number(json_object_get(sample->stat, "store"), "dropped") ||
-			cqs_number(sample->stat, "lost") || cqs_number(sample->stat, "missed");
+	const struct cqs_queue *totals = &stat->traffic.totals;
+	bool has_lost = stat->status.store.dropped || stat->status.lost || stat->status.missed;
 
 	put_line(1, has_lost ? CQS_STYLE_ALARM : A_NORMAL,
 		 cqs_format("%s%zu QPs; %llu completed, %llu failed, %llu flushed, %llu pending",
 			    has_lost ? "Records were lost: see 'cqscope stat'. " : "",
-			    json_array_size(json_object_get(sample->stat, "qps")),
-			    cqs_number(totals, "completed"), cqs_number(totals, "failed"),
-			    cqs_number(totals, "flushed"), cqs_number(totals, "in_flight")));
+			    stat->traffic.qps.nr, cqs_counter(&totals->counters, CQS_COMPLETED),
+			    cqs_counter(&totals->counters, CQS_FAILED),
+			    cqs_counter(&totals->counters, CQS_FLUSHED), totals->in_flight.value));
 }
 
 static struct layout lay_out(const struct cqs_view *view)
@@ -135,56 +134,45 @@ static void draw_table(struct cqs_view *view, int height)
 		cqs_terminal_put(LINES_ABOVE_ROWS, 0, COLS, A_NORMAL, "No kernel QP to show yet.");
 }
 
-static bool is_orderly(const json_t *incident)
-{
-	return !strcmp(cqs_string(incident, "kind"), "teardown");
-}
-
-/* Teardowns follow each failure, and must not push it off the screen. */
-static int failures_then_latest(const json_t *a, const json_t *b)
-{
-	return is_orderly(a) - is_orderly(b) ?:
-					       (cqs_number(a, "id") < cqs_number(b, "id") ? 1 : -1);
-}
-
-static void draw_incident(int y, const json_t *incident)
+static void draw_incident(int y, const struct cqs_incident *incident)
 {
 	char *headline = cqs_incident_headline(incident), clock[sizeof("23:59:59")] = "";
-	struct tm when = {};
+	time_t when = (time_t)(incident->time_ns / NSEC_PER_SEC);
 
-	if (strptime(cqs_string(incident, "time"), "%FT%T", &when))
-		strftime(clock, sizeof(clock), "%T",
-			 localtime_r(&(time_t){ timegm(&when) }, &when));
-	put_line(y, is_orderly(incident) ? A_NORMAL : CQS_STYLE_ALARM,
+	strftime(clock, sizeof(clock), "%T", localtime_r(&when, &(struct tm){}));
+	put_line(y, cqs_incident_is(incident, "teardown") ? A_NORMAL : CQS_STYLE_ALARM,
 		 cqs_format("%s %s", clock, headline));
 	free(headline);
 }
 
 /* Draws them above the last line, and returns the line of their heading. */
-static int draw_incidents(const struct cqs_sample *sample)
+static int draw_incidents(const struct cqs_incident_list *incidents)
 {
-	json_t *incidents = json_copy(json_object_get(sample->incidents, "incidents"));
-	int all = (int)json_array_size(incidents);
-	int nr = MIN(all, MIN(MOST_INCIDENTS, (LINES - LINES_ABOVE_ROWS) / 4)), y = LINES - 2 - nr;
+	int nr = MIN((int)incidents->nr, MIN(MOST_INCIDENTS, (LINES - LINES_ABOVE_ROWS) / 4));
+	int y = LINES - 2 - nr, drawn = 0;
 
-	cqs_json_sort(incidents, failures_then_latest);
-	put_line(y, CQS_STYLE_HEADING, cqs_format("INCIDENTS: %d", all));
-	for (int i = 0; i < nr; i++)
-		draw_incident(y + 1 + i, json_array_get(incidents, i));
-	json_decref(incidents);
+	put_line(y, CQS_STYLE_HEADING, cqs_format("INCIDENTS: %zu", incidents->nr));
+	/* Teardowns follow each failure, and must not push it off the screen. */
+	for (int teardowns = 0; teardowns <= 1; teardowns++) {
+		for (size_t i = incidents->nr; drawn < nr && i--;) {
+			if (cqs_incident_is(&incidents->at[i], "teardown") == teardowns)
+				draw_incident(y + ++drawn, &incidents->at[i]);
+		}
+	}
 	return y;
 }
 
 static void draw_main(struct cqs_view *view)
 {
-	int height = draw_incidents(view->sample) - LINES_ABOVE_ROWS;
+	int height =
+		draw_incidents(&view->sample->recording->incidents.incidents) - LINES_ABOVE_ROWS;
 
 	put_line(LINES - 1, A_NORMAL,
 		 cqs_format(
 			 "%ld/%zu  Enter chains  < > sort  Tab group  i incidents  ? help  q quit",
 			 view->rows.nr ? view->chosen + 1 : 0, view->rows.nr));
 	draw_title(view);
-	draw_totals(view->sample);
+	draw_totals(&view->sample->recording->stat);
 	draw_table(view, MAX(height, 1));
 }
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "model/live.h"
-#include "model/source.h"
+#include "live/live.h"
 #include "output/frames.h"
 #include "output/incidents.h"
+#include "symbols/symbols.h"
 #include "top/pages.h"
 #include "top/terminal.h"
 
@@ -26,97 +26,86 @@ static void begin(struct page *page)
 /* The messages say, for one, how to get source lines. */
 static char *end(struct page *page)
 {
-	cqs_source_advise();
+	cqs_symbols_advise();
 	fputs(cqs_terminal_messages(), stdout);
 	fclose(stdout);
 	stdout = page->real_stdout;
 	return page->text;
 }
 
-static json_t *requests_of(const struct cqs_sample *sample, const struct cqs_row *row)
+static void name_frames(struct cqs_recording *recording, const struct cqs_type *type, void *object)
 {
-	json_t *requests = json_array(), *group;
-
-	cqs_for_each(group, json_object_get(sample->pending, "pending")) {
-		if (!cqs_flag(group, "idle") && cqs_sample_belongs(group, row->stat))
-			json_array_append_new(requests, json_deep_copy(group));
-	}
-	return requests;
+	cqs_live_frames(recording, type, object);
+	cqs_symbols_expand(recording, type, object);
 }
 
 /* Chains are counted for each owner on each device, not for each QP. */
-static json_t *chains_of(const struct cqs_row *row)
+static void print_chains(const struct cqs_queue_id *row)
 {
-	json_t *all = cqs_live_chains(), *chains = json_array(), *chain;
-
-	cqs_for_each(chain, json_object_get(all, "chains")) {
-		if (!strcmp(cqs_string(chain, "owner"), cqs_string(row->stat, "owner")) &&
-		    (!row->is_queue ||
-		     !strcmp(cqs_string(chain, "device"), cqs_string(row->stat, "device"))))
-			json_array_append(chains, chain);
-	}
-	json_decref(all);
-	return chains;
-}
-
-static void print_chains(const json_t *chains, const struct cqs_row *row)
-{
-	const json_t *chain;
+	struct cqs_queue_id account = { row->device, row->owner };
+	struct cqs_recording *recording = cqs_live_new();
+	struct cqs_chain_list *chains = &recording->chains.chains;
 	u64 sum = 0;
 
-	cqs_for_each(chain, chains)
-		sum += cqs_number(chain, "count");
-	printf("Call chains of %s%s%s: %llu calls\n", cqs_string(row->stat, "owner"),
-	       row->is_queue ? ", for all its QPs on " : "", cqs_string(row->stat, "device"), sum);
-	cqs_for_each(chain, chains) {
-		printf("  %.1f%%, %llu calls on %s\n",
-		       100 * (double)cqs_number(chain, "count") / (double)sum,
-		       cqs_number(chain, "count"), cqs_string(chain, "device"));
-		cqs_frames_print(INDENT, chain);
+	cqs_live_chains(recording);
+	cqs_list_keep(chain, chains,
+		      chain->owner && cqs_queue_belongs(&(struct cqs_queue_id){ chain->device,
+										chain->owner },
+							&account));
+	name_frames(recording, &cqs_chains_type, &recording->chains);
+	cqs_list_for_each(chain, chains)
+		sum += chain->count;
+	printf("Call chains of %s%s%s: %llu calls\n", row->owner,
+	       row->device ? ", for all its QPs on " : "", row->device ?: "", sum);
+	cqs_list_for_each(chain, chains) {
+		printf("  %.1f%%, %llu calls on %s\n", 100 * (double)chain->count / (double)sum,
+		       chain->count, chain->device);
+		cqs_frames_print(INDENT, &chain->stack);
 	}
+	cqs_recording_free(recording);
 }
 
-static void print_requests(const json_t *requests)
+static void print_requests(struct cqs_recording *recording, const struct cqs_queue_id *row)
 {
-	const json_t *group;
+	size_t nr = 0;
 
-	printf("\nPending now%s\n", json_array_size(requests) ? ", oldest first" : ": nothing");
-	cqs_for_each(group, requests) {
-		printf("  %llu %s on %s QP %llu, for up to %s\n", cqs_number(group, "count"),
-		       cqs_string(group, "opcode"), cqs_string(group, "device"),
-		       cqs_number(group, "qpn"), cqs_time_text(cqs_number(group, "age_ns")));
-		cqs_frames_print(INDENT, group);
+	cqs_list_for_each(each, &recording->pending.pending) {
+		if (each->group.idle || !cqs_queue_belongs(&each->queue, row))
+			continue;
+		if (!nr++)
+			puts("\nPending now, oldest first");
+		printf("  %llu %s on %s QP %llu, for up to %s\n", each->group.count,
+		       each->group.opcode, each->queue.device, each->queue.qpn.value,
+		       cqs_time_text(each->group.age_ns));
+		name_frames(recording, &cqs_outstanding_type, each);
+		cqs_frames_print(INDENT, &each->group.poster.stack);
 	}
+	if (!nr)
+		puts("\nPending now: nothing");
 }
 
-char *cqs_page_chains(const struct cqs_sample *sample, const struct cqs_row *row)
+char *cqs_page_chains(const struct cqs_top_sample *sample, const struct cqs_row *row)
 {
-	json_t *chains = chains_of(row), *requests = requests_of(sample, row);
-	json_t *model = json_pack("{soso}", "chains", chains, "pending", requests);
 	struct page page;
 
-	cqs_source_name_frames(model);
 	begin(&page);
-	print_chains(chains, row);
-	print_requests(requests);
-	json_decref(model);
+	print_chains(&row->queue->id);
+	print_requests(sample->recording, &row->queue->id);
 	return end(&page);
 }
 
-static int latest_first(const json_t *a, const json_t *b)
+char *cqs_page_incidents(const struct cqs_top_sample *sample)
 {
-	return cqs_number(a, "id") < cqs_number(b, "id") ? 1 : -1;
-}
-
-char *cqs_page_incidents(const struct cqs_sample *sample)
-{
-	json_t *model = json_deep_copy(sample->incidents);
+	struct cqs_recording *recording = sample->recording;
+	struct cqs_incidents reversed = { .lost = recording->incidents.lost };
+	struct cqs_pool *pool = cqs_pool_new();
 	struct page page;
 
-	cqs_json_sort(json_object_get(model, "incidents"), latest_first);
-	cqs_source_name_frames(model);
+	name_frames(recording, &cqs_incidents_type, &recording->incidents);
+	for (size_t i = recording->incidents.incidents.nr; i--;)
+		*cqs_list_add(pool, &reversed.incidents) = recording->incidents.incidents.at[i];
 	begin(&page);
-	cqs_incidents_print(model);
-	json_decref(model);
+	cqs_incidents_print(&reversed);
+	cqs_pool_free(pool);
 	return end(&page);
 }

@@ -24,7 +24,7 @@
 	"  P50 ... MAX      From post to completion, in the last interval\n"     \
 	"  ! after a name   A QP has no receives left"
 
-char *cqs_page_chains(const struct cqs_sample *sample, const struct cqs_row *row);
-char *cqs_page_incidents(const struct cqs_sample *sample);
+char *cqs_page_chains(const struct cqs_top_sample *sample, const struct cqs_row *row);
+char *cqs_page_incidents(const struct cqs_top_sample *sample);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/counters.h"
 #include "top/rows.h"
 
 const struct cqs_column_spec cqs_columns[CQS_NR_COLUMNS] = {
@@ -19,50 +19,47 @@ const struct cqs_column_spec cqs_columns[CQS_NR_COLUMNS] = {
 	[CQS_COLUMN_MAX] = { "max", "MAX", CQS_AS_TIME, 8 },
 };
 
-static char *name_of(const json_t *stat, enum cqs_grouping grouping)
+static char *name_of(const struct cqs_queue_id *id, enum cqs_grouping grouping)
 {
-	const char *owner = cqs_string(stat, "owner"), *device = cqs_string(stat, "device");
-	const char *before = grouping == CQS_QUEUES ? owner : " ";
+	const char *before = grouping == CQS_QUEUES ? id->owner : " ";
 
-	if (!json_object_get(stat, "serial"))
-		return cqs_format("%s", owner);
-	if (!json_object_get(stat, "qpn"))
-		return cqs_format("%s %s SRQ", before, device);
-	return cqs_format("%s %s QP %llu", before, device, cqs_number(stat, "qpn"));
+	if (!id->serial.is_known)
+		return cqs_format("%s", id->owner);
+	if (!id->qpn.is_known)
+		return cqs_format("%s %s SRQ", before, id->device);
+	return cqs_format("%s %s QP %llu", before, id->device, id->qpn.value);
 }
 
 /* A failure is rare and must stay in sight, so failures and flushes are sums, not rates. */
-static void fill_values(double *values, const json_t *stat, const json_t *change, double seconds)
+static void fill_values(double *values, const struct cqs_queue *queue,
+			const struct cqs_counters *change, double seconds)
 {
-	const json_t *latency = json_object_get(change, "latency_ns");
-
-	values[CQS_COLUMN_POSTED] = (double)cqs_counters_posted(change) / seconds;
-	values[CQS_COLUMN_COMPLETED] = (double)cqs_number(change, "completed") / seconds;
-	values[CQS_COLUMN_FAILED] = (double)cqs_number(stat, "failed");
-	values[CQS_COLUMN_FLUSHED] = (double)cqs_number(stat, "flushed");
-	values[CQS_COLUMN_PENDING] = (double)cqs_number(stat, "in_flight");
-	values[CQS_COLUMN_OLDEST] = (double)cqs_number(stat, "oldest_ns");
-	for (int column = CQS_COLUMN_P50; column <= CQS_COLUMN_MAX; column++)
-		values[column] = (double)cqs_number(latency, cqs_columns[column].name);
+	values[CQS_COLUMN_POSTED] = (double)cqs_counts_sum(&change->posted) / seconds;
+	values[CQS_COLUMN_COMPLETED] = (double)cqs_counter(change, CQS_COMPLETED) / seconds;
+	values[CQS_COLUMN_FAILED] = (double)cqs_counter(&queue->counters, CQS_FAILED);
+	values[CQS_COLUMN_FLUSHED] = (double)cqs_counter(&queue->counters, CQS_FLUSHED);
+	values[CQS_COLUMN_PENDING] = (double)queue->in_flight.value;
+	values[CQS_COLUMN_OLDEST] = (double)queue->oldest_ns.value;
+	values[CQS_COLUMN_P50] = (double)change->latency.p50;
+	values[CQS_COLUMN_P99] = (double)change->latency.p99;
+	values[CQS_COLUMN_P999] = (double)change->latency.p999;
+	values[CQS_COLUMN_MAX] = (double)change->latency.max;
 }
 
-static void add_rows(struct cqs_rows *rows, const struct cqs_sample *sample, const char *list,
+static void add_rows(struct cqs_rows *rows, const struct cqs_top_sample *sample,
+		     const struct cqs_queues *queues, const struct cqs_queues *changes,
 		     enum cqs_grouping grouping)
 {
-	const json_t *stats = json_object_get(sample->stat, list), *stat, *starved;
-	const json_t *changes = json_object_get(sample->interval, list);
-	double seconds = json_real_value(json_object_get(sample->interval, "seconds"));
-
-	rows->at = cqs_must(
-		reallocarray(rows->at, rows->nr + json_array_size(stats) + 1, sizeof(*rows->at)));
-	cqs_for_each(stat, stats) {
+	rows->at = cqs_must(reallocarray(rows->at, rows->nr + queues->nr + 1, sizeof(*rows->at)));
+	for (size_t i = 0; i < queues->nr; i++) {
+		const struct cqs_queue *queue = &queues->at[i];
 		struct cqs_row *row = &rows->at[rows->nr++];
 
-		*row = (struct cqs_row){ .stat = stat, .name = name_of(stat, grouping) };
-		row->is_queue = json_object_get(stat, "serial");
-		fill_values(row->values, stat, json_array_get(changes, stat_at), seconds);
-		cqs_for_each(starved, json_object_get(sample->pending, "no_receives"))
-			row->no_receives |= cqs_sample_belongs(starved, stat);
+		*row = (struct cqs_row){ .queue = queue, .name = name_of(&queue->id, grouping) };
+		row->is_queue = queue->id.serial.is_known;
+		fill_values(row->values, queue, &changes->at[i].counters, sample->interval.seconds);
+		cqs_list_for_each(starved, &sample->recording->pending.no_receives)
+			row->no_receives |= cqs_queue_belongs(&starved->queue, &queue->id);
 	}
 }
 
@@ -85,24 +82,26 @@ static void group_by_owner(struct cqs_rows *rows, size_t nr_owners)
 		struct cqs_row *row = &rows->at[i];
 
 		while (row->group < nr_owners &&
-		       !cqs_sample_belongs(row->stat, rows->at[row->group].stat))
+		       !cqs_queue_belongs(&row->queue->id, &rows->at[row->group].queue->id))
 			row->group++;
 	}
 }
 
-struct cqs_rows cqs_rows_make(const struct cqs_sample *sample, struct cqs_order order)
+struct cqs_rows cqs_rows_make(const struct cqs_top_sample *sample, struct cqs_order order)
 {
+	const struct cqs_traffic *now = &sample->recording->stat.traffic;
+	const struct cqs_traffic *change = &sample->interval.traffic;
 	struct cqs_rows rows = {};
 	size_t nr_owners;
 
 	if (order.grouping != CQS_QUEUES) {
-		add_rows(&rows, sample, "owners", order.grouping);
+		add_rows(&rows, sample, &now->owners, &change->owners, order.grouping);
 		qsort_r(rows.at, rows.nr, sizeof(*rows.at), compare, &order);
 	}
 	nr_owners = rows.nr;
 	if (order.grouping != CQS_OWNERS) {
-		add_rows(&rows, sample, "qps", order.grouping);
-		add_rows(&rows, sample, "srqs", order.grouping);
+		add_rows(&rows, sample, &now->qps, &change->qps, order.grouping);
+		add_rows(&rows, sample, &now->srqs, &change->srqs, order.grouping);
 		group_by_owner(&rows, nr_owners);
 		qsort_r(rows.at, rows.nr, sizeof(*rows.at), compare, &order);
 	}

@@ -47,7 +47,7 @@ struct cqs_order {
 };
 
 struct cqs_row {
-	const json_t *stat; /* the sample's */
+	const struct cqs_queue *queue; /* the sample's */
 	char *name;
 	double values[CQS_NR_COLUMNS];
 	bool is_queue;
@@ -61,7 +61,7 @@ struct cqs_rows {
 };
 
 /* They point into @sample. */
-struct cqs_rows cqs_rows_make(const struct cqs_sample *sample, struct cqs_order order);
+struct cqs_rows cqs_rows_make(const struct cqs_top_sample *sample, struct cqs_order order);
 void cqs_rows_free(struct cqs_rows *rows);
 
 #define CQS_CELL_LEN 7

@@ -1,99 +1,76 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "kernel/family.h"
-#include "model/live.h"
-#include "model/stat.h"
+#include "live/live.h"
 #include "top/sample.h"
-#include "util/units.h"
 #include "util/wait.h"
 
-bool cqs_sample_belongs(const json_t *item, const json_t *row)
+static void add_in_flight(struct cqs_queue *row, u64 count, u64 age_ns)
 {
-	if (json_object_get(row, "serial"))
-		return cqs_number(item, "serial") == cqs_number(row, "serial");
-	return !strcmp(cqs_string(item, "owner"), cqs_string(row, "owner"));
+	if (!row)
+		return;
+	row->in_flight = cqs_known(row->in_flight.value + count);
+	row->oldest_ns = cqs_known(MAX(row->oldest_ns.value, age_ns));
 }
 
-static void add_in_flight(json_t *row, u64 count, u64 age_ns)
+static void index_rows(struct cqs_pool *index, const struct cqs_queues *rows)
 {
-	cqs_set_number(row, "in_flight", cqs_number(row, "in_flight") + count);
-	cqs_set_number(row, "oldest_ns", MAX(cqs_number(row, "oldest_ns"), age_ns));
-}
-
-/* Files the rows of @list in @index, by owner or by serial. */
-static void index_rows(json_t *index, const json_t *list)
-{
-	json_t *row;
-
-	cqs_for_each(row, list) {
+	cqs_list_for_each(row, rows) {
 		add_in_flight(row, 0, 0);
-		if (json_object_get(row, "serial"))
-			json_object_set(index, cqs_count_text(cqs_number(row, "serial")), row);
-		else
-			json_object_set(index, cqs_string(row, "owner"), row);
+		*cqs_queue_slot(index, &row->id) = row;
 	}
 }
 
 /* The counter "pending" includes idle receives, which would hide the requests that matter. */
-static void count_in_flight(json_t *stat, const json_t *pending)
+static void count_in_flight(struct cqs_traffic *traffic, const struct cqs_pending *pending)
 {
-	json_t *owners = json_object(), *queues = json_object(), *group;
-	json_t *totals = json_object_get(stat, "totals");
+	struct cqs_pool *index = cqs_pool_new();
 
-	add_in_flight(totals, 0, 0);
-	index_rows(owners, json_object_get(stat, "owners"));
-	index_rows(queues, json_object_get(stat, "qps"));
-	index_rows(queues, json_object_get(stat, "srqs"));
-	cqs_for_each(group, json_object_get(pending, "pending")) {
-		u64 count = cqs_number(group, "count"), age_ns = cqs_number(group, "age_ns");
+	add_in_flight(&traffic->totals, 0, 0);
+	index_rows(index, &traffic->owners);
+	index_rows(index, &traffic->qps);
+	index_rows(index, &traffic->srqs);
+	cqs_list_for_each(each, &pending->pending) {
+		struct cqs_queue_id owner = { .owner = each->queue.owner };
+		u64 count = each->group.count, age_ns = each->group.age_ns;
 
-		if (cqs_flag(group, "idle"))
+		if (each->group.idle)
 			continue;
-		add_in_flight(totals, count, age_ns);
-		add_in_flight(json_object_get(owners, cqs_string(group, "owner")), count, age_ns);
-		add_in_flight(json_object_get(queues, cqs_count_text(cqs_number(group, "serial"))),
-			      count, age_ns);
+		add_in_flight(&traffic->totals, count, age_ns);
+		add_in_flight(*cqs_queue_slot(index, &owner), count, age_ns);
+		add_in_flight(*cqs_queue_slot(index, &each->queue), count, age_ns);
 	}
-	json_decref(queues);
-	json_decref(owners);
+	cqs_pool_free(index);
 }
 
 /* Asked each time, since the watch that was there at first may have been another top's. */
-static void make_sure_of_watch(struct cqs_sample *sample)
+static void make_sure_of_watch(struct cqs_top_sample *sample)
 {
-	json_t *devices = sample->holds_watch ? NULL : cqs_live_devices();
 	struct cqs_request request = {};
 
-	if (devices && !cqs_stat_is_watching(devices)) {
+	if (sample->holds_watch)
+		return;
+	cqs_live_status(sample->recording);
+	if (!cqs_is_watching(&sample->recording->stat.status)) {
 		cqs_request_set(&request, CQS_A_TEMPORARY, true);
-		cqs_kernel_call(CQS_CMD_WATCH, &request);
+		cqs_kernel_do(CQS_CMD_WATCH, &request);
 		sample->holds_watch = true;
 	}
-	json_decref(devices);
 }
 
-void cqs_sample_take(struct cqs_sample *sample)
+struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample)
 {
-	struct cqs_sample before = *sample;
+	struct cqs_top_sample before = *sample;
+	struct cqs_recording *now = cqs_live_new();
 
+	sample->recording = now;
 	make_sure_of_watch(sample);
 	sample->time_ns = cqs_now_ns();
-	sample->stat = cqs_live_stat();
-	sample->pending = cqs_live_pending_quickly(0);
-	sample->incidents = cqs_live_incidents();
-	sample->interval = cqs_stat_since(sample->stat, before.stat ?: sample->stat);
-	json_object_set_new(sample->interval, "seconds",
-			    json_real((double)(sample->time_ns - before.time_ns) / NSEC_PER_SEC));
-	cqs_stat_drop_histograms(sample->interval);
-	count_in_flight(sample->stat, sample->pending);
-	cqs_sample_free(&before);
-}
-
-void cqs_sample_free(struct cqs_sample *sample)
-{
-	json_decref(sample->stat);
-	json_decref(sample->pending);
-	json_decref(sample->incidents);
-	json_decref(sample->interval);
+	cqs_live_stat(now);
+	cqs_live_pending_quickly(now, 0);
+	cqs_live_incidents(now);
+	sample->interval.traffic =
+		cqs_stat_since(now->pool, &now->stat, &(before.recording ?: now)->stat);
+	sample->interval.seconds = (double)(sample->time_ns - before.time_ns) / NSEC_PER_SEC;
+	count_in_flight(&now->stat.traffic, &now->pending);
+	return before.recording;
 }

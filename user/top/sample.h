@@ -3,23 +3,19 @@
 #ifndef CQS_SAMPLE_H
 #define CQS_SAMPLE_H
 
-#include "util/json.h"
+#include "model/recording.h"
 
-struct cqs_sample {
-	/* Each as its own command has it. A stat row also has "in_flight" and "oldest_ns". */
-	json_t *stat;
-	json_t *pending;
-	json_t *incidents;
-	json_t *interval; /* the stat rows since the sample before, in the same order; "seconds" */
+struct cqs_top_sample {
+	struct cqs_recording *recording; /* its rows have in_flight and oldest_ns */
+	struct cqs_interval interval; /* the same rows, since the sample before */
 	u64 time_ns;
 	bool holds_watch;
 };
 
-/* Replaces @sample, which starts as zeros, with the next. Watches if nobody else does. */
-void cqs_sample_take(struct cqs_sample *sample);
-void cqs_sample_free(struct cqs_sample *sample);
-
-/* Is @item, which has "owner" and "serial", of the owner or the queue that @row stands for? */
-bool cqs_sample_belongs(const json_t *item, const json_t *row);
+/*
+ * Replaces @sample, which starts as zeros, with the next. Watches if nobody else does. Returns the
+ * recording that it had, for the caller to free.
+ */
+struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample);
 
 #endif

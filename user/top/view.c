@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "top/pages.h"
 #include "top/terminal.h"
@@ -18,9 +19,11 @@ void cqs_view_update(struct cqs_view *view)
 {
 	cqs_rows_free(&view->rows);
 	view->rows = cqs_rows_make(view->sample, view->order);
-	for (size_t i = 0; view->followed && i < view->rows.nr; i++) {
-		if (cqs_sample_belongs(view->followed, view->rows.at[i].stat) &&
-		    cqs_sample_belongs(view->rows.at[i].stat, view->followed)) {
+	for (size_t i = 0; view->followed_owner && i < view->rows.nr; i++) {
+		const struct cqs_queue_id *id = &view->rows.at[i].queue->id;
+
+		if (id->serial.value == view->followed_serial &&
+		    !strcmp(id->owner, view->followed_owner)) {
 			view->chosen = (long)i;
 			break;
 		}
@@ -67,8 +70,9 @@ static void move_cursor(struct cqs_view *view, long step)
 	if (!step || !view->rows.nr)
 		return;
 	choose(view, view->chosen + step);
-	json_decref(view->followed);
-	view->followed = json_deep_copy(view->rows.at[view->chosen].stat);
+	free(view->followed_owner);
+	view->followed_owner = cqs_format("%s", view->rows.at[view->chosen].queue->id.owner);
+	view->followed_serial = view->rows.at[view->chosen].queue->id.serial.value;
 }
 
 static void press_on_table(struct cqs_view *view, int key)
@@ -114,6 +118,6 @@ bool cqs_view_press(struct cqs_view *view, int key)
 void cqs_view_free(struct cqs_view *view)
 {
 	cqs_rows_free(&view->rows);
-	json_decref(view->followed);
+	free(view->followed_owner);
 	free(view->page);
 }

@@ -6,14 +6,16 @@
 #include "top/rows.h"
 
 struct cqs_view {
-	const struct cqs_sample *sample;
+	const struct cqs_top_sample *sample;
 	u64 interval_ns;
 	bool paused;
 
 	struct cqs_order order;
 	struct cqs_rows rows;
 	long chosen;
-	json_t *followed; /* the stat of the row that the user chose: the cursor moves with it */
+	/* The row that the user chose, if any. The cursor moves with it. */
+	char *followed_owner;
+	u64 followed_serial;
 	long first_row;
 
 	char *page; /* shown in place of the table, unless NULL */

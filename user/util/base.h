@@ -16,6 +16,7 @@ typedef __s64 s64;
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define __printf(string, first) __attribute__((format(printf, string, first)))
+#define fallthrough __attribute__((__fallthrough__))
 #define __noreturn __attribute__((noreturn))
 
 #define NSEC_PER_MSEC 1000000ULL

@@ -31,6 +31,13 @@ char *cqs_text_read(const char *path)
 	return text;
 }
 
+bool cqs_text_is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
 json_t *cqs_text_to_json(const char *text)
 {
 	json_t *string = json_string(text);

@@ -11,6 +11,9 @@ const char *cqs_text_start(const char *bytes, size_t len, const char *name);
 /* The whole file, less any byte order mark; to be freed. Dies with the cause. */
 char *cqs_text_read(const char *path);
 
+/* Is it all printable ASCII? */
+bool cqs_text_is_plain(const char *text);
+
 /* A JSON string, also of @text that is not UTF-8. */
 json_t *cqs_text_to_json(const char *text);
 

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <strings.h>
 
 #include "util/units.h"
@@ -122,4 +123,37 @@ struct cqs_text cqs_units_show(enum cqs_unit unit, u64 value)
 	decimals = value % suffix->factor ? (number < 99.95) + (number < 9.995) : 0;
 	snprintf(shown.text, sizeof(shown.text), "%.*f %s", decimals, number, suffix->names[0]);
 	return shown;
+}
+
+struct cqs_text cqs_date_show(u64 ns)
+{
+	time_t seconds = (time_t)(ns / NSEC_PER_SEC);
+	struct cqs_text date;
+	size_t len =
+		strftime(date.text, sizeof(date.text), "%FT%T", gmtime_r(&seconds, &(struct tm){}));
+
+	snprintf(date.text + len, sizeof(date.text) - len, ".%06lluZ", ns % NSEC_PER_SEC / 1000);
+	return date;
+}
+
+bool cqs_date_parse(const char *text, u64 *ns)
+{
+	u64 fraction = 0, step = NSEC_PER_SEC;
+	struct tm date = {};
+	time_t seconds;
+
+	text = strptime(text, "%FT%T", &date);
+	if (!text)
+		return false;
+	if (*text == '.') {
+		while (*++text >= '0' && *text <= '9') {
+			step /= 10;
+			fraction += step * (*text - '0');
+		}
+	}
+	text = strptime(text, "%z", &date);
+	seconds = -date.tm_gmtoff;
+	seconds += timegm(&date);
+	return text && !*text && !__builtin_mul_overflow(seconds, NSEC_PER_SEC, ns) &&
+	       !__builtin_add_overflow(*ns, fraction, ns);
 }

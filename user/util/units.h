@@ -24,6 +24,11 @@ u64 cqs_units_argument(enum cqs_unit unit, const char *option, const char *text,
 /* Counts are exact; sizes and times have three digits. */
 struct cqs_text cqs_units_show(enum cqs_unit unit, u64 value);
 
+/* Nanoseconds since 1970, as RFC 3339 has them: in UTC, to the microsecond. */
+struct cqs_text cqs_date_show(u64 ns);
+bool cqs_date_parse(const char *text, u64 *ns);
+
+#define cqs_date_text(ns) (cqs_date_show(ns).text)
 #define cqs_count_text(value) (cqs_units_show(CQS_COUNT, value).text)
 #define cqs_size_text(value) (cqs_units_show(CQS_SIZE, value).text)
 #define cqs_time_text(value) (cqs_units_show(CQS_TIME, value).text)

@@ -11,7 +11,7 @@
 #include "kernel/machine.h"
 #include "kernel/module.h"
 #include "kernel/sysfs.h"
-#include "model/doctor.h"
+#include "live/doctor.h"
 
 #define DEBUGFS "/sys/kernel/debug"
 #define DEVICES "/sys/class/infiniband/"

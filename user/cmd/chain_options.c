@@ -3,8 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/chain_options.h"
+#include "cmd/command.h"
+#include "cmd/filter.h"
 #include "output/chain_tree.h"
-#include "output/chains.h"
 #include "output/stacks.h"
 #include "pprof/pprof.h"
 
@@ -26,8 +28,7 @@ static enum {
 static const char *const formats[] = { "text", "folded", "pprof", "json" };
 static double min_share = CQS_DEFAULT_SHARE;
 
-/* {KEY: {VALUE: true}}: a chain must have one of the values of each key. */
-static json_t *filters;
+static struct cqs_filter owners, devices, sources;
 
 static void parse_format(const char *text)
 {
@@ -50,20 +51,14 @@ static void parse_share(const char *text)
 			      text);
 }
 
-static void add_filter(const char *key, char *list)
+static void add_sources(char *list)
 {
-	json_t *values = json_incref(json_object_get(filters, key)) ?: json_object();
-
-	for (char *value; (value = strsep(&list, ","));) {
-		if (!*value)
-			cqs_die_usage("--%s has an empty name\ngive NAME, or NAME,NAME", key);
-		if (!strcmp(key, "source") && !cqs_chain_source(value).name)
+	cqs_filter_add(&sources, "source", list);
+	cqs_list_for_each(name, &sources) {
+		if (!cqs_chain_source(*name).name)
 			cqs_die_usage("--source cannot be '%s'\ngive post, error, cpu or offwake",
-				      value);
-		json_object_set_new_nocheck(values, value, json_true());
+				      *name);
 	}
-	filters = filters ?: json_object();
-	json_object_set_new(filters, key, values);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -73,11 +68,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
 	else if (key == MIN_SHARE)
 		parse_share(text);
 	else if (key == OWNER)
-		add_filter("owner", text);
+		cqs_filter_add(&owners, "owner", text);
 	else if (key == DEVICE)
-		add_filter("device", text);
+		cqs_filter_add(&devices, "device", text);
 	else if (key == SOURCE)
-		add_filter("source", text);
+		add_sources(text);
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -108,62 +103,47 @@ const struct argp cqs_chains_argp = {
 	.children = (const struct argp_child[]){ { &cqs_chains_format_argp }, {} },
 };
 
-static bool is_wanted(const json_t *chain)
+void cqs_chains_filter(struct cqs_chain_list *chains)
 {
-	const char *key;
-	json_t *values;
+	size_t all = chains->nr;
 
-	json_object_foreach(filters, key, values) {
-		if (!json_object_get(values, cqs_string(chain, key)))
-			return false;
-	}
-	return true;
-}
-
-static void filter(json_t *model)
-{
-	json_t *all = json_object_get(model, "chains"), *wanted = json_array(), *chain;
-
-	cqs_for_each(chain, all) {
-		if (is_wanted(chain))
-			json_array_append(wanted, chain);
-	}
-	if (json_array_size(all) && !json_array_size(wanted))
-		cqs_warn("none of the %zu chains passes the filters", json_array_size(all));
-	json_object_set_new(model, "chains", wanted);
+	cqs_list_keep(chain, chains,
+		      cqs_filter_passes(&owners, chain->owner) &&
+			      cqs_filter_passes(&devices, chain->device) &&
+			      cqs_filter_passes(&sources, chain->source));
+	if (all && !chains->nr)
+		cqs_warn("none of the %zu chains passes the filters", all);
 }
 
 /* Beside what a program reads, the loss goes to stderr. */
-static void tell_dropped(const json_t *model)
+static void tell_dropped(const struct cqs_chains *chains)
 {
-	const char *advice = cqs_string(model, "dropped_advice");
-	u64 dropped = cqs_number(model, "dropped");
-	char *text = cqs_format("%llu dropped, for lack of room: %s", dropped,
-				*advice ? advice : "raise the module parameter chain_capacity");
+	char *text =
+		cqs_format("%llu dropped, for lack of room: %s", chains->dropped,
+			   chains->dropped_advice ?: "raise the module parameter chain_capacity");
 
-	if (dropped && format == TEXT)
+	if (chains->dropped && format == TEXT)
 		printf("\n%s\n", text);
-	else if (dropped && format != JSON)
+	else if (chains->dropped && format != JSON)
 		cqs_warn("%s", text);
 	free(text);
 }
 
-void cqs_chains_show(json_t *model, bool as_json)
+void cqs_chains_show(const struct cqs_chains *chains, const struct cqs_type *type,
+		     const void *document)
 {
 	if (format == NOT_GIVEN)
-		format = as_json ? JSON : TEXT;
-	if (as_json && format != JSON)
+		format = cqs_wants_json ? JSON : TEXT;
+	if (cqs_wants_json && format != JSON)
 		cqs_die_usage("--json does not go with --format %s", formats[format]);
 
-	filter(model);
 	if (format == JSON)
-		cqs_json_print(model);
+		cqs_print_json(type, document);
 	else if (format == FOLDED)
-		cqs_stacks_print_folded(json_object_get(model, "chains"));
+		cqs_stacks_print_folded(&chains->chains);
 	else if (format == PPROF)
-		cqs_pprof_print(model);
+		cqs_pprof_print(chains);
 	else
-		cqs_chain_tree_print(json_object_get(model, "chains"), min_share);
-	tell_dropped(model);
-	json_decref(model);
+		cqs_chain_tree_print(&chains->chains, min_share);
+	tell_dropped(chains);
 }

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "capture/capture.h"
+#include "model/json.h"
+#include "util/replace.h"
+#include "util/text.h"
+#include "util/units.h"
+
+#define COPY_AGAIN "copy the whole file again, or make a new one with 'cqscope save'"
+
+struct capture {
+	const char *format;
+	u64 version;
+	struct cqs_recording recording;
+};
+
+static const struct cqs_type capture_type = CQS_TYPE(
+	capture, CQS_VALUE(capture, format, "format", 0), CQS_VALUE(capture, version, "version", 0),
+	CQS_INLINE(capture, recording, 0, cqs_recording));
+
+struct file {
+	struct cqs_json_reader json; /* first, for die_of_syntax() */
+	const char *name;
+	gzFile unzipped; /* zlib passes a file that is not gzipped straight through */
+	u64 size;
+};
+
+static __noreturn void die_too_large(const char *name)
+{
+	cqs_die("%s is too large: a capture has at most %s", name,
+		cqs_size_text(CQS_MAX_CAPTURE_SIZE));
+}
+
+static ssize_t read_chunk(void *cookie, char *chunk, size_t room)
+{
+	struct file *file = cookie;
+	int nr = gzread(file->unzipped, chunk, room), err;
+
+	gzerror(file->unzipped, &err);
+	if (err == Z_ERRNO)
+		cqs_die("%s could not be read: %m", file->name);
+	if (err)
+		cqs_die("%s is %s\n" COPY_AGAIN, file->name,
+			err == Z_BUF_ERROR ? "cut short" : "damaged: it cannot be unzipped");
+	if (!file->size && nr >= 3)
+		cqs_text_start(chunk, nr, file->name);
+	file->size += nr;
+	if (file->size > CQS_MAX_CAPTURE_SIZE)
+		die_too_large(file->name);
+	return nr;
+}
+
+static __noreturn void die_of_syntax(const struct cqs_json_reader *json, const char *cause)
+{
+	const struct file *file = (const struct file *)json;
+
+	if (!cause)
+		cqs_die("%s is cut short, after %llu bytes\n" COPY_AGAIN, file->name, file->size);
+	cqs_die("%s is not valid JSON, at line %llu, column %llu: %s\n" COPY_AGAIN, file->name,
+		json->line, json->offset - json->line_start + 1, cause);
+}
+
+static void parse(struct file *file, struct capture *capture)
+{
+	struct cqs_json_reader *json = &file->json;
+	const char *fault;
+
+	cqs_json_start(json);
+	if (cqs_json_peek(json) == EOF)
+		cqs_die("%s is empty\n" COPY_AGAIN, file->name);
+	if (cqs_json_peek(json) != '{')
+		cqs_die("%s is not a capture: it is no JSON object\n'cqscope save FILE' makes one",
+			file->name);
+	fault = cqs_read_json(json, capture->recording.pool, &capture_type, capture);
+	if (cqs_json_peek(json) != EOF)
+		die_of_syntax(json, "more follows the end");
+
+	if (!capture->format || strcmp(capture->format, CQS_CAPTURE_FORMAT) != 0)
+		cqs_die("%s is not a capture: its \"format\" is not \"%s\"\n"
+			"'cqscope save FILE' makes one",
+			file->name, CQS_CAPTURE_FORMAT);
+	if (capture->version > CQS_CAPTURE_VERSION)
+		cqs_die("%s is too new: its format has version %llu, and this cqscope reads up to %d\n"
+			"upgrade cqscope",
+			file->name, capture->version, CQS_CAPTURE_VERSION);
+	if (fault || !capture->version)
+		cqs_die("%s is damaged: %s\n" COPY_AGAIN, file->name,
+			fault ?: ".version is not 1 or more");
+}
+
+struct cqs_recording *cqs_capture_read(const char *path)
+{
+	struct cqs_recording *recording = cqs_recording_new();
+	struct file *file = cqs_must(calloc(1, sizeof(*file)));
+	struct capture capture = { .recording = *recording };
+	bool is_stdin = !strcmp(path, "-");
+	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+
+	file->name = is_stdin ? "the standard input" : path;
+	if (fd < 0 || fstat(fd, &status))
+		cqs_die("%s could not be read: %m", file->name);
+	if (status.st_size > CQS_MAX_CAPTURE_SIZE)
+		die_too_large(file->name);
+	file->unzipped = cqs_must(gzdopen(fd, "r"));
+	file->json.in = cqs_must(fopencookie(file, "r", (cookie_io_functions_t){ read_chunk }));
+	file->json.fail = die_of_syntax;
+	parse(file, &capture);
+	fclose(file->json.in);
+	gzclose(file->unzipped);
+	free(file);
+	*recording = capture.recording;
+	return recording;
+}
+
+void cqs_capture_write(const struct cqs_recording *recording, const char *path)
+{
+	struct capture capture = { CQS_CAPTURE_FORMAT, CQS_CAPTURE_VERSION, *recording };
+	char *text;
+	size_t len;
+	FILE *out = cqs_must(open_memstream(&text, &len));
+
+	cqs_write_json(out, &capture_type, &capture);
+	if (ferror(out) || fclose(out))
+		cqs_must(NULL);
+	if (len > CQS_MAX_CAPTURE_SIZE)
+		cqs_die("the capture would have %s, and could not be read: the limit is %s\n"
+			"give --no-lines, and add the lines when you read it",
+			cqs_size_text(len), cqs_size_text(CQS_MAX_CAPTURE_SIZE));
+	cqs_replace_file(path, text, len);
+	free(text);
+}

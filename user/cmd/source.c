@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "capture/capture.h"
+#include "cmd/source.h"
+#include "symbols/locate.h"
+#include "symbols/symbols.h"
+
+enum {
+	FROM = 0x300,
+	DEBUG_DIR,
+	NO_LINES
+};
+
+static const char *from;
+
+void cqs_source_choose(const char *path)
+{
+	if (from)
+		cqs_die_usage("only one capture can be read at a time");
+	from = path;
+}
+
+const char *cqs_source_path(void)
+{
+	return from;
+}
+
+static void add_debug_dir(const char *path)
+{
+	if (access(path, R_OK))
+		cqs_die_usage("--debug-dir %s: %m\ngive a folder that has the modules or vmlinux",
+			      path);
+	cqs_locate_add(path);
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+	if (key == FROM)
+		cqs_source_choose(text);
+	else if (key == DEBUG_DIR)
+		add_debug_dir(text);
+	else if (key == NO_LINES)
+		cqs_symbols_disable();
+	else
+		return ARGP_ERR_UNKNOWN;
+	return 0;
+}
+
+const struct argp cqs_source_lines_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "debug-dir", DEBUG_DIR, "DIR", 0,
+			  "Look for debug files here first; may be repeated" },
+			{ "no-lines", NO_LINES, NULL, 0, "Look for no debug files" },
+			{},
+		},
+	.parser = parse,
+};
+
+const struct argp cqs_source_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "from", FROM, "FILE", 0,
+			  "Read a capture of 'cqscope save', and not the module" },
+			{},
+		},
+	.parser = parse,
+	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
+};
+
+struct cqs_recording *cqs_source_open(cqs_part_fn *read)
+{
+	struct cqs_recording *recording = from ? cqs_capture_read(from) : cqs_live_new();
+
+	if (recording->is_live && read)
+		read(recording);
+	return recording;
+}
+
+void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,
+			    void *object)
+{
+	if (recording->is_live)
+		cqs_live_frames(recording, type, object);
+	cqs_symbols_expand(recording, type, object);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a command that only reads gets its recording: from a capture, or else from the module. */
+#ifndef CQS_SOURCE_H
+#define CQS_SOURCE_H
+
+#include <argp.h>
+
+#include "live/live.h"
+
+/* Child parsers: --debug-dir and --no-lines; and those with --from. */
+extern const struct argp cqs_source_lines_argp;
+extern const struct argp cqs_source_argp;
+
+/* As --from @path. */
+void cqs_source_choose(const char *path);
+
+/* The argument of --from, or NULL. */
+const char *cqs_source_path(void);
+
+static inline bool cqs_source_is_live(void)
+{
+	return !cqs_source_path();
+}
+
+/* The whole capture; or a live recording with the part that @read reads, unless that is NULL. */
+struct cqs_recording *cqs_source_open(cqs_part_fn *read);
+
+/* Gives the chains within @object, which belongs to @recording, their frames and source lines. */
+void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,
+			    void *object);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads the module's records into a recording. */
+#ifndef CQS_LIVE_H
+#define CQS_LIVE_H
+
+#include "model/recording.h"
+
+/* A recording of this machine, now, that has no part yet. */
+struct cqs_recording *cqs_live_new(void);
+
+typedef void cqs_part_fn(struct cqs_recording *recording);
+
+/* Each reads one part. The first reads only .stat.status, and the last all that a capture holds. */
+cqs_part_fn cqs_live_status, cqs_live_stat, cqs_live_chains, cqs_live_incidents,
+	cqs_live_everything;
+
+/* If a send is stuck, this can wait a moment to learn why; the quick one does not. */
+void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns);
+void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns);
+
+/* Gives a record from the module its explanation. */
+void cqs_live_explain(struct cqs_recording *recording, struct cqs_incident *incident);
+
+/*
+ * The module names a caller only by its chain's id. This fetches the frames of each caller within
+ * @object, and gives all frames there their build ids. Call it only for what will be shown.
+ */
+void cqs_live_frames(struct cqs_recording *recording, const struct cqs_type *type, void *object);
+
+#endif

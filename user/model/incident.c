@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/incident.h"
+
+static const struct cqs_type cqs_work_request_type =
+	CQS_TYPE(cqs_work_request, CQS_VALUE(cqs_work_request, opcode, "opcode", CQS_A_OPCODE),
+		 CQS_VALUE(cqs_work_request, signalled, "signalled", CQS_A_SIGNALLED),
+		 CQS_VALUE(cqs_work_request, outcome, "outcome", CQS_A_OUTCOME),
+		 CQS_VALUE(cqs_work_request, age_ns, "age_ns", CQS_A_AGE),
+		 CQS_INLINE(cqs_work_request, poster, 0, cqs_caller));
+
+static const struct cqs_type cqs_cause_type =
+	CQS_TYPE(cqs_cause, CQS_VALUE(cqs_cause, status, "status", CQS_A_STATUS),
+		 CQS_VALUE(cqs_cause, opcode, "opcode", CQS_A_OPCODE, CQS_NULLABLE),
+		 CQS_VALUE(cqs_cause, vendor_err, "vendor_err", CQS_A_VENDOR_ERR),
+		 CQS_INLINE(cqs_cause, poster, 0, cqs_caller));
+
+const struct cqs_type cqs_incident_type = CQS_TYPE(
+	cqs_incident, CQS_VALUE(cqs_incident, id, "id", CQS_A_ID),
+	CQS_INLINE(cqs_incident, queue, 0, cqs_queue_id),
+	CQS_VALUE(cqs_incident, kind, "kind", CQS_A_KIND),
+	CQS_VALUE(cqs_incident, flushed, "flushed", CQS_A_FLUSHED),
+	CQS_VALUE(cqs_incident, event, "event", CQS_A_EVENT, CQS_OPTIONAL),
+	CQS_VALUE(cqs_incident, peer_incident, "peer_incident", CQS_A_PEER_INCIDENT, CQS_NULLABLE),
+	CQS_OBJECT(cqs_incident, connection, "connection", CQS_A_CONNECTION, cqs_connection,
+		   CQS_OPTIONAL),
+	CQS_OBJECT(cqs_incident, cause, "cause", CQS_A_CAUSE, cqs_cause, CQS_NULLABLE),
+	CQS_OBJECT(cqs_incident, closed_by, "closed_by", CQS_A_CLOSED_BY, cqs_caller, CQS_NULLABLE),
+	CQS_LIST(cqs_incident, last_requests, "last_requests", CQS_A_RECENT, cqs_work_request),
+	CQS_VALUE(cqs_incident, time_ns, "time", CQS_A_TIME, CQS_DATE),
+	CQS_VALUE(cqs_incident, explanation, "explanation", 0),
+	CQS_VALUE(cqs_incident, sequence, NULL, CQS_A_SEQUENCE));
+
+const struct cqs_type cqs_incidents_type =
+	CQS_TYPE(cqs_incidents, CQS_LIST(cqs_incidents, incidents, "incidents", 0, cqs_incident),
+		 CQS_VALUE(cqs_incidents, lost, "lost", 0));
+
+bool cqs_incident_is(const struct cqs_incident *incident, const char *kind)
+{
+	return !strcmp(incident->kind, kind);
+}
+
+bool cqs_incident_has_cause(const struct cqs_incident *incident)
+{
+	return cqs_incident_is(incident, "error") || cqs_incident_is(incident, "event");
+}
+
+bool cqs_incident_has_changed(const struct cqs_incident *now, const struct cqs_incident *before)
+{
+	return !cqs_incident_is(now, before->kind) || now->flushed != before->flushed ||
+	       now->peer_incident.value != before->peer_incident.value ||
+	       !now->event != !before->event || !now->connection != !before->connection;
+}

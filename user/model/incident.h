@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The record of a QP that went to the error state. */
+#ifndef CQS_INCIDENT_H
+#define CQS_INCIDENT_H
+
+#include "model/chain.h"
+#include "model/queue.h"
+
+struct cqs_work_request {
+	const char *opcode;
+	bool signalled;
+	const char *outcome;
+	u64 age_ns;
+	struct cqs_caller poster;
+};
+
+struct cqs_cause {
+	const char *status;
+	const char *opcode; /* NULL: the request was posted before the watch */
+	u64 vendor_err;
+	struct cqs_caller poster;
+};
+
+struct cqs_incident {
+	u64 id;
+	u64 time_ns;
+	struct cqs_queue_id queue;
+	const char *kind; /* error, event, teardown or unknown */
+	u64 flushed;
+	const char *event; /* this and the next four may be absent */
+	struct cqs_optional_number peer_incident;
+	struct cqs_connection *connection;
+	struct cqs_cause *cause;
+	struct cqs_caller *closed_by;
+	CQS_LIST_OF(struct cqs_work_request) last_requests; /* oldest first */
+	const char *explanation;
+	u64 sequence; /* only as the module announces it */
+};
+
+struct cqs_incident_list {
+	struct cqs_incident *at;
+	size_t nr;
+};
+
+struct cqs_incidents {
+	struct cqs_incident_list incidents;
+	u64 lost;
+};
+
+extern const struct cqs_type cqs_incident_type, cqs_incidents_type;
+
+bool cqs_incident_is(const struct cqs_incident *incident, const char *kind);
+
+/* Is it an error or an event? */
+bool cqs_incident_has_cause(const struct cqs_incident *incident);
+
+/* Of two readings of one incident. Flushes, the true cause and the other end can all come late. */
+bool cqs_incident_has_changed(const struct cqs_incident *now, const struct cqs_incident *before);
+
+#endif

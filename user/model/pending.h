@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Work requests that are outstanding. */
+#ifndef CQS_PENDING_H
+#define CQS_PENDING_H
+
+#include "model/chain.h"
+#include "model/queue.h"
+
+/* Requests of one queue that are alike. */
+struct cqs_request_group {
+	const char *opcode;
+	bool signalled;
+	bool idle; /* no completion is due */
+	u64 count;
+	u64 age_ns; /* of the oldest */
+	struct cqs_caller poster;
+};
+
+struct cqs_outstanding {
+	struct cqs_queue_id queue;
+	struct cqs_request_group group;
+};
+
+struct cqs_starved_queue {
+	struct cqs_queue_id queue;
+	const char *evidence; /* "ledger" or "device"; may be absent */
+};
+
+struct cqs_starved_queues {
+	struct cqs_starved_queue *at;
+	size_t nr;
+};
+
+struct cqs_pending {
+	CQS_LIST_OF(struct cqs_outstanding) pending; /* idle ones last, and else oldest first */
+	struct cqs_starved_queues no_receives;
+};
+
+extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_starved_queue_type,
+	cqs_pending_type;
+
+bool cqs_starvation_is_inferred(const struct cqs_starved_queue *starved);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which QP or SRQ something is about, and where that is connected. */
+#ifndef CQS_QUEUE_H
+#define CQS_QUEUE_H
+
+#include "model/fields.h"
+
+/* An owner on a device, which is called an account, has only the first two. */
+struct cqs_queue_id {
+	const char *device;
+	const char *owner;
+	struct cqs_optional_number serial; /* unlike a QP's number, never used again */
+	struct cqs_optional_number qpn; /* an SRQ has none */
+};
+
+struct cqs_connection {
+	const char *local_address;
+	const char *remote_address;
+	u64 peer_qpn;
+	u64 retry_cnt;
+	u64 rnr_retry;
+	u64 timeout;
+	u64 min_rnr_timer;
+};
+
+extern const struct cqs_type cqs_queue_id_type, cqs_connection_type;
+
+/* Is @part the queue that @whole names, or one of that account's or that owner's? */
+bool cqs_queue_belongs(const struct cqs_queue_id *part, const struct cqs_queue_id *whole);
+
+/* As cqs_pool_slot(), for a queue, an account or an owner. */
+void **cqs_queue_slot(struct cqs_pool *index, const struct cqs_queue_id *id);
+
+#endif

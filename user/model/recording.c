@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/recording.h"
+
+static const struct cqs_type cqs_kernel_type =
+	CQS_TYPE(cqs_kernel, CQS_VALUE(cqs_kernel, release, "release", 0),
+		 CQS_VALUE(cqs_kernel, machine, "machine", 0));
+
+static const struct cqs_type cqs_build_type =
+	CQS_TYPE(cqs_build, CQS_VALUE(cqs_build, module, "module", 0),
+		 CQS_VALUE(cqs_build, build_id, "build_id", 0));
+
+const struct cqs_type cqs_recording_type =
+	CQS_TYPE(cqs_recording, CQS_VALUE(cqs_recording, written_by, "written_by", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_recording, time, "time", 0),
+		 CQS_VALUE(cqs_recording, host, "host", 0, CQS_OPTIONAL),
+		 CQS_OBJECT(cqs_recording, kernel, "kernel", 0, cqs_kernel),
+		 CQS_LIST(cqs_recording, devices, "devices", 0, cqs_device),
+		 CQS_MAP(cqs_recording, build_ids, "build_ids", 0, cqs_build, CQS_OPTIONAL),
+		 CQS_OBJECT(cqs_recording, stat, "stat", 0, cqs_stat),
+		 CQS_OBJECT(cqs_recording, chains, "chains", 0, cqs_chains),
+		 CQS_OBJECT(cqs_recording, incidents, "incidents", 0, cqs_incidents),
+		 CQS_OBJECT(cqs_recording, pending, "pending", 0, cqs_pending));
+
+struct cqs_recording *cqs_recording_new(void)
+{
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_recording *recording = cqs_pool_alloc(pool, sizeof(*recording));
+
+	recording->pool = pool;
+	return recording;
+}
+
+void cqs_recording_free(struct cqs_recording *recording)
+{
+	if (recording)
+		cqs_pool_free(recording->pool);
+}

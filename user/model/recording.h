@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What one machine had recorded at one moment. A capture is one of these, as JSON. */
+#ifndef CQS_RECORDING_H
+#define CQS_RECORDING_H
+
+#include "model/incident.h"
+#include "model/pending.h"
+#include "model/stat.h"
+
+struct cqs_kernel {
+	const char *release;
+	const char *machine;
+};
+
+struct cqs_build {
+	const char *module;
+	const char *build_id;
+};
+
+struct cqs_builds {
+	struct cqs_build *at;
+	size_t nr;
+};
+
+/* From the module, only the parts that a command needs are read. The rest stay zeroed. */
+struct cqs_recording {
+	struct cqs_pool *pool; /* holds all of it */
+	bool is_live; /* so the module knows its chains' ids */
+
+	const char *written_by; /* may be absent */
+	const char *time;
+	const char *host; /* may be absent */
+	struct cqs_kernel kernel;
+	struct cqs_devices devices;
+	struct cqs_builds build_ids;
+
+	struct cqs_stat stat;
+	struct cqs_chains chains;
+	struct cqs_incidents incidents;
+	struct cqs_pending pending;
+};
+
+extern const struct cqs_type cqs_recording_type;
+
+struct cqs_recording *cqs_recording_new(void);
+void cqs_recording_free(struct cqs_recording *recording);
+
+#endif
