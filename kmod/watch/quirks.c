@@ -8,8 +8,12 @@
 
 /* clang-format off */
 static const struct cqs_quirks quirks[] = {
-	[RDMA_DRIVER_UNKNOWN] = { .driver = "unknown" },
-	[RDMA_DRIVER_BNXT_RE] = { .driver = "bnxt_re", .query_is_safe_while_dying = true },
+	[RDMA_DRIVER_UNKNOWN] = { .driver = "unknown", .remote_errors_on_receives = true },
+	[RDMA_DRIVER_BNXT_RE] = {
+		.driver = "bnxt_re",
+		.query_is_safe_while_dying = true,
+		.remote_errors_on_receives = true,
+	},
 	[RDMA_DRIVER_CXGB4] = {
 		.driver = "cxgb4",
 		.query_omits = PATH | TIMERS | RETRIES,
@@ -21,6 +25,7 @@ static const struct cqs_quirks quirks[] = {
 		.query_omits = TIMERS | RETRIES,
 		.query_is_safe_while_dying = true,
 		.bad_wr_is_head = true,
+		.remote_errors_on_receives = true,
 	},
 	[RDMA_DRIVER_HFI1] = {
 		.driver = "hfi1",
@@ -28,32 +33,51 @@ static const struct cqs_quirks quirks[] = {
 		.registers_at_post = true,
 	},
 	/* Its query takes a mutex that destroy_qp destroys. */
-	[RDMA_DRIVER_HNS] = { .driver = "hns", .survives_general_err = true },
+	[RDMA_DRIVER_HNS] = {
+		.driver = "hns",
+		.survives_general_err = true,
+		.gid_index_is_hardware = true,
+		.remote_errors_on_receives = true,
+	},
 	/* Its query reads a header template that destroy_qp frees. */
-	[CQS_DRIVER_IONIC] = { .driver = "ionic" },
+	[CQS_DRIVER_IONIC] = {
+		.driver = "ionic",
+		.remote_errors_on_receives = true,
+	},
 	[RDMA_DRIVER_IRDMA] = {
 		.driver = "irdma",
 		.query_omits = IB_QP_AV | TIMERS,
 		.query_is_safe_while_dying = true,
 		.error_blames_oldest = true,
+		.remote_errors_on_receives = true,
 	},
 	[CQS_DRIVER_MANA] = { .driver = "mana" },
-	[RDMA_DRIVER_MLX4] = { .driver = "mlx4", .query_is_safe_while_dying = true },
-	[RDMA_DRIVER_MLX5] = { .driver = "mlx5", .query_is_safe_while_dying = true },
+	[RDMA_DRIVER_MLX4] = {
+		.driver = "mlx4",
+		.query_is_safe_while_dying = true,
+		.gid_index_is_hardware = true,
+		.remote_errors_on_receives = true,
+	},
+	[RDMA_DRIVER_MLX5] = {
+		.driver = "mlx5",
+		.query_is_safe_while_dying = true,
+		.remote_errors_on_receives = true,
+	},
 	[RDMA_DRIVER_MTHCA] = { .driver = "mthca" },
 	[RDMA_DRIVER_OCRDMA] = { .driver = "ocrdma" },
 	/* Its query reads the qed module's QP, which destroy_qp frees. */
 	[RDMA_DRIVER_QEDR] = { .driver = "qedr" },
-	[RDMA_DRIVER_QIB] = {
-		.driver = "qib",
+	[RDMA_DRIVER_QIB] = { .driver = "qib", .query_is_safe_while_dying = true },
+	[RDMA_DRIVER_RXE] = {
+		.driver = "rxe",
 		.query_is_safe_while_dying = true,
-		.registers_at_post = true,
+		.remote_errors_on_receives = true,
 	},
-	[RDMA_DRIVER_RXE] = { .driver = "rxe", .query_is_safe_while_dying = true },
 	[RDMA_DRIVER_SIW] = {
 		.driver = "siw",
 		.query_omits = PATH | TIMERS | RETRIES,
 		.query_is_safe_while_dying = true,
+		.remote_errors_on_receives = true,
 	},
 	[RDMA_DRIVER_USNIC] = { .driver = "usnic" },
 	[RDMA_DRIVER_VMW_PVRDMA] = { .driver = "vmw_pvrdma" },

@@ -15,8 +15,11 @@
  * @driver: its name, for users.
  * @query_omits: the IB_QP_ attributes that query_qp leaves zero, whatever they are.
  * @query_is_safe_while_dying: query_qp touches nothing that destroy_qp frees.
+ * @gid_index_is_hardware: the sgid_index that query_qp gives is no index of the core's table.
  * @error_blames_oldest: an error completes the oldest send that has had no completion. The one
  *	that failed may be any behind it.
+ * @remote_errors_on_receives: a receive can fail with IB_WC_REM_ACCESS_ERR or
+ *	IB_WC_REM_INV_REQ_ERR.
  * @bad_wr_is_head: if post_send returns -ENOMEM, bad_wr is the head of the chain, though all but
  *	the last request may have been accepted.
  * @survives_general_err: the QP goes on working after a completion with IB_WC_GENERAL_ERR.
@@ -28,7 +31,9 @@ struct cqs_quirks {
 	const char *driver;
 	int query_omits;
 	bool query_is_safe_while_dying;
+	bool gid_index_is_hardware;
 	bool error_blames_oldest;
+	bool remote_errors_on_receives;
 	bool bad_wr_is_head;
 	bool survives_general_err;
 	bool registers_at_post;
