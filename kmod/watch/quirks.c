@@ -11,6 +11,7 @@ static const struct cqs_quirks quirks[] = {
 	[RDMA_DRIVER_UNKNOWN] = { .driver = "unknown", .remote_errors_on_receives = true },
 	[RDMA_DRIVER_BNXT_RE] = {
 		.driver = "bnxt_re",
+		.srq_error_names_qp = true,
 		.query_is_safe_while_dying = true,
 		.remote_errors_on_receives = true,
 	},
@@ -19,7 +20,11 @@ static const struct cqs_quirks quirks[] = {
 		.query_omits = PATH | TIMERS | RETRIES,
 		.query_is_safe_while_dying = true,
 	},
-	[RDMA_DRIVER_EFA] = { .driver = "efa" },
+	/* Its query fails if it is asked for any of these. */
+	[RDMA_DRIVER_EFA] = {
+		.driver = "efa",
+		.query_omits = PATH | IB_QP_PATH_MTU | TIMERS | IB_QP_RETRY_CNT,
+	},
 	[CQS_DRIVER_ERDMA] = {
 		.driver = "erdma",
 		.query_omits = TIMERS | RETRIES,
@@ -36,7 +41,6 @@ static const struct cqs_quirks quirks[] = {
 	[RDMA_DRIVER_HNS] = {
 		.driver = "hns",
 		.survives_general_err = true,
-		.gid_index_is_hardware = true,
 		.remote_errors_on_receives = true,
 	},
 	/* Its query reads a header template that destroy_qp frees. */
