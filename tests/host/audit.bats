@@ -106,6 +106,162 @@ expected="idle:false busy:true"
 	gives "$verdicts" "$expected"
 }
 
+@test "a line for the shell is followed to its compiler, through cd, variables and redirections" {
+	project tree/src
+	for command in 'cd src && gcc -O2 -c ring.c' "cd $PWD/tree/src; echo ring.c; LANG=C ccache gcc -O2 -c ring.c 2>log" \
+		'mkdir -p out && cd src && gcc >log -O2 -c ring.c 2>&1 && touch ring.c'; do
+		jq -n --arg command "$command" '[{directory: "\(env.PWD)/tree", file: "src/ring.c", $command}]' \
+			>compile_commands.json
+		before=$(snapshot tree)
+		audit tree/src/ring.c
+		gives "($verdicts), .command.directory" "$expected $(realpath tree/src)"
+		same "$stderr$(snapshot tree)" "$before"
+	done
+}
+
+@test "of a file that is twice in compile_commands.json, the text says which command was used" {
+	project .
+	jq -n '[("-O2 -DSTATIC", "-O0 -DSHARED") | {directory: env.PWD, file: "ring.c", command: "gcc \(.) -c ring.c"}]' \
+		>compile_commands.json
+	run -0 cqscope audit -q ring.c
+	[[ $output == *"compile_commands.json, entry 1 of 2"*"gcc -O2 -DSTATIC -c ring.c"* ]]
+	audit --entry 2 ring.c
+	gives '.command | .entry, .entries, .arguments[2]' "2 2 -DSHARED"
+	refused 1 "has only 2 for ring.c" audit --entry 3 ring.c
+	refused 1 "this one is from the arguments" audit --entry 2 ring.c -- gcc
+}
+
+@test "__builtin_expect, a macro that wraps it, and [[likely]] are found unasked" {
+	cat >expect.c <<-'END'
+		#define RARELY(x) __builtin_expect(!!(x), 0)
+		int a(int), b(int);
+		int raw(int n) { if (__builtin_expect(n != 6, 0)) n = a(n) + 1; return b(n) * 3; }
+		int odds(int n) { if (__builtin_expect_with_probability(n != 6, 0, 0.99)) n = a(n) + 1; return b(n) * 3; }
+		int wrapped(int n) { if (RARELY(n != 6)) n = a(n) + 1; return b(n) * 3; }
+		long is_long(unsigned int n) { return __builtin_expect(n, 1) - 1; }
+	END
+	for compiler in gcc clang; do
+		audit expect.c -- $compiler -O2
+		gives "$verdicts" "raw:true odds:true wrapped:true is_long:false"
+	done
+	cat >expect.cpp <<-'END'
+		int a(int), b(int);
+		template <int A, int B> static bool between(int n) { return n > A && n < B; }
+		struct ring {
+			int put(int n) { if (n != 6) [[unlikely]] n = a(n) + 1; return b(n) * 3; }
+			int unused(int n) { if (n != 6) [[unlikely]] n = a(n) + 1; return b(n) * 3; }
+			static constexpr bool fits(int n) { return __builtin_expect(n < 9, 1); }
+		};
+		static_assert(ring::fits(1));
+		int use(ring *ring, int n) { return ring->put(n); }
+		int commas(int n) { if (__builtin_expect(!between<1, 3>(n), 0)) n = a(n) + 1; return b(n) * 3; }
+	END
+	for compiler in g++ clang++; do
+		audit expect.cpp -- $compiler -O2 -std=c++20
+		gives '.sites[] | "\(.function):\(.hint):\(.verdict)"' "put:[[unlikely]]:changes \
+unused:[[unlikely]]:no code emitted fits:__builtin_expect:same code commas:__builtin_expect:changes"
+	done
+}
+
+# header FILE: one inline function for user.c to call, and one that nothing calls.
+header() {
+	mkdir -p "$(dirname "$1")"
+	cat >"$1" <<-'END'
+		#pragma once
+		#define unlikely(x) __builtin_expect(!!(x), 0)
+		int a(int), b(int), say(const char *);
+		static inline int pick(int n) { if (unlikely(n != 6)) n = a(n) + 1; return b(n) * 3; }
+		static inline int idle(int n) { return unlikely(sizeof(n) == 1) ? a(n) : say(__FILE__); }
+		static inline int spare(int n) { if (unlikely(n != 6)) n = a(n) + 1; return b(n) * 3; }
+	END
+}
+
+# user FILE LINE...
+user() {
+	mkdir -p "$(dirname "$1")"
+	printf '%s\n' "${@:2}" 'int user(int n) { return pick(n); }' 'int other(int n) { return idle(n); }' >"$1"
+}
+in_header="pick:true idle:false spare:uncompiled"
+
+@test "the hints in a file's own header are tried through that file" {
+	header pick.h
+	user user.c '#include "pick.h"'
+	for compiler in gcc clang; do
+		audit user.c -- $compiler -O2
+		gives "$verdicts" "$in_header"
+		gives '.sites[0] | .file, .line, .functions[].function' "pick.h 4 user"
+	done
+	run -0 cqscope audit -q user.c -- clang -O2
+	[[ $output =~ pick.h:4\ +pick\ +unlikely\ +changes\ user && $output != *spare* ]]
+	[[ $output == *"that do not: 1; not compiled: 0; no code emitted: 1"* ]]
+	audit --line pick.h:5 user.c -- gcc -O2
+	gives "$verdicts" idle:false
+	audit --no-headers user.c -- gcc -O2
+	gives '.sites | length' 0
+	refused 1 "user.c includes no header ick.h" audit --header ick.h user.c -- gcc -O2
+	refused 1 "no hint begins on line 3 of pick.h" audit --line pick.h:3 user.c -- gcc -O2
+}
+
+@test "a header by itself has no code to call the same, and the way to ask is given" {
+	header pick.h
+	run -0 cqscope audit -q pick.h -- clang -O2
+	[[ $output =~ pick\ +unlikely\ +no\ code\ emitted && $output != *"same code"* ]]
+	[[ $output == *"audit a source file that includes it"* ]]
+	refused 1 "since it is a header" audit pick.h
+}
+
+@test "a header is reached however it is included, and its tree is not written" {
+	header "tree/inc é/lib/pick.h"
+	mkdir tree/other tree/pch
+	ln -s "inc é/lib" tree/link
+	ln -s "../inc é/lib/pick.h" tree/other/alias.h
+	echo '#include "lib/pick.h"' >"tree/inc é/all.h"
+	gcc -O2 -xc-header "tree/inc é/lib/pick.h"
+	while IFS='|' read -r line first second; do
+		echo "$line $first $second"
+		user tree/src/user.c "$line"
+		before=$(snapshot tree)
+		audit -C tree tree/src/user.c -- gcc -O2 -DNAME='"../link/pick.h"' ${first:+"$first"} ${second:+"$second"}
+		gives "$verdicts" "$in_header"
+		same "$(snapshot tree)" "$before"
+	done <<-END
+		#include <lib/pick.h>|-Iinc é
+		#include <all.h>|-I|$PWD/tree/inc é
+		#include "../other/../link/pick.h"
+		#include NAME
+		#include <alias.h>|-Iother
+		|-include|link/pick.h
+	END
+}
+
+@test "a header that the compiler reaches past the copy has no verdict" {
+	header pick.h
+	user user.c "#include \"$PWD/pick.h\""
+	run -1 --separate-stderr cqscope audit --json user.c -- gcc -O2
+	gives '[.sites[] | .verdict, .changes_code] | unique[]' "null unknown"
+	[[ $stderr == *"cannot redirect"* ]]
+}
+
+@test "a library's header is tried only if it is named" {
+	header library/pick.h
+	user user.c '#include <pick.h>'
+	audit user.c -- gcc -O2 -isystem library
+	gives '.sites | length' 0
+	audit --header pick.h user.c -- gcc -O2 -isystem library
+	gives "$verdicts" "$in_header"
+}
+
+@test "a header beside the source does not hide one of its name elsewhere" {
+	project src
+	mkdir library config
+	echo '#error the wrong one' >src/config.h
+	echo '#include "config.h"' >library/library.h
+	touch config/config.h
+	echo '#include <library.h>' >>src/ring.c
+	audit src/ring.c -- gcc -O2 -Ilibrary -Iconfig
+	gives "$verdicts" "$expected"
+}
+
 @test "a byte order mark and other line ends change nothing" {
 	project .
 	cp ring.c clean.c
@@ -120,7 +276,7 @@ expected="idle:false busy:true"
 
 @test "--macro adds conditions, values and loop pragmas" {
 	cat >own.c <<-'END'
-		#define HOT(x) __builtin_expect(!!(x), 1)
+		#define HOT(x) __builtin_expect((x) != 0, 1)
 		#define UNROLLED _Pragma("GCC unroll 8")
 		int a(int), b(int);
 		int hot(int n) { if (HOT(n == 6)) return a(n) + 1; return b(n) * 3; }
@@ -128,7 +284,7 @@ expected="idle:false busy:true"
 		void loop(int n) { UNROLLED for (int i = 0; i < n; i++) a(i); }
 	END
 	audit own.c -- gcc -O2
-	gives '.sites[] | .line, .hint, .changes_code' "2 unroll true"
+	gives '.sites[] | .line, .hint, .changes_code' "1 __builtin_expect true 2 unroll true 5 __builtin_expect true"
 	audit --macro HOT,UNROLLED --macro __builtin_expect own.c -- gcc -O2
 	gives "$verdicts" "hot:true raw:true loop:true"
 }
@@ -213,7 +369,7 @@ expected="idle:false busy:true"
 @test "compiles run at once, and a signal ends them and leaves nothing" {
 	project .
 	mkdir scratch
-	printf '#!/bin/sh\necho $$ >>pids\nexec sleep 100\n' >slow-cc
+	printf '#!/bin/sh\ncase "$*" in *prelude*) echo $$ >>pids; exec sleep 100;; esac\nexec gcc "$@"\n' >slow-cc
 	chmod +x slow-cc
 	touch pids
 	TMPDIR=$PWD/scratch cqscope audit --jobs 2 ring.c -- ./slow-cc 3>&- &

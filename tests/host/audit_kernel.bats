@@ -8,7 +8,7 @@ load scratch
 verdict() {
 	jq -r --arg in "$1" --arg text "$2" '.sites[] | select(.function == $in and (.text | contains($text))) |
 		if .changes_code | not then "same"
-		elif all(.functions[]; .old_bytes == .new_bytes) then "same size"
+		elif (.functions | length > 0) and all(.functions[]; .old_bytes == .new_bytes) then "same size"
 		else "other size" end' <<<"$output"
 }
 

@@ -6,6 +6,7 @@
 
 #include "audit/compile_command.h"
 #include "audit/kbuild.h"
+#include "util/prefix.h"
 #include "util/replace.h"
 #include "util/text.h"
 
@@ -15,12 +16,13 @@ struct search {
 	const char *source;
 	char *saved_name; /* of its .cmd file */
 	const char *directory; /* the user's choice */
+	size_t entry;
 	struct cqs_compile_command command;
 };
 
 static bool is_source(const struct search *search, const char *directory, const char *name)
 {
-	char *path = *name == '/' ? cqs_format("%s", name) : cqs_format("%s/%s", directory, name);
+	char *path = cqs_path_from(directory, name);
 	bool same = cqs_is_same_file(path, search->source);
 
 	free(path);
@@ -34,22 +36,32 @@ static void require_directory(const char *directory)
 			directory);
 }
 
-/* Takes @argv, as the command if they name the source. */
+/* The argument that names the source; 0 if none does. */
+static size_t find_source(const struct search *search, const struct cqs_argv *argv,
+			  const char *directory)
+{
+	for (size_t i = argv->nr; i-- > 1;) {
+		if (is_source(search, directory, argv->at[i]))
+			return i;
+	}
+	return 0;
+}
+
+/* Takes @argv, as the command if it names the source. */
 static bool try_command(struct search *search, struct cqs_argv argv, const char *directory,
 			const char *origin)
 {
-	for (size_t i = argv.nr; i-- > 1;) {
-		if (is_source(search, directory, argv.at[i])) {
-			require_directory(directory);
-			search->command =
-				(struct cqs_compile_command){ argv, i, cqs_must(strdup(directory)),
-							      origin ? cqs_must(strdup(origin)) :
-								       NULL };
-			return true;
-		}
+	size_t source_at = find_source(search, &argv, directory);
+
+	if (!source_at) {
+		cqs_argv_free(&argv);
+		return false;
 	}
-	cqs_argv_free(&argv);
-	return false;
+	require_directory(directory);
+	search->command = (struct cqs_compile_command){ argv, source_at,
+							cqs_must(realpath(directory, NULL)),
+							origin ? cqs_must(strdup(origin)) : NULL };
+	return true;
 }
 
 static bool try_saved(struct search *search, const char *path)
@@ -71,31 +83,61 @@ static bool try_saved(struct search *search, const char *path)
 	return found;
 }
 
-static struct cqs_argv argv_of_entry(const json_t *entry)
+/* Of "cd DIR && echo FILE && gcc -c FILE", gives the compiler's part, and follows the cd. */
+static struct cqs_argv compile_in_line(const struct search *search, const char *line,
+				       char **directory)
 {
-	struct cqs_argv argv = {};
-	const json_t *word;
+	struct cqs_argv best = {};
+	char *current = cqs_must(strdup(*directory));
 
-	cqs_for_each(word, json_object_get(entry, "arguments"))
-		cqs_argv_add(&argv, json_string_value(word) ?: "");
-	return argv.nr ? argv : cqs_argv_split(cqs_string(entry, "command"));
+	while (*line && !cqs_argv_has(&best, "-c")) {
+		struct cqs_argv argv = cqs_argv_take(&line);
+
+		if (argv.nr > 1 && !strcmp(argv.at[0], "cd") && !search->directory) {
+			char *next = cqs_path_from(current, argv.at[argv.nr - 1]);
+
+			free(current);
+			current = next;
+		} else if (find_source(search, &argv, current)) {
+			cqs_argv_free(&best);
+			best = argv;
+			free(*directory);
+			*directory = cqs_must(strdup(current));
+			continue;
+		}
+		cqs_argv_free(&argv);
+	}
+	free(current);
+	return best;
 }
 
-static bool try_entry(struct search *search, const json_t *entry, const char *path)
+/* Empty unless @entry compiles the source. *@directory is to be freed. */
+static struct cqs_argv argv_of_entry(const struct search *search, const json_t *entry,
+				     const char *path, char **directory)
 {
-	const char *named = cqs_string(entry, "directory");
+	const char *named = cqs_string(entry, "directory"), *file = cqs_string(entry, "file");
 	int folder_len = *named == '/' ? 0 : (int)(basename(path) - path);
-	char *own = cqs_format("%.*s%s", folder_len, path, named);
-	const char *directory = search->directory ?: (*own ? own : ".");
-	bool found = is_source(search, directory, cqs_string(entry, "file")) &&
-		     try_command(search, argv_of_entry(entry), directory, path);
+	struct cqs_argv argv = {};
+	const json_t *argument;
 
-	free(own);
-	return found;
+	*directory = search->directory ?
+			     cqs_must(strdup(search->directory)) :
+			     cqs_format("%.*s%s", folder_len, path, *named ? named : ".");
+	if (strcmp(basename(file), basename(search->source)) != 0 &&
+	    !is_source(search, *directory, file))
+		return argv;
+	cqs_for_each(argument, json_object_get(entry, "arguments"))
+		cqs_argv_add(&argv, json_string_value(argument) ?: "");
+	if (!argv.nr)
+		return compile_in_line(search, cqs_string(entry, "command"), directory);
+	if (!find_source(search, &argv, *directory))
+		cqs_argv_free(&argv);
+	return argv;
 }
 
 static bool try_database(struct search *search, const char *path)
 {
+	size_t nr = 0, wanted = search->entry ?: 1;
 	const json_t *entry;
 	json_error_t error;
 	json_t *entries;
@@ -110,11 +152,22 @@ static bool try_database(struct search *search, const char *path)
 		cqs_die("%s is not valid JSON: line %d: %s\nhave the build system write it again",
 			path, error.line, error.text);
 	cqs_for_each(entry, entries) {
-		if (try_entry(search, entry, path))
-			break;
+		char *directory;
+		struct cqs_argv argv = argv_of_entry(search, entry, path, &directory);
+
+		if (argv.nr && ++nr == wanted)
+			try_command(search, argv, directory, path);
+		else
+			cqs_argv_free(&argv);
+		free(directory);
 	}
 	json_decref(entries);
-	return entry;
+	if (nr && nr < wanted)
+		cqs_die("--entry cannot be %zu: %s has only %zu for %s", wanted, path, nr,
+			search->source);
+	search->command.entry = wanted;
+	search->command.nr_entries = nr;
+	return nr;
 }
 
 static bool try_in(struct search *search, bool (*try)(struct search *, const char *),
@@ -220,10 +273,25 @@ static void take_given(struct search *search, char *const *command)
 	}
 }
 
+static __noreturn void die_without_command(const struct search *search, const char *build)
+{
+	if (cqs_starts_with(strrchr(search->source, '.') ?: "", ".h"))
+		cqs_die("no compile command for %s was found, since it is a header\n"
+			"audit a source file that includes it: the header's hints are tried with it",
+			search->source);
+	cqs_die("no compile command for %s was found in a %s or a " DATABASE " %s %s\n"
+		"build it first, and if that writes elsewhere say where: --build FOLDER\n"
+		"or give the command: cqscope audit %s -- cc -O2",
+		search->source, search->saved_name, build ? "at" : "near", build ?: "it",
+		search->source);
+}
+
 struct cqs_compile_command cqs_compile_command_find(const char *source,
 						    const struct cqs_build_options *build)
 {
-	struct search search = { .source = source, .directory = build->directory };
+	struct search search = { .source = source,
+				 .directory = build->directory,
+				 .entry = build->entry };
 	const char *name = basename(source);
 
 	if (access(source, R_OK))
@@ -235,11 +303,11 @@ struct cqs_compile_command cqs_compile_command_find(const char *source,
 	if (build->command)
 		take_given(&search, build->command);
 	else if (!(build->path ? try_build(&search, build->path) : try_nearby(&search)))
-		cqs_die("no compile command for %s was found in a %s or a " DATABASE " %s %s\n"
-			"build it first, and if that writes elsewhere say where: --build FOLDER\n"
-			"or give the command: cqscope audit %s -- cc -O2",
-			source, search.saved_name, build->path ? "at" : "near", build->path ?: "it",
-			source);
+		die_without_command(&search, build->path);
+	if (build->entry && !search.command.nr_entries)
+		cqs_die("--entry chooses among the commands of a " DATABASE
+			", but this one is from %s",
+			search.command.origin ?: "the arguments");
 	free(search.saved_name);
 	return search.command;
 }

@@ -7,9 +7,10 @@
 
 struct cqs_compile_command {
 	struct cqs_argv argv;
-	size_t source_at; /* the word that names the file */
-	char *directory; /* where it runs */
+	size_t source_at; /* the argument that names the file */
+	char *directory; /* where it runs; absolute */
 	char *origin; /* the file that it came from; NULL if from the user */
+	size_t entry, nr_entries; /* of those for this source in a compile_commands.json, from 1 */
 };
 
 /* What the user said about it. Any may be NULL. */
@@ -17,6 +18,7 @@ struct cqs_build_options {
 	char *const *command;
 	const char *path; /* a .cmd file, a compile_commands.json, or a folder with either */
 	const char *directory;
+	size_t entry; /* 0 for the first */
 };
 
 /* Dies with the cause if there is none. */

@@ -16,11 +16,10 @@
 struct job {
 	pid_t pid; /* leads a process group; 0 if the job is free */
 	size_t id;
-	char *source, *output, *log;
+	char *folder, *output, *log;
 };
 
 static struct {
-	const struct cqs_argv *command;
 	const char *directory;
 	char *folder, *messages;
 	CQS_DECLARE_VECTOR(struct job, jobs);
@@ -39,7 +38,7 @@ void cqs_compiler_end(void)
 			kill(-job->pid, SIGKILL);
 			waitpid(job->pid, NULL, 0);
 		}
-		free(job->source);
+		free(job->folder);
 		free(job->output);
 		free(job->log);
 	}
@@ -51,7 +50,7 @@ void cqs_compiler_end(void)
 	memset(&compiler, 0, sizeof(compiler));
 }
 
-void cqs_compiler_begin(const struct cqs_argv *command, const char *directory, size_t nr_jobs)
+void cqs_compiler_begin(const char *directory, size_t nr_jobs)
 {
 	const char *parent = getenv("TMPDIR") ?: "";
 	char *pattern = cqs_format("%s/cqscope-XXXXXX", *parent ? parent : P_tmpdir);
@@ -61,7 +60,6 @@ void cqs_compiler_begin(const struct cqs_argv *command, const char *directory, s
 	if (!mkdtemp(pattern))
 		cqs_die("%s cannot be made: %m\nset TMPDIR to another folder", pattern);
 	compiler.folder = cqs_must(realpath(pattern, NULL));
-	compiler.command = command;
 	compiler.directory = directory;
 	atexit(cqs_compiler_end);
 	free(pattern);
@@ -71,7 +69,7 @@ void cqs_compiler_begin(const struct cqs_argv *command, const char *directory, s
 	unsetenv("DEPENDENCIES_OUTPUT");
 	unsetenv("SUNPRO_DEPENDENCIES");
 	for (size_t i = 0; i < nr_jobs; i++)
-		cqs_push(compiler.jobs, { .source = cqs_format("%s/%zu.in", compiler.folder, i),
+		cqs_push(compiler.jobs, { .folder = cqs_format("%s/%zu", compiler.folder, i),
 					  .output = cqs_format("%s/%zu.o", compiler.folder, i),
 					  .log = cqs_format("%s/%zu.err", compiler.folder, i) });
 }
@@ -85,9 +83,11 @@ static struct job *free_job(void)
 	return NULL;
 }
 
-bool cqs_compiler_has_room(void)
+const char *cqs_compiler_next_folder(void)
 {
-	return free_job();
+	const struct job *job = free_job();
+
+	return job ? job->folder : NULL;
 }
 
 static void spawn(struct job *job, char **argv)
@@ -99,7 +99,7 @@ static void spawn(struct job *job, char **argv)
 	posix_spawnattr_init(&attributes);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, job->source, O_RDONLY, 0);
+	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, job->log,
 					 O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
@@ -112,21 +112,18 @@ static void spawn(struct job *job, char **argv)
 			argv[0], compiler.directory, strerror(error));
 }
 
-void cqs_compiler_start(size_t id, const char *stage, const char *source)
+void cqs_compiler_start(size_t id, const char *stage, struct cqs_argv argv)
 {
 	struct job *job = cqs_must(free_job());
-	size_t nr = compiler.command->nr;
-	char *const ending[] = { (char *)stage, "-o", job->output, NULL };
-	char **argv = cqs_must(calloc(nr + ARRAY_SIZE(ending), sizeof(*argv)));
-	FILE *file = fopen(job->source, "we");
 
-	if (!file || fputs(source, file) < 0 || fclose(file))
-		cqs_die("%s cannot be written: %m\nset TMPDIR to another folder", job->source);
 	unlink(job->output);
-	memcpy(mempcpy(argv, compiler.command->at, nr * sizeof(*argv)), ending, sizeof(ending));
+	cqs_argv_add(&argv, stage);
+	cqs_argv_add(&argv, "-o");
+	cqs_argv_add(&argv, job->output);
+	cqs_push(argv, NULL);
 	job->id = id;
-	spawn(job, argv);
-	free(argv);
+	spawn(job, argv.at);
+	cqs_argv_free(&argv);
 }
 
 static bool has_ended(struct job *job, struct cqs_compiled *compiled)

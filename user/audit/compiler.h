@@ -11,14 +11,15 @@ struct cqs_compiled {
 	const char *messages;
 };
 
-/* @command, from cqs_flags_rewrite(), and @directory must last until the end. */
-void cqs_compiler_begin(const struct cqs_argv *command, const char *directory, size_t nr_jobs);
+/* Compiles run in @directory, which must last until the end. */
+void cqs_compiler_begin(const char *directory, size_t nr_jobs);
 void cqs_compiler_end(void);
 
-bool cqs_compiler_has_room(void);
+/* A path that the next compile has to itself, and earlier ones had. NULL if there is no room. */
+const char *cqs_compiler_next_folder(void);
 
-/* @stage is "-c" or "-E". There must be room. */
-void cqs_compiler_start(size_t id, const char *stage, const char *source);
+/* Takes @argv, and adds @stage, which is "-c" or "-E", and the output. There must be room. */
+void cqs_compiler_start(size_t id, const char *stage, struct cqs_argv argv);
 
 /* The next to end, valid until the next call; false if none is running. Dies if interrupted. */
 bool cqs_compiler_wait(struct cqs_compiled *compiled);

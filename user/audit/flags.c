@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fnmatch.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "audit/flags.h"
 #include "util/prefix.h"
@@ -8,12 +9,12 @@
 
 #define MAX_NESTING 8
 
-/* They keep copies, or compile where our standard input is not. */
+/* They keep copies, or compile on another machine. */
 static const char *const launchers[] = { "ccache", "sccache", "distcc", "icecc", NULL };
 
 /* What chooses the compiler's output, or makes it write more. */
 static const char *const dropped[] = {
-	"-[cSE]",
+	"-[cSEPH]",
 	"-o?*",
 	"--output=*",
 	"-M*",
@@ -34,7 +35,10 @@ static const char *const dropped[] = {
 	"-gsplit-dwarf*",
 	"-flto*",
 	/* The other inputs of a command that links too. */
-	"[!-]*.[aco]",
+	"[!-]*.[acoS]",
+	"[!-]*.so",
+	"[!-]*.cc",
+	"[!-]*.c[px][px]",
 	"--",
 	NULL,
 };
@@ -49,12 +53,16 @@ static const char *const dropped_with_argument[] = {
 	"-dumpbase-ext",
 	"--serialize-diagnostics",
 	"-serialize-diagnostics",
+	"-include-pch",
 	NULL,
 };
 
 /* Their argument is no flag of the compiler's. */
-static const char *const kept_with_argument[] = { "-mllvm",   "-Xclang", "-Xassembler", "-include",
-						  "-imacros", "-I",	 "-D",		NULL };
+static const char *const kept_with_argument[] = { "-mllvm", "-Xclang", "-Xassembler", "-D", NULL };
+
+/* Their argument is a folder of headers, or a header, and may be joined to them. */
+static const char *const with_folder[] = { "-I", "-iquote", "-isystem", "-idirafter", NULL };
+static const char *const with_header[] = { "-include", "-imacros", NULL };
 
 static const char *const added[] = {
 	/* A warning that a hint had hidden must not be an error. */
@@ -67,8 +75,6 @@ static const char *const added[] = {
 	"-D__DATE__=\"Jan  1 1970\"",
 	"-D__TIME__=\"00:00:00\"",
 	"-D__TIMESTAMP__=\"Thu Jan  1 00:00:00 1970\"",
-	/* By a name, so that no header is sought in the current folder. */
-	"/proc/self/fd/0",
 	NULL,
 };
 
@@ -87,14 +93,13 @@ static void add_expanded(struct cqs_argv *argv, const char *word, const char *di
 
 	if (*word != '@')
 		return cqs_argv_add(argv, word);
-	path = word[1] == '/' ? cqs_format("%s", word + 1) :
-				cqs_format("%s/%s", directory, word + 1);
+	path = cqs_path_from(directory, word + 1);
 	if (depth == MAX_NESTING)
 		cqs_die("response files are nested more than %d deep, at %s", MAX_NESTING, path);
 	text = cqs_text_read(path);
 	for (char *at = text; (at = strpbrk(at, "\r\n"));)
 		*at = ' ';
-	inner = cqs_argv_split(text);
+	inner = cqs_argv_take(&(const char *){ text });
 	cqs_each(each, inner)
 		add_expanded(argv, *each, directory, depth + 1);
 	cqs_argv_free(&inner);
@@ -119,13 +124,57 @@ static void add_passed_on(struct cqs_argv *argv, char *list)
 	}
 }
 
-static void add_harmless(struct cqs_argv *argv, const struct cqs_argv *flags)
+/* The option that @flag is or begins with, if that takes a path. */
+static const char *path_option(const char *flag)
+{
+	const char *const *lists[] = { with_folder, with_header };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (const char *const *option = lists[i]; *option; option++) {
+			if (cqs_starts_with(flag, *option) && flag[strlen(*option)] != '-')
+				return *option;
+		}
+	}
+	return NULL;
+}
+
+/* A header's own name stays: if it is a link, what it includes is sought beside the link. */
+static char *resolve(const char *directory, const char *name, bool is_header)
+{
+	char *path = cqs_path_from(directory, name), *real = NULL;
+
+	if (!is_header) {
+		real = realpath(path, NULL);
+	} else if (!access(path, F_OK)) {
+		char *slash = strrchr(path, '/'), *folder;
+
+		*slash = '\0';
+		folder = realpath(path, NULL);
+		real = folder ? cqs_path_from(folder, slash + 1) : NULL;
+		free(folder);
+	}
+	free(path);
+	return real ?: cqs_must(strdup(name));
+}
+
+static void add_harmless(struct cqs_argv *argv, const struct cqs_argv *flags, const char *directory)
 {
 	for (size_t i = 0; i < flags->nr; i++) {
-		char *flag = flags->at[i];
+		/* CMake passes a precompiled header as -Xclang -include -Xclang FILE. */
+		bool wrapped = i + 3 < flags->nr && !strcmp(flags->at[i], "-Xclang") &&
+			       cqs_starts_with(flags->at[i + 1], "-include");
+		char *flag = flags->at[i + wrapped];
+		const char *option = path_option(flag);
 
+		i += wrapped ? 2 : 0;
 		if (matches(flag, dropped_with_argument)) {
 			i++;
+		} else if (option && (flag[strlen(option)] || i + 1 < flags->nr)) {
+			const char *name = flag[strlen(option)] ? flag + strlen(option) :
+								  flags->at[++i];
+
+			cqs_argv_add(argv, option);
+			cqs_push(*argv, resolve(directory, name, matches(option, with_header)));
 		} else if (cqs_starts_with(flag, "-Wp,") || cqs_starts_with(flag, "-Wa,")) {
 			add_passed_on(argv, flag);
 		} else if (matches(flag, kept_with_argument) && i + 1 < flags->nr) {
@@ -137,17 +186,23 @@ static void add_harmless(struct cqs_argv *argv, const struct cqs_argv *flags)
 	}
 }
 
-static const char *language_of(const char *source)
+/* Left to itself, the compiler would precompile a header. */
+static void add_language(struct cqs_flags *flags, const char *source)
 {
-	static const char *const plus_plus[] = { "*.cc", "*.cpp", "*.cxx", NULL };
+	static const char *const plus_plus[] = { "*.hh", "*.h[px][px]", "*++*", NULL };
+	const char *compiler = flags->compiler.at[flags->compiler.nr - 1];
 
-	return matches(source, plus_plus) ? "-xc++" : "-xc";
+	if (matches(basename(source), plus_plus) || matches(basename(compiler), plus_plus))
+		cqs_argv_add(&flags->flags, "-xc++");
+	else
+		cqs_argv_add(&flags->flags, "-xc");
 }
 
 /* Debug information only slows a compile, except that BPF's CO-RE does not compile without it. */
 static bool needs_debug_info(const struct cqs_argv *argv)
 {
-	static const char *const bpf[] = { "bpf*", "--target=bpf*", "*/bpf-*gcc*", NULL };
+	static const char *const bpf[] = { "bpf*", "--target=bpf*", "*/bpf-*gcc*", "*-bpf-*",
+					   NULL };
 
 	cqs_each(word, *argv) {
 		if (matches(*word, bpf))
@@ -162,37 +217,90 @@ static bool ends_compiler(const char *word)
 	return strchr("-@", *word) || matches(word, dropped);
 }
 
-struct cqs_argv cqs_flags_rewrite(const struct cqs_compile_command *command)
+struct cqs_flags cqs_flags_rewrite(const struct cqs_compile_command *command)
 {
-	const char *source = command->argv.at[command->source_at];
-	int folder_len = (int)(basename(source) - source);
-	size_t first = matches(basename(command->argv.at[0]), launchers) && command->source_at > 1;
-	struct cqs_argv argv = {}, flags = {};
+	static const char *const sources[] = { "*.[cC]", "*.cc", "*.c[px+][px+]", NULL };
+	const struct cqs_argv *argv = &command->argv;
+	const char *source = argv->at[command->source_at];
+	struct cqs_argv expanded = {};
+	struct cqs_flags flags = {};
+	size_t i;
 
-	while (first < command->source_at && (!argv.nr || !ends_compiler(command->argv.at[first])))
-		cqs_argv_add(&argv, command->argv.at[first++]);
-	cqs_argv_add(&argv, language_of(source));
-	cqs_push(argv, cqs_format("-iquote%.*s", folder_len ?: 1, folder_len ? source : "."));
-	for (size_t i = first; i < command->argv.nr; i++) {
-		if (i != command->source_at)
-			add_expanded(&flags, command->argv.at[i], command->directory, 0);
+	/* The shell would have put a leading NAME=VALUE in the environment. */
+	if (strchr(argv->at[0], '='))
+		cqs_argv_add(&flags.compiler, "env");
+	for (i = 0; i < command->source_at && (!i || !ends_compiler(argv->at[i])); i++) {
+		if (!matches(basename(argv->at[i]), launchers) || i + 1 == command->source_at)
+			cqs_argv_add(&flags.compiler, argv->at[i]);
 	}
-	add_harmless(&argv, &flags);
-	if (!needs_debug_info(&argv))
-		cqs_argv_add(&argv, "-g0");
+	if (!flags.compiler.nr)
+		cqs_argv_add(&flags.compiler, argv->at[0]);
+	if (!matches(source, sources))
+		add_language(&flags, source);
+	for (; i < argv->nr; i++) {
+		if (i != command->source_at)
+			add_expanded(&expanded, argv->at[i], command->directory, 0);
+	}
+	add_harmless(&flags.flags, &expanded, command->directory);
+	if (!needs_debug_info(&flags.compiler) && !needs_debug_info(&flags.flags))
+		cqs_argv_add(&flags.flags, "-g0");
 	for (const char *const *flag = added; *flag; flag++)
-		cqs_argv_add(&argv, *flag);
-	cqs_argv_free(&flags);
+		cqs_argv_add(&flags.flags, *flag);
+	cqs_argv_free(&expanded);
+	return flags;
+}
+
+void cqs_flags_free(struct cqs_flags *flags)
+{
+	cqs_argv_free(&flags->compiler);
+	cqs_argv_free(&flags->flags);
+}
+
+static bool leads_into(const struct cqs_mirror *mirror, const char *option, const char *path)
+{
+	char *folder;
+	bool found;
+
+	if (!matches(option, with_header))
+		return matches(option, with_folder) && cqs_mirror_has_folder(mirror, path);
+	folder = cqs_format("%.*s", (int)((strrchr(path, '/') ?: path) - path), path);
+	found = cqs_mirror_has_folder(mirror, folder);
+	free(folder);
+	return found;
+}
+
+struct cqs_argv cqs_flags_command(const struct cqs_flags *flags, const char *source,
+				  const struct cqs_mirror *mirror, const char *root)
+{
+	struct cqs_argv argv = {};
+	const char *before = "";
+
+	cqs_each(argument, flags->compiler)
+		cqs_argv_add(&argv, *argument);
+	if (root) {
+		cqs_argv_add(&argv, "-include");
+		cqs_push(argv, cqs_format("%s" CQS_PRELUDE, root));
+	}
+	cqs_each(flag, flags->flags) {
+		bool redirected = root && leads_into(mirror, before, *flag);
+
+		cqs_push(argv, cqs_format("%s%s", redirected ? root : "", *flag));
+		before = *flag;
+	}
+	/* Thus __FILE__ is the same in each compile's mirror. */
+	if (root)
+		cqs_push(argv, cqs_format("-fmacro-prefix-map=%s=", root));
+	cqs_push(argv, cqs_format("%s%s", root ?: "", source));
 	return argv;
 }
 
-bool cqs_flags_optimize(const struct cqs_argv *argv)
+bool cqs_flags_optimize(const struct cqs_flags *flags)
 {
 	bool optimizes = false;
 
-	cqs_each(word, *argv) {
-		if (cqs_starts_with(*word, "-O"))
-			optimizes = strcmp(*word, "-O0") != 0;
+	cqs_each(flag, flags->flags) {
+		if (cqs_starts_with(*flag, "-O"))
+			optimizes = strcmp(*flag, "-O0") != 0;
 	}
 	return optimizes;
 }

@@ -4,10 +4,23 @@
 #define CQS_FLAGS_H
 
 #include "audit/compile_command.h"
+#include "audit/mirror.h"
 
-/* It reads the source from standard input, which must be a file. It lacks -c or -E, and -o. */
-struct cqs_argv cqs_flags_rewrite(const struct cqs_compile_command *command);
+/* In the mirror's root; it is read before all else. */
+#define CQS_PRELUDE "/cqscope-prelude.h"
 
-bool cqs_flags_optimize(const struct cqs_argv *argv);
+struct cqs_flags {
+	struct cqs_argv compiler; /* such as "env LANG=C gcc" */
+	struct cqs_argv flags; /* each path of a header is absolute, and an argument by itself */
+};
+
+struct cqs_flags cqs_flags_rewrite(const struct cqs_compile_command *command);
+void cqs_flags_free(struct cqs_flags *flags);
+
+/* The command for @source in the mirror at @root, or else in the tree. It lacks -c or -E, and -o. */
+struct cqs_argv cqs_flags_command(const struct cqs_flags *flags, const char *source,
+				  const struct cqs_mirror *mirror, const char *root);
+
+bool cqs_flags_optimize(const struct cqs_flags *flags);
 
 #endif

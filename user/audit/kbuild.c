@@ -51,7 +51,7 @@ struct cqs_argv cqs_kbuild_command(const char *path)
 
 	if (split(text, &object, &command)) {
 		unescape_make(command);
-		argv = cqs_argv_split(command);
+		argv = cqs_argv_take(&(const char *){ command });
 	}
 	free(text);
 	return argv;

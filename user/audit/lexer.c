@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "audit/lexer.h"
@@ -87,6 +88,28 @@ static void skip_word(struct cqs_lexer *lexer)
 		lexer->next++;
 }
 
+/* C++'s R"name(text)name", of which the R has been read. False if it is none. */
+static bool skip_raw_string(struct cqs_lexer *lexer, const char *word)
+{
+	static const char *const prefixes[] = { "R", "LR", "uR", "UR", "u8R", NULL };
+	struct cqs_token prefix = { .text = word, .len = lexer->next - word };
+	const char *end;
+	char *closing;
+	size_t len;
+
+	if (*lexer->next != '"' || !cqs_token_is_any(&prefix, prefixes))
+		return false;
+	len = strcspn(lexer->next + 1, "() \\\r\n");
+	if (lexer->next[1 + len] != '(')
+		return false;
+	closing = cqs_format(")%.*s\"", (int)len, lexer->next + 1);
+	end = strstr(lexer->next, closing);
+	free(closing);
+	while (end && lexer->next < end + len + 2)
+		step(lexer);
+	return end;
+}
+
 static enum cqs_token_kind read_token(struct cqs_lexer *lexer)
 {
 	char first = *lexer->next;
@@ -102,8 +125,10 @@ static enum cqs_token_kind read_token(struct cqs_lexer *lexer)
 		return CQS_TOKEN_LITERAL;
 	}
 	if (is_word_letter(first)) {
+		const char *word = lexer->next;
+
 		skip_word(lexer);
-		return CQS_TOKEN_WORD;
+		return skip_raw_string(lexer, word) ? CQS_TOKEN_LITERAL : CQS_TOKEN_WORD;
 	}
 	lexer->next += 1 + cqs_starts_with(lexer->next, "->");
 	if (first != '#' || lexer->in_line)

@@ -5,7 +5,8 @@ static bool names_function(const struct cqs_scope *scope, const struct cqs_token
 			   struct cqs_lexer ahead)
 {
 	static const char *const keywords[] = {
-		"__attribute__", "__attribute", "typeof", "__typeof__", "__typeof", "_Atomic", NULL
+		"__attribute__", "__attribute", "typeof",   "__typeof__", "__typeof",
+		"_Atomic",	 "noexcept",	"decltype", "requires",	  NULL
 	};
 	struct cqs_token opening = cqs_lexer_next(&ahead), inside = cqs_lexer_next(&ahead);
 
@@ -32,11 +33,20 @@ void cqs_scope_follow(struct cqs_scope *scope, const struct cqs_token *token,
 		scope->parentheses++;
 	} else if (cqs_token_is(token, ")")) {
 		scope->parentheses -= !!scope->parentheses;
-	} else if (token->kind == CQS_TOKEN_WORD && names_function(scope, token, *lexer)) {
+	} else if (cqs_token_is(token, "operator") &&
+		   cqs_lexer_peek(*lexer).kind == CQS_TOKEN_SIGN) {
+		scope->name = *token;
+		scope->has_name = true;
+	} else if (!scope->parentheses && cqs_token_is(token, ":") &&
+		   cqs_token_is(&scope->last, ")")) {
+		scope->has_name = true;
+	} else if (token->kind == CQS_TOKEN_WORD && !scope->has_name &&
+		   names_function(scope, token, *lexer)) {
 		scope->name = *token;
 	} else if (!scope->parentheses && cqs_token_is(token, "{")) {
 		scope->braces = !!scope->name.len;
-	} else if (!scope->parentheses && cqs_token_is_any(token, enders)) {
+	} else if (!scope->parentheses && cqs_token_is_any(token, enders) &&
+		   !(scope->has_name && cqs_token_is(token, "="))) {
 		*scope = (struct cqs_scope){};
 	}
 	scope->last = *token;

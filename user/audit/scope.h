@@ -11,6 +11,7 @@ struct cqs_scope {
 	struct cqs_token last;
 	unsigned int braces; /* 0 outside a function */
 	unsigned int parentheses;
+	bool has_name; /* for good: an operator's signs or a constructor's initializers follow */
 };
 
 /* For each token outside directives; @lexer has just given it. */

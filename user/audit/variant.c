@@ -7,10 +7,12 @@
 #include "util/prefix.h"
 
 #define MARK "cqscope_site_"
+#define PROBED "cqscope_probed_"
 
 static const char *const replacements[] = {
 	[CQS_SITE_CONDITION] = "cqscope_condition",
 	[CQS_SITE_VALUE] = "cqscope_value",
+	[CQS_SITE_BUILTIN] = "cqscope_long",
 	[CQS_SITE_PRAGMA] = "",
 };
 
@@ -25,8 +27,6 @@ static void begin(struct copy *copy, const char *source, const char *path)
 {
 	copy->rest = source;
 	copy->out = cqs_must(open_memstream(&copy->text, &copy->len));
-	fputs("#define cqscope_condition(x) (!!(x))\n", copy->out);
-	fputs("#define cqscope_value(x, ...) (x)\n", copy->out);
 	fputs("#line 1 \"", copy->out);
 	for (; *path; path++)
 		fprintf(copy->out, strchr("\"\\\r\n", *path) ? "\\%03o" : "%c", *path);
@@ -37,7 +37,7 @@ static void begin(struct copy *copy, const char *source, const char *path)
 static void replace(struct copy *copy, struct cqs_span span, const char *replacement)
 {
 	fwrite(copy->rest, 1, span.start - copy->rest, copy->out);
-	fprintf(copy->out, "%s ", replacement);
+	fprintf(copy->out, " %s ", replacement);
 	for (const char *at = span.start; at < span.end; at++) {
 		if (*at == '\n' || (*at == '\r' && at[1] != '\n'))
 			fputs("\\\n", copy->out);
@@ -52,29 +52,71 @@ static char *finish(struct copy *copy)
 	return cqs_must(copy->text);
 }
 
+static void define_probe(FILE *out, const struct cqs_site *site, size_t index)
+{
+	fprintf(out, "extern volatile char " CQS_PROBE "%zu;\n#define " PROBED "%zu", index, index);
+	if (site->kind == CQS_SITE_PRAGMA)
+		fprintf(out, " if ((" CQS_PROBE "%zu = 0, 0)) {} else\n", index);
+	else
+		fprintf(out, "(...) (" CQS_PROBE "%zu = 0, %s(__VA_ARGS__))\n", index, site->hint);
+}
+
+char *cqs_variant_prelude(const struct cqs_sites *sites)
+{
+	char *text;
+	size_t len;
+	FILE *out = cqs_must(open_memstream(&text, &len));
+
+	fputs("#define cqscope_condition(...) (!!(__VA_ARGS__))\n"
+	      "#define cqscope_first(x, ...) (x)\n"
+	      "#define cqscope_value(...) cqscope_first(__VA_ARGS__, 0)\n"
+	      "#define cqscope_long(...) ((long)(__VA_ARGS__))\n",
+	      out);
+	for (size_t i = 0; i < sites->nr; i++)
+		define_probe(out, &sites->at[i], i);
+	fclose(out);
+	return cqs_must(text);
+}
+
 char *cqs_variant_without(const char *source, const char *path, const struct cqs_site *site)
 {
 	struct copy copy;
 
 	begin(&copy, source, path);
-	if (site)
+	if (site && site->source == source) {
 		replace(&copy, site->removable, replacements[site->kind]);
+		if (site->expectation.start)
+			replace(&copy, site->expectation, "");
+	}
 	return finish(&copy);
 }
 
-char *cqs_variant_marked(const char *source, const char *path, const struct cqs_sites *sites)
+static char *with_numbered(const char *source, const char *path, const struct cqs_sites *sites,
+			   const char *prefix, bool only_probed)
 {
 	struct copy copy;
 
 	begin(&copy, source, path);
 	for (size_t i = 0; i < sites->nr; i++) {
-		char *mark = cqs_format(MARK "%zu", i);
+		const struct cqs_site *site = &sites->at[i];
+		char *name = cqs_format("%s%zu", prefix, i);
 
-		if (sites->at[i].whole.start >= copy.rest)
-			replace(&copy, sites->at[i].whole, mark);
-		free(mark);
+		if (site->source == source && site->whole.start >= copy.rest &&
+		    (site->probed || !only_probed))
+			replace(&copy, site->whole, name);
+		free(name);
 	}
 	return finish(&copy);
+}
+
+char *cqs_variant_probed(const char *source, const char *path, const struct cqs_sites *sites)
+{
+	return with_numbered(source, path, sites, PROBED, true);
+}
+
+char *cqs_variant_marked(const char *source, const char *path, const struct cqs_sites *sites)
+{
+	return with_numbered(source, path, sites, MARK, false);
 }
 
 void cqs_variant_read_marks(const char *output, struct cqs_sites *sites)

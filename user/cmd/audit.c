@@ -14,12 +14,14 @@
 
 enum {
 	KEY_JOBS = CQS_LONG_ONLY,
-	KEY_OBJDUMP
+	KEY_OBJDUMP,
+	KEY_HEADER,
+	KEY_NO_HEADERS,
+	KEY_ENTRY,
 };
 
 struct request {
 	const char *path;
-	struct cqs_argv macros;
 	struct cqs_audit_options audit;
 };
 
@@ -44,15 +46,33 @@ static void add_macros(struct cqs_argv *macros, char *list)
 	}
 }
 
+/* N, or HEADER:N. */
+static void add_line(struct cqs_unit_options *unit, char *text)
+{
+	char *colon = strrchr(text, ':');
+
+	if (colon)
+		*colon = '\0';
+	cqs_push(unit->lines,
+		 { colon ? text : NULL,
+		   cqs_units_argument(CQS_COUNT, "line", colon ? colon + 1 : text, 1, UINT_MAX) });
+}
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
 	struct request *request = state->input;
 	struct cqs_audit_options *audit = &request->audit;
 
 	if (key == 'm')
-		add_macros(&request->macros, text);
+		add_macros(&audit->unit.macros, text);
 	else if (key == 'l')
-		cqs_push(audit->lines, cqs_units_argument(CQS_COUNT, "line", text, 1, UINT_MAX));
+		add_line(&audit->unit, text);
+	else if (key == KEY_HEADER)
+		cqs_argv_add(&audit->unit.headers, text);
+	else if (key == KEY_NO_HEADERS)
+		audit->unit.skips_own_headers = true;
+	else if (key == KEY_ENTRY)
+		audit->build.entry = cqs_units_argument(CQS_COUNT, "entry", text, 1, UINT_MAX);
 	else if (key == 'p')
 		audit->build.path = text;
 	else if (key == 'C')
@@ -76,9 +96,14 @@ static error_t parse(int key, char *text, struct argp_state *state)
 
 static const struct argp_option options[] = {
 	{ "macro", 'm', "NAME", 0, "Take this macro for a hint too; may be repeated" },
-	{ "line", 'l', "N", 0, "Try only the hints on this line; may be repeated" },
+	{ "line", 'l', "[HEADER:]N", 0, "Try only the hints on this line; may be repeated" },
+	{ "header", KEY_HEADER, "NAME", 0,
+	  "Also try the hints in this header of the kernel or a library; may be repeated" },
+	{ "no-headers", KEY_NO_HEADERS, NULL, 0, "Leave out the hints in the file's own headers" },
 	{ "build", 'p', "PATH", 0,
 	  "The build's folder, or the .cmd file or compile_commands.json itself" },
+	{ "entry", KEY_ENTRY, "N", 0,
+	  "Take the Nth of the file's commands in compile_commands.json" },
 	{ "directory", 'C', "FOLDER", 0, "Run the command here: for a module, in the headers" },
 	{ "disassemble", 'd', NULL, 0, "Show each change, side by side" },
 	{ "objdump", KEY_OBJDUMP, "PROGRAM", 0, "Disassemble with this objdump" },
@@ -91,8 +116,9 @@ static const struct argp argp = {
 	options,
 	parse,
 	"FILE.c [-- COMPILER FLAG...]",
-	"Compile a file without each likely(), unlikely() and unroll pragma in turn, and report "
-	"which of them change its code.\v"
+	"Compile a file without each branch hint and unroll pragma in turn, also those in its own "
+	"headers, and report which of them change its code.\v"
+	"Hints are likely(), unlikely(), __builtin_expect(), [[likely]] and [[unlikely]]. "
 	"The command is the file's own, from Kbuild's .cmd file or from compile_commands.json, "
 	"unless one follows '--'. Nothing is written in the file's tree.\n\n"
 	"Examples:\n"
@@ -148,15 +174,14 @@ int cqs_cmd_audit(int argc, char **argv)
 	cqs_command_parse(&argp, argc, argv, &request);
 	if (request.audit.build.command && request.audit.build.path)
 		cqs_die_usage("--build and -- both give the compile command\ngive one of them");
-	cqs_push(request.macros, NULL);
-	request.audit.macros = (const char *const *)request.macros.at;
 	model = cqs_audit(request.path, &request.audit);
 	cqs_for_each(site, json_object_get(model, "sites")) {
 		if (json_object_get(site, "error"))
 			status = CQS_EXIT_FAILED;
 	}
 	cqs_command_show(model, cqs_print_audit);
-	cqs_argv_free(&request.macros);
-	free(request.audit.lines.at);
+	cqs_argv_free(&request.audit.unit.macros);
+	cqs_argv_free(&request.audit.unit.headers);
+	free(request.audit.unit.lines.at);
 	return status;
 }

@@ -57,6 +57,17 @@ void cqs_print_listings(const json_t *functions)
 	}
 }
 
+bool cqs_has_listings(const json_t *functions)
+{
+	const json_t *function;
+
+	cqs_for_each(function, functions) {
+		if (json_object_get(function, "disassembly"))
+			return true;
+	}
+	return false;
+}
+
 static void add_function(struct cqs_table *table, const json_t *function)
 {
 	const char *file = cqs_string(function, "file");

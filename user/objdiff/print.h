@@ -11,5 +11,6 @@ void cqs_print_codediff_all(const json_t *model);
 
 /* Of those that have a "disassembly", side by side. */
 void cqs_print_listings(const json_t *functions);
+bool cqs_has_listings(const json_t *functions);
 
 #endif
