@@ -126,6 +126,18 @@ stacks_were_remembered() {
 	cqscope watch --fail-on-error -- cqscope load --address "$ADDR" --ios 10
 }
 
+@test "in another network namespace, it says that" {
+	fails_with 1 'is loaded, but.*initial network namespace' unshare --net cqscope stat
+}
+
+@test "a stream ends when its reader does" {
+	for command in 'incidents --follow' 'stat --interval 1h' 'top --json --interval 1h'; do
+		# shellcheck disable=SC2086
+		timeout 60 cqscope $command | true
+		((PIPESTATUS[0] == 0))
+	done
+}
+
 @test "the metrics are valid, and say what stat says" {
 	one_by_one read 4k 25
 	cqscope stat --prometheus >"$BATS_TEST_TMPDIR/metrics"

@@ -4,7 +4,8 @@
 
 #include <netlink/attr.h>
 
-#include "kernel/family.h"
+#include "kernel/request.h"
+#include "model/fields.h"
 
 /* Fills the zeroed @object by its field table, and skips what that does not name. */
 void cqs_attributes_decode(struct cqs_pool *pool, const struct cqs_type *type, void *object,

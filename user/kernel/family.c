@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "kernel/attributes.h"
+#include "kernel/family.h"
 #include "kernel/module.h"
 #include "model/stat.h"
 
@@ -49,7 +50,8 @@ static void connect_to_module(void)
 	requests = open_socket();
 	family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
 	if (family < 0) {
-		cqs_module_load();
+		if (!cqs_module_is_loaded())
+			cqs_module_load();
 		family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
 	}
 	if (family < 0)

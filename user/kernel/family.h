@@ -3,24 +3,9 @@
 #ifndef CQS_FAMILY_H
 #define CQS_FAMILY_H
 
+#include "kernel/request.h"
 #include "model/fields.h"
 #include "util/json.h"
-
-/* A request's attributes. The form of each says which of the members counts. */
-struct cqs_request {
-	struct cqs_value {
-		bool given;
-		u64 number;
-		const void *bytes;
-		size_t len;
-	} at[CQS_NR_ATTRIBUTES];
-	char *const *devices; /* ends with NULL */
-};
-
-static inline void cqs_request_set(struct cqs_request *request, enum cqs_attribute type, u64 number)
-{
-	request->at[type] = (struct cqs_value){ .given = true, .number = number };
-}
 
 /* These three die of any error. A reply is decoded into @object, which is cleared first. */
 void cqs_kernel_do(enum cqs_command command, const struct cqs_request *request);

@@ -227,6 +227,18 @@ char *cqs_module_try_load(const char *file)
 	return message;
 }
 
+bool cqs_module_is_loaded(void)
+{
+	struct kmod_module *module;
+	bool is_loaded;
+
+	if (kmod_module_new_from_name(context(), CQS_GENL_NAME, &module))
+		return false;
+	is_loaded = kmod_module_get_initstate(module) == KMOD_MODULE_LIVE;
+	kmod_module_unref(module);
+	return is_loaded;
+}
+
 void cqs_module_load(void)
 {
 	char *message = cqs_module_try_load(NULL);

@@ -15,4 +15,7 @@ void cqs_module_load(void);
 /* A field of modinfo for @file or the installed module; NULL if either is missing. */
 char *cqs_module_info(const char *file, const char *key);
 
+/* It may be, and yet not answer in this network namespace. */
+bool cqs_module_is_loaded(void);
+
 #endif

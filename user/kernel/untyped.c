@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "kernel/attributes.h"
+#include "kernel/family.h"
 
 enum form {
 	NONE,

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "util/wait.h"
 
@@ -32,8 +34,19 @@ void cqs_wait_catch_signals(void)
 	}
 }
 
+/* Or -1. A terminal that hangs up is left to SIGHUP, which may be ignored on purpose. */
+static int output_pipe(void)
+{
+	struct stat status;
+
+	if (fstat(STDOUT_FILENO, &status))
+		return -1;
+	return S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) ? STDOUT_FILENO : -1;
+}
+
 bool cqs_wait(int fd, u64 deadline_ns)
 {
+	struct pollfd watched[] = { { fd, POLLIN }, { output_pipe() } };
 	u64 now = cqs_now_ns(), left = deadline_ns > now ? deadline_ns - now : 0;
 	struct timespec timeout = { (time_t)(left / NSEC_PER_SEC), (long)(left % NSEC_PER_SEC) };
 	sigset_t blocked, before;
@@ -44,7 +57,7 @@ bool cqs_wait(int fd, u64 deadline_ns)
 		sigaddset(&blocked, caught[i]);
 	sigprocmask(SIG_BLOCK, &blocked, &before);
 	if (!interrupted)
-		ppoll(&(struct pollfd){ fd, POLLIN }, 1, &timeout, &before);
+		ppoll(watched, ARRAY_SIZE(watched), &timeout, &before);
 	sigprocmask(SIG_SETMASK, &before, NULL);
-	return !interrupted;
+	return !interrupted && !watched[1].revents;
 }

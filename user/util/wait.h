@@ -12,7 +12,10 @@ u64 cqs_now_ns(void);
 /* From now on SIGINT, SIGTERM and SIGHUP are only noted. The second one kills. */
 void cqs_wait_catch_signals(void);
 
-/* Waits for the monotonic @deadline_ns, or for input on @fd unless that is -1. False: interrupted. */
+/*
+ * Waits for the monotonic @deadline_ns, or for input on @fd unless that is -1. False: interrupted,
+ * or nobody reads stdout any more.
+ */
 bool cqs_wait(int fd, u64 deadline_ns);
 
 #endif
