@@ -50,6 +50,17 @@ rejects() {
 	done
 }
 
+@test "a capture can be a plain argument, but not of save" {
+	for command in stat chains incidents pending; do
+		cqscope $command "$SAMPLE" --no-lines | diff <(cqscope $command --from "$SAMPLE" --no-lines) -
+		cqscope $command --json --no-lines - <"$SAMPLE" | jq -e length
+		refuses 2 'only one capture' $command "$SAMPLE" "$SAMPLE"
+	done >/dev/null
+	cp "$SAMPLE" first
+	refuses 2 'only one file.*--from' save first second
+	cmp "$SAMPLE" first
+}
+
 @test "--older-than on a capture" {
 	ages() { cqscope pending --from "$SAMPLE" --no-lines --json "$@" | jq -c '[.pending[].age_ns]'; }
 
@@ -104,6 +115,10 @@ rejects() {
 	refuses 1 'not a capture.*cqscope save' stat --from table
 	iconv -t UTF-16 "$SAMPLE" >wide
 	refuses 1 'UTF-16' stat --from wide
+	for packer in xz zstd; do
+		$packer -c "$SAMPLE" >packed
+		refuses 1 "packed is packed with $packer.*$packer -d" stat packed
+	done
 	cat "$SAMPLE" "$SAMPLE" >twice
 	refuses 1 'not valid JSON, at line 2' stat --from twice
 	printf '{"a":%s' "$(printf '[%.0s' {1..5000})" >deep

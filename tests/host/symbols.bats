@@ -155,6 +155,26 @@ test;in_macro;leaf@18:30#2_[i] 1'
 		capture_of | places --debug-dir "$DIR" | diff "$WANTED" -
 }
 
+@test "a vmlinux that has only BTF, as in Debian's headers, is not called damaged" {
+	objcopy --add-section .BTF="$WANTED" --set-section-flags .BTF=alloc,readonly "${KO%ko}o" "$DIR/o"
+	ld -o "$DIR/whole" --build-id --unresolved-symbols=ignore-all -e 0 "$DIR/o"
+	objcopy -j .BTF "$DIR/whole" "$DIR/vmlinux"
+	calls inlines true | jq -c '.[0].module = "vmlinux"' | capture_of >"$DIR/capture"
+	cqscope chains "$DIR/capture" --debug-dir "$DIR/vmlinux" 2>&1 >/dev/null |
+		grep '^cqscope: no source lines for vmlinux: install'
+}
+
+@test "the advice on source lines comes only beside frames" {
+	jq '.pending.pending |= map(select(.idle))' "$SAMPLE" >"$DIR/idle"
+	cd "$DIR"
+	for command in stat pending 'save copy --from' 'report -o page'; do
+		# shellcheck disable=SC2086
+		[[ ! $(cqscope $command idle 2>&1 >/dev/null) ]]
+	done
+	cqscope pending "$SAMPLE" 2>&1 | grep -c 'no source lines' | same 1
+	cqscope save --from idle --debug-dir . copy 2>&1 | grep -c 'no source lines' | same 1
+}
+
 @test "a module beside the command" {
 	cp "$(command -v cqscope)" "$KO" "$DIR"
 	PATH=$DIR:$PATH finds_lines

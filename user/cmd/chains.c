@@ -4,12 +4,13 @@
 #include "cmd/source.h"
 
 static const struct argp argp = {
+	.args_doc = "[FILE]",
 	.doc = "Show who posts work requests, by call chain.\v"
 	       "Examples:\n"
 	       "  cqscope chains --owner nvme_rdma\n"
 	       "  cqscope chains --format folded | flamegraph.pl >chains.svg\n"
 	       "  cqscope chains --format pprof >chains.pb.gz && go tool pprof chains.pb.gz\n"
-	       "  cqscope chains --from capture.json --debug-dir ~/linux",
+	       "  cqscope chains capture.json --debug-dir ~/linux",
 	.children = (const struct argp_child[]){ { &cqs_chains_argp }, { &cqs_source_argp }, {} },
 };
 

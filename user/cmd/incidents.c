@@ -21,6 +21,7 @@ static const struct argp argp = {
 			{},
 		},
 	.parser = parse,
+	.args_doc = "[FILE]",
 	.doc = "Show one record for each QP that went to the error state: what failed first, who "
 	       "posted it, and what that usually means.\v"
 	       "Examples:\n"

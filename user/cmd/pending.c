@@ -24,6 +24,7 @@ static const struct argp argp = {
 			{},
 		},
 	.parser = parse,
+	.args_doc = "[FILE]",
 	.doc = "Show outstanding work requests, with their age and who posted them, and each QP "
 	       "that has no receives left.\v"
 	       "Examples:\n"
@@ -43,7 +44,10 @@ int cqs_cmd_pending(int argc, char **argv)
 		cqs_live_pending(recording, min_age_ns);
 	/* A capture has only the age of each group's oldest request, so a group stays or goes whole. */
 	cqs_list_keep(each, &recording->pending.pending, each->group.age_ns >= min_age_ns);
-	cqs_source_name_frames(recording, &cqs_pending_type, &recording->pending);
+	cqs_list_for_each(each, &recording->pending.pending) {
+		if (cqs_wants_json || !each->group.idle)
+			cqs_source_name_frames(recording, &cqs_outstanding_type, each);
+	}
 	cqs_command_print(&cqs_pending_type, &recording->pending, cqs_pending_print);
 	cqs_recording_free(recording);
 	return 0;

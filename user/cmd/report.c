@@ -57,8 +57,7 @@ int cqs_cmd_report(int argc, char **argv)
 		cqs_die_usage("-o is missing\nfor example: cqscope report -o report.html");
 	if (!cqs_source_is_live() && cqs_is_same_file(cqs_source_path(), path))
 		cqs_die_usage("the report would overwrite its capture\ngive -o another name");
-	recording = cqs_source_open(cqs_live_everything);
-	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	recording = cqs_source_open_whole();
 	page = cqs_report_render(recording, &len);
 	cqs_replace_file(path, page, len);
 	if (!cqs_is_stdout(path))

@@ -8,8 +8,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
 {
 	const char **path = state->input;
 
-	if (key != ARGP_KEY_ARG || *path)
+	if (key != ARGP_KEY_ARG)
 		return ARGP_ERR_UNKNOWN;
+	if (*path)
+		cqs_die_usage("only one file can be written\nto read a capture, give --from FILE");
 	*path = text;
 	return 0;
 }
@@ -21,7 +23,7 @@ static const struct argp argp = {
 	       "'incidents', 'pending' and 'report' read it on any machine, without the module or "
 	       "root.\v"
 	       "Examples:\n"
-	       "  cqscope save capture.json && cqscope incidents --from capture.json\n"
+	       "  cqscope save capture.json && cqscope incidents capture.json\n"
 	       "  ssh lab sudo cqscope save - | gzip >capture.json.gz\n"
 	       "  cqscope save --from capture.json --debug-dir ~/linux with-lines.json",
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
@@ -51,8 +53,7 @@ int cqs_cmd_save(int argc, char **argv)
 	cqs_command_parse(&argp, argc, argv, &path);
 	if (!path || !*path)
 		cqs_die_usage("a file name is missing\nfor example: cqscope save capture.json");
-	recording = cqs_source_open(cqs_live_everything);
-	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	recording = cqs_source_open_whole();
 	cqs_capture_write(recording, path);
 	summary = (struct summary){ path, recording->chains.chains.nr,
 				    recording->incidents.incidents.nr };

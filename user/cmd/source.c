@@ -13,6 +13,7 @@ enum {
 };
 
 static const char *from;
+static bool has_debug_dir;
 
 void cqs_source_choose(const char *path)
 {
@@ -32,11 +33,12 @@ static void add_debug_dir(const char *path)
 		cqs_die_usage("--debug-dir %s: %m\ngive a folder that has the modules or vmlinux",
 			      path);
 	cqs_locate_add(path);
+	has_debug_dir = true;
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-	if (key == FROM)
+	if (key == FROM || key == ARGP_KEY_ARG)
 		cqs_source_choose(text);
 	else if (key == DEBUG_DIR)
 		add_debug_dir(text);
@@ -84,4 +86,15 @@ void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_ty
 	if (recording->is_live)
 		cqs_live_frames(recording, type, object);
 	cqs_symbols_expand(recording, type, object);
+}
+
+/* Advice on source lines belongs beside frames, unless the user is looking for those lines. */
+struct cqs_recording *cqs_source_open_whole(void)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_everything);
+
+	if (!has_debug_dir)
+		cqs_symbols_never_advise();
+	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	return recording;
 }

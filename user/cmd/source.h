@@ -7,7 +7,7 @@
 
 #include "live/live.h"
 
-/* Child parsers: --debug-dir and --no-lines; and those with --from. */
+/* Child parsers: --debug-dir and --no-lines; and those with --from, or a plain FILE. */
 extern const struct argp cqs_source_lines_argp;
 extern const struct argp cqs_source_argp;
 
@@ -23,7 +23,10 @@ static inline bool cqs_source_is_live(void)
 }
 
 /* The whole capture; or a live recording with the part that @read reads, unless that is NULL. */
-struct cqs_recording *cqs_source_open(cqs_part_fn *read);
+struct cqs_recording *cqs_source_open(void (*read)(struct cqs_recording *recording));
+
+/* All parts and all their frames, for a command that writes them to a file. */
+struct cqs_recording *cqs_source_open_whole(void);
 
 /* Gives the chains within @object, which belongs to @recording, their frames and source lines. */
 void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,

@@ -41,6 +41,7 @@ static const struct argp argp = {
 			{},
 		},
 	.parser = parse,
+	.args_doc = "[FILE]",
 	.doc = "Show counters, and latency from post to completion, by owner and by QP.\v"
 	       "Examples:\n"
 	       "  cqscope stat\n"

@@ -2,8 +2,10 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
+#include <gelf.h>
 #include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "symbols/locate.h"
 #include "symbols/unpack.h"
@@ -112,6 +114,26 @@ static void try_open_file(struct search *search, struct file *file, int fd)
 		cqs_binary_close(binary);
 }
 
+/* Debian's headers hold such a vmlinux, from which modules get their BTF. Nothing is wrong with it. */
+static bool has_only_types(int fd)
+{
+	bool has_types = false, has_code = false;
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header)) {
+		has_types |= !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".BTF");
+		has_code |= !!(header.sh_flags & SHF_EXECINSTR);
+	}
+	elf_end(elf);
+	return has_types && !has_code;
+}
+
 static void try_file(struct search *search, struct file *file)
 {
 	int fd;
@@ -119,7 +141,9 @@ static void try_file(struct search *search, struct file *file)
 	if (search->found)
 		return;
 	fd = cqs_unpack_open(file->path);
-	if (fd >= 0)
+	if (fd >= 0 && has_only_types(fd))
+		close(fd);
+	else if (fd >= 0)
 		try_open_file(search, file, fd);
 	else if (errno != ENOENT && errno != ENOTDIR)
 		note_obstacle(search, file->path, errno == EBADMSG ? "damaged" : strerror(errno));

@@ -42,7 +42,7 @@ struct clues {
 static struct build *builds;
 static size_t nr_builds;
 static void *sites;
-static bool is_disabled;
+static bool is_disabled, has_advised;
 
 /* Like the sites, their frames are kept for good, and all recordings share them. */
 static struct cqs_pool *pool;
@@ -70,7 +70,7 @@ static const struct cqs_frames *describe(const struct place *place, const struct
 					 const struct cqs_frame *frame)
 {
 	struct cqs_scope_list scopes = cqs_scopes_describe(place->binary->scopes, place->pc, pool);
-	CQS_LIST_OF(struct cqs_frame *) frames = {};
+	struct cqs_frames frames = {};
 
 	cqs_list_for_each(scope, &scopes) {
 		scope->function = scope->function ?: site->function;
@@ -290,9 +290,13 @@ void cqs_symbols_disable(void)
 	is_disabled = true;
 }
 
+void cqs_symbols_never_advise(void)
+{
+	has_advised = true;
+}
+
 void cqs_symbols_advise(void)
 {
-	static bool has_advised;
 	const char *obstacle = NULL, *release = NULL;
 	size_t nr = 0, len;
 	char *text;

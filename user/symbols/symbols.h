@@ -16,5 +16,6 @@ void cqs_symbols_disable(void);
 
 /* If debug files were missing, says once how to get them. That happens at exit anyway. */
 void cqs_symbols_advise(void);
+void cqs_symbols_never_advise(void);
 
 #endif

@@ -7,8 +7,22 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+static const struct packer {
+	const char *magic, *name;
+} packers[] = {
+	{ "\x1f\x8b", "gzip" },
+	{ "\3757zXZ", "xz" },
+	{ "\x28\xb5\x2f\xfd", "zstd" },
+	{ "BZh91AY", "bzip2" },
+};
+
 const char *cqs_text_start(const char *bytes, size_t len, const char *name)
 {
+	for (const struct packer *each = packers; each < packers + ARRAY_SIZE(packers); each++) {
+		if (len >= strlen(each->magic) && !memcmp(bytes, each->magic, strlen(each->magic)))
+			cqs_die("%s is packed with %s\nunpack it first: %s -d", name, each->name,
+				each->name);
+	}
 	if (memchr(bytes, '\0', len))
 		cqs_die("%s is binary, or text in UTF-16\n"
 			"to convert the latter: iconv -f UTF-16 -t UTF-8",
