@@ -18,7 +18,8 @@
  *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS},
  *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
  * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts,
- *	INCIDENTS[NAME, COUNT] (now in the log, by kind)
+ *	INCIDENTS[NAME, COUNT] (now in the log, by kind), RETIRED{counts} (the part of counts that
+ *	is of queues which CQS_CMD_QPS no longer lists)
  *	where counts is POSTED[NAME, COUNT], COUNTERS, LATENCY{SUM, MAX, BUCKETS}
  * CQS_CMD_QPS         dump, request: QUERY (first ask the drivers for each QP's state). For each QP
  *	and SRQ: DEVICE, OWNER, SERIAL, counts; and for a QP, QPN and info. info is what is known of
@@ -303,7 +304,8 @@ enum cqs_command {
 	X(NETDEV, STRING, "netdev")                   \
 	X(NETDEV_MTU, NUMBER, "netdev_mtu")           \
 	X(SINCE, NUMBER, "since_ns")                  \
-	X(MOVES, LIST, "moves")
+	X(MOVES, LIST, "moves")                       \
+	X(RETIRED, OBJECT, "retired")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
+#include <time.h>
 
 #include "cmd/filter.h"
 #include "util/grow.h"
+#include "util/units.h"
 
 void cqs_filter_add(struct cqs_filter *filter, const char *option, char *list)
 {
@@ -21,4 +23,31 @@ bool cqs_filter_passes(const struct cqs_filter *filter, const char *name)
 			return true;
 	}
 	return !filter->nr;
+}
+
+struct cqs_since cqs_since_parse(const char *text)
+{
+	struct cqs_since since = {};
+
+	since.is_ago = cqs_units_parse(CQS_TIME, text, &since.ns);
+	if (!since.is_ago && !cqs_date_parse(text, &since.ns))
+		cqs_die_usage("--since cannot be '%s'\ngive how long ago, such as 10min, or a date "
+			      "with its zone, such as 2026-12-26T04:25:00Z",
+			      text);
+	return since;
+}
+
+u64 cqs_since_time(const struct cqs_since *since, const struct cqs_recording *recording)
+{
+	struct timespec now;
+	u64 now_ns;
+
+	if (!since->is_ago)
+		return since->ns;
+	clock_gettime(CLOCK_REALTIME, &now);
+	now_ns = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	if (!recording->is_live && !cqs_date_parse(recording->time, &now_ns))
+		cqs_die("the capture's time, '%s', is not a date\ngive --since a date",
+			recording->time);
+	return now_ns - MIN(since->ns, now_ns);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An option that names what is wanted, as NAME or NAME,NAME, and may be repeated. */
+/* Options that select among records. */
 #ifndef CQS_FILTER_H
 #define CQS_FILTER_H
 
-#include "util/pool.h"
+#include "model/recording.h"
 
-/* Starts zeroed, and then passes everything. */
+/* NAME or NAME,NAME, which may be repeated. It starts zeroed, and then passes everything. */
 struct cqs_filter {
 	const char **at;
 	size_t nr;
@@ -16,5 +16,18 @@ void cqs_filter_add(struct cqs_filter *filter, const char *option, char *list);
 
 /* @name may be NULL. */
 bool cqs_filter_passes(const struct cqs_filter *filter, const char *name);
+
+/* The argument of --since. It starts zeroed, and then means 1970. */
+struct cqs_since {
+	u64 ns;
+	bool is_ago;
+};
+
+#define CQS_SINCE_HELP "Only from then on: so long ago, as 10min, or as 2026-12-26T04:25:00Z"
+
+struct cqs_since cqs_since_parse(const char *text);
+
+/* In ns since 1970. For a capture, "ago" counts from when it was saved. */
+u64 cqs_since_time(const struct cqs_since *since, const struct cqs_recording *recording);
 
 #endif

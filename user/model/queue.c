@@ -18,6 +18,25 @@ const struct cqs_type cqs_connection_type = CQS_TYPE(
 	CQS_VALUE(cqs_connection, timeout, "timeout", CQS_A_ACK_TIMEOUT),
 	CQS_VALUE(cqs_connection, min_rnr_timer, "min_rnr_timer", CQS_A_MIN_RNR_TIMER));
 
+const struct cqs_type cqs_endpoints_type = CQS_TYPE(
+	cqs_endpoints,
+	CQS_VALUE(cqs_endpoints, local_address, "local_address", CQS_A_LOCAL, CQS_OPTIONAL),
+	CQS_VALUE(cqs_endpoints, local_port, "local_port", CQS_A_LOCAL_PORT),
+	CQS_VALUE(cqs_endpoints, remote_address, "remote_address", CQS_A_REMOTE, CQS_OPTIONAL),
+	CQS_VALUE(cqs_endpoints, remote_port, "remote_port", CQS_A_REMOTE_PORT),
+	CQS_VALUE(cqs_endpoints, side, "side", CQS_A_SIDE, CQS_OPTIONAL));
+
+const char *cqs_address_text(struct cqs_pool *pool, const char *address,
+			     struct cqs_optional_number port)
+{
+	if (!address || !*address)
+		return "?";
+	if (!port.value)
+		return address;
+	return cqs_pool_format(pool, strchr(address, ':') ? "[%s]:%llu" : "%s:%llu", address,
+			       port.value);
+}
+
 bool cqs_queue_belongs(const struct cqs_queue_id *part, const struct cqs_queue_id *whole)
 {
 	if (whole->serial.is_known)

@@ -23,7 +23,20 @@ struct cqs_connection {
 	u64 min_rnr_timer;
 };
 
-extern const struct cqs_type cqs_queue_id_type, cqs_connection_type;
+/* As the connection manager knows them. Each may be absent. */
+struct cqs_endpoints {
+	const char *local_address;
+	struct cqs_optional_number local_port;
+	const char *remote_address;
+	struct cqs_optional_number remote_port;
+	const char *side; /* "active" if this end connected, "passive" if it accepted */
+};
+
+extern const struct cqs_type cqs_queue_id_type, cqs_connection_type, cqs_endpoints_type;
+
+/* "192.0.2.1:4420" or "[2001:db8::1]:4420"; the address alone without a port; else "?". */
+const char *cqs_address_text(struct cqs_pool *pool, const char *address,
+			     struct cqs_optional_number port);
 
 /* Is @part the queue that @whole names, or one of that account's or that owner's? */
 bool cqs_queue_belongs(const struct cqs_queue_id *part, const struct cqs_queue_id *whole);

@@ -142,7 +142,7 @@ bool cqs_date_parse(const char *text, u64 *ns)
 	struct tm date = {};
 	time_t seconds;
 
-	text = strptime(text, "%FT%T", &date);
+	text = strptime(text, "%FT%T", &date) ?: strptime(text, "%F %T", &date);
 	if (!text)
 		return false;
 	if (*text == '.') {
