@@ -5,8 +5,10 @@
 
 #include "control/chains.h"
 #include "control/control.h"
+#include "control/events.h"
 #include "control/hints.h"
 #include "control/incidents.h"
+#include "control/ports.h"
 #include "control/queues.h"
 #include "control/status.h"
 
@@ -16,7 +18,8 @@ static const struct {
 } files[] = {
 	{ "counters", &cqs_table_status }, { "qps", &cqs_table_qps },
 	{ "chains", &cqs_table_chains },   { "incidents", &cqs_table_incidents },
-	{ "hints", &cqs_table_hints },
+	{ "hints", &cqs_table_hints },	   { "events", &cqs_table_events },
+	{ "ports", &cqs_table_ports },	   { "port_counters", &cqs_table_port_counters },
 };
 
 struct reader {
@@ -80,12 +83,20 @@ static int table_open(struct inode *inode, struct file *file)
 	return 0;
 }
 
+static int table_release(struct inode *inode, struct file *file)
+{
+	const struct reader *reader = ((struct seq_file *)file->private_data)->private;
+
+	kvfree(reader->cursor.snapshot);
+	return seq_release_private(inode, file);
+}
+
 static const struct file_operations table_ops = {
 	.owner = THIS_MODULE,
 	.open = table_open,
 	.read = seq_read,
 	.llseek = seq_lseek,
-	.release = seq_release_private,
+	.release = table_release,
 };
 
 void cqs_debugfs_init(void)

@@ -4,10 +4,12 @@
 
 #include "control/chains.h"
 #include "control/control.h"
+#include "control/events.h"
 #include "control/hints.h"
 #include "control/incidents.h"
 #include "control/jobs.h"
 #include "control/pending.h"
+#include "control/ports.h"
 #include "control/profiles.h"
 #include "control/queues.h"
 #include "control/status.h"
@@ -134,10 +136,16 @@ static int get_status(struct sk_buff *skb, struct genl_info *info)
 }
 
 static const struct cqs_table *const tables[] = {
-	[CQS_CMD_ACCOUNTS] = &cqs_table_accounts,      [CQS_CMD_QPS] = &cqs_table_qps,
-	[CQS_CMD_CHAINS] = &cqs_table_chains,	       [CQS_CMD_INCIDENTS] = &cqs_table_incidents,
-	[CQS_CMD_PENDING] = &cqs_table_pending,	       [CQS_CMD_HINTS] = &cqs_table_hints,
+	[CQS_CMD_ACCOUNTS] = &cqs_table_accounts,
+	[CQS_CMD_QPS] = &cqs_table_qps,
+	[CQS_CMD_CHAINS] = &cqs_table_chains,
+	[CQS_CMD_INCIDENTS] = &cqs_table_incidents,
+	[CQS_CMD_PENDING] = &cqs_table_pending,
+	[CQS_CMD_HINTS] = &cqs_table_hints,
 	[CQS_CMD_PROFILE_CHAINS] = &cqs_table_profile,
+	[CQS_CMD_EVENTS] = &cqs_table_events,
+	[CQS_CMD_PORTS] = &cqs_table_ports,
+	[CQS_CMD_PORT_COUNTERS] = &cqs_table_port_counters,
 };
 
 static int dump(struct sk_buff *skb, struct netlink_callback *cb)
@@ -183,6 +191,10 @@ static const struct genl_ops ops[] = {
 	OP(SERVE_STOP, .doit = cqs_job_stop_server),
 	OP(SERVE_STATUS, .doit = cqs_job_read_server),
 	OP(HINTS, .doit = cqs_hints_switch, .dumpit = dump, TAKES(hints_policy)),
+	OP(EVENTS, .dumpit = dump, .done = cqs_reply_dump_done, TAKES(cqs_events_policy)),
+	OP(EVENT_STATUS, .doit = cqs_events_get_status),
+	OP(PORTS, .dumpit = dump),
+	OP(PORT_COUNTERS, .dumpit = dump),
 	OP(PROFILE_START, .doit = cqs_job_start_profile, TAKES(cqs_profile_policy)),
 	OP(PROFILE_STOP, .doit = cqs_job_stop_profile),
 	OP(PROFILE_STATUS, .doit = cqs_job_read_profile),

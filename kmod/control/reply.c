@@ -80,6 +80,7 @@ int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, const struc
 		.index = *index,
 		.request = genl_info_dump(cb)->attrs,
 		.portid = NETLINK_CB(cb->skb).portid,
+		.snapshot = (void *)cb->args[2],
 	};
 	void *row = kvzalloc(table->row_size, GFP_KERNEL);
 	int result = row ? 0 : -ENOMEM;
@@ -95,6 +96,14 @@ int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, const struc
 			result = skb->len ?: ask_for_more_room(skb, cb);
 	}
 	*index = cursor.index;
+	cb->args[2] = (long)cursor.snapshot;
 	kvfree(row);
 	return result;
+}
+
+/* Needed by the tables that leave a snapshot. */
+int cqs_reply_dump_done(struct netlink_callback *cb)
+{
+	kvfree((void *)cb->args[2]);
+	return 0;
 }

@@ -2,6 +2,7 @@
 #include "callchain/capture.h"
 #include "control/queues.h"
 #include "control/status.h"
+#include "events/events.h"
 #include "iser/stats.h"
 #include "lib/hint.h"
 #include "watch/incident.h"
@@ -110,6 +111,7 @@ static void show_side(struct seq_file *file, const char *side, const struct cqs_
 
 static void show_status(struct seq_file *file, const void *what)
 {
+	struct cqs_event_log_status events;
 	const struct cqs_status *status = what;
 
 	cqs_show_totals(file, &status->totals, '\n');
@@ -125,6 +127,8 @@ static void show_status(struct seq_file *file, const void *what)
 	seq_printf(file, "missed %llu\n", status->missed);
 	seq_printf(file, "strays %llu\n", status->strays);
 	seq_printf(file, "incidents.lost %llu\n", status->lost);
+	cqs_events_status(&events);
+	seq_printf(file, "events.lost %llu\n", events.lost);
 	seq_printf(file, "resets %llu\n", status->resets);
 }
 
@@ -141,5 +145,6 @@ void cqs_status_reset(void)
 	cqs_capture_reset();
 	cqs_iser_reset();
 	cqs_hints_reset();
+	cqs_events_reset();
 	atomic64_inc(&resets);
 }

@@ -67,6 +67,16 @@
  *	and has none posted, which need not be a fault),
  *	GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN, UNPOLLED (idle because its consumer polls
  *	only when it wants to, and has not since)]
+ * CQS_CMD_EVENTS      dump, oldest first, request: SINCE; or ID (the least: only events that are
+ *	not yet folded, and whose COUNT is then final). ID, SERIES (the same for repeats), TIME,
+ *	LAST_TIME, COUNT, TYPE, and what is known of DEVICE, DRIVER, PORT, QPN, OWNER, PID, SUBJECT,
+ *	DETAIL, ERRNO, REASON, CHAIN, ENDPOINTS, NUMBERS[NAME, VALUE, LIMIT], CM_ID (the same for
+ *	the steps of one connection's end), ONGOING (it still waits, or is still down; not with ID)
+ * CQS_CMD_EVENT_STATUS reply: TIME (now), FIRST_EVENT (since the reset), LAST_EVENT, LOST,
+ *	UNSEEN[NAME] (what this kernel does not let it see)
+ * CQS_CMD_PORTS       dump: DEVICE, PORT, WATCHED, STATE, MTU, NETDEV, NETDEV_MTU, TIME (of the
+ *	last sample), SINCE (of the first since the reset)
+ * CQS_CMD_PORT_COUNTERS dump: DEVICE, PORT, NAME, VALUE, MOVES[TIME, LAST_TIME, COUNT]
  * CQS_CMD_PROFILE_START request: SOURCE ("cpu" or "offwake"), CAPACITY, FREQUENCY, PID, COMM
  * CQS_CMD_PROFILE_STOP  what it has counted stays readable
  * CQS_CMD_PROFILE_STATUS reply: SOURCE, DURATION, CAPACITY, DROPPED; of offwake DROPPED_TIME; of
@@ -305,7 +315,9 @@ enum cqs_command {
 	X(NETDEV_MTU, NUMBER, "netdev_mtu")           \
 	X(SINCE, NUMBER, "since_ns")                  \
 	X(MOVES, LIST, "moves")                       \
-	X(RETIRED, OBJECT, "retired")
+	X(RETIRED, OBJECT, "retired")                 \
+	X(CM_ID, NUMBER, "cm_id")                     \
+	X(ONGOING, BOOL, "ongoing")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "callchain/capture.h"
+#include "events/events.h"
 #include "watch/qp.h"
 
 DEFINE_HASHTABLE(cqs_devices, CQS_DEVICE_HASH_BITS);
@@ -14,6 +15,7 @@ static LIST_HEAD(devices);
 static LIST_HEAD(wishes);
 
 static struct ib_client client;
+static const struct cqs_events_client events_client;
 
 static int index_of(const struct cqs_wish *wish, const char *name)
 {
@@ -43,6 +45,8 @@ static void start_following(struct cqs_device *device)
 	if (!device->hooked)
 		cqs_hooks_install(device);
 	device->hooked = true;
+	if (cqs_events_follow(device->ib, NULL))
+		dev_warn(&device->ib->dev, "cqscope has no memory for this device's events\n");
 	cqs_registry_begin(device);
 	cqs_adopt_all(device);
 	cqs_registry_adopted(device);
@@ -72,6 +76,7 @@ static int reconcile(void)
 				start_following(device);
 		} else if (device->hooked) {
 			cqs_registry_end(device);
+			cqs_events_unfollow(device->ib);
 			device->hooked = !cqs_hooks_remove(device);
 			unhooked |= !device->hooked;
 			err = device->hooked ? -EBUSY : err;
@@ -247,11 +252,13 @@ int cqs_watch_start(struct cqs_wish *wish, const struct cqs_wish *more)
 	int err;
 
 	mutex_lock(&devices_lock);
-	err = prepare_tally() ?: widen(wish, more);
+	err = prepare_tally() ?: cqs_events_start(&events_client) ?: widen(wish, more);
 	if (!err) {
 		list_move_tail(&wish->node, &wishes);
 		reconcile();
 	}
+	if (list_empty(&wishes))
+		cqs_events_stop();
 	mutex_unlock(&devices_lock);
 	return err;
 }
@@ -265,6 +272,8 @@ int cqs_watch_stop(struct cqs_wish *wish)
 	list_del(&wish->node);
 	cqs_wish_init(wish);
 	err = reconcile();
+	if (list_empty(&wishes))
+		cqs_events_stop();
 	mutex_unlock(&devices_lock);
 	return err;
 }
@@ -300,6 +309,7 @@ void cqs_watch_exit(void)
 	}
 	mutex_unlock(&devices_lock);
 	cancel_delayed_work_sync(&review_work);
+	cqs_events_exit();
 	cqs_incident_exit();
 	cqs_registry_exit();
 	cqs_tally_destroy(&cqs_post_tally);
