@@ -21,12 +21,9 @@ static int __init cqs_init(void)
 	err = cqs_capture_init();
 	if (err)
 		goto err_hints;
-	err = cqs_iser_stats_init();
-	if (err)
-		goto err_capture;
 	err = cqs_conns_init();
 	if (err)
-		goto err_stats;
+		goto err_capture;
 	err = cqs_watch_init();
 	if (err)
 		goto err_conns;
@@ -48,8 +45,6 @@ err_clients:
 	cqs_watch_exit();
 err_conns:
 	cqs_conns_exit();
-err_stats:
-	cqs_iser_stats_exit();
 err_capture:
 	cqs_capture_exit();
 err_hints:
@@ -64,7 +59,6 @@ static void __exit cqs_exit(void)
 	cqs_clients_exit();
 	cqs_watch_exit();
 	cqs_conns_exit();
-	cqs_iser_stats_exit();
 	cqs_capture_exit();
 	cqs_hints_exit();
 }

@@ -3,7 +3,8 @@
 #include <linux/jump_label.h>
 
 #include "callchain/capture.h"
-#include "callchain/names.h"
+#include "callchain/memo.h"
+#include "callchain/tally.h"
 
 #define MAX_CAPACITY (1 << 18)
 
@@ -14,8 +15,6 @@ MODULE_PARM_DESC(chain_depth, "Frames kept of each call chain (1 to 96, default 
 static unsigned int chain_capacity = 4096;
 module_param(chain_capacity, uint, 0444);
 MODULE_PARM_DESC(chain_capacity, "Different call chains kept (1 to 262144, default 4096)");
-
-struct cqs_store cqs_chains;
 
 static DEFINE_STATIC_KEY_FALSE(verifying);
 static DEFINE_PER_CPU(struct cqs_capture_stats, stats);
@@ -97,7 +96,7 @@ static __always_inline u32 capture(struct cqs_origin origin, u32 tag)
 	return walk(origin, tag, NULL, 0);
 }
 
-/* The id of the chain from @origin outwards, or CQS_NO_CHAIN if the store is full. Any context. */
+/* While preemption is off, no slot of the store changes hands. */
 u32 cqs_capture(struct cqs_origin origin, u32 tag)
 {
 	u32 id;
@@ -108,10 +107,33 @@ u32 cqs_capture(struct cqs_origin origin, u32 tag)
 	return id;
 }
 
+u32 cqs_capture_counted(struct cqs_origin origin, u32 tag)
+{
+	u32 id;
+
+	preempt_disable();
+	id = cqs_capture(origin, tag);
+	cqs_chain_count_call(id);
+	preempt_enable();
+	return id;
+}
+
+u32 cqs_capture_post(struct cqs_origin origin, u32 tag)
+{
+	u32 id;
+
+	preempt_disable();
+	id = capture(origin, tag);
+	cqs_tally_count(id);
+	preempt_enable();
+	return id;
+}
+
 static void add_up_since(struct cqs_capture_stats *sum, struct cqs_capture_stats since)
 {
 	int cpu;
 
+	lockdep_assert_held(&stats_lock);
 	*sum = (struct cqs_capture_stats){ -since.remembered, -since.walked, -since.verified,
 					   -since.disagreements };
 	for_each_possible_cpu(cpu) {
@@ -136,25 +158,8 @@ void cqs_capture_reset(void)
 	mutex_lock(&stats_lock);
 	add_up_since(&stats_at_reset, (struct cqs_capture_stats){});
 	mutex_unlock(&stats_lock);
-	atomic64_set(&cqs_chains.dropped, 0);
+	cqs_chains_reset();
 }
-
-/* A module loses its init code once it is live, and the rest once it is going. */
-static int module_changed(struct notifier_block *block, unsigned long state, void *module)
-{
-	static DEFINE_MUTEX(one_at_a_time);
-	cqs_within_fn *within = state == MODULE_STATE_LIVE ? within_module_init : within_module;
-
-	if (state != MODULE_STATE_LIVE && state != MODULE_STATE_GOING)
-		return NOTIFY_DONE;
-	mutex_lock(&one_at_a_time);
-	cqs_memo_forget(within, module);
-	cqs_names_retire(&cqs_chains, within, module);
-	mutex_unlock(&one_at_a_time);
-	return NOTIFY_OK;
-}
-
-static struct notifier_block module_notifier = { .notifier_call = module_changed };
 
 static bool in_bounds(const char *name, unsigned int value, unsigned int max)
 {
@@ -172,29 +177,13 @@ int cqs_capture_init(void)
 	    !in_bounds("chain_capacity", chain_capacity, MAX_CAPACITY))
 		return -EINVAL;
 
-	err = cqs_store_init(&cqs_chains, chain_capacity, chain_depth);
-	if (err)
-		return err;
-	err = cqs_memo_init(chain_capacity);
-	if (err)
-		goto err_store;
-	err = register_module_notifier(&module_notifier);
-	if (err)
-		goto err_memo;
-	cqs_capture_verify(chain_verify);
-	return 0;
-
-err_memo:
-	cqs_memo_exit();
-err_store:
-	cqs_store_destroy(&cqs_chains);
+	err = cqs_chains_init(chain_capacity, chain_depth);
+	if (!err)
+		cqs_capture_verify(chain_verify);
 	return err;
 }
 
 void cqs_capture_exit(void)
 {
-	unregister_module_notifier(&module_notifier);
-	cqs_names_exit(&cqs_chains);
-	cqs_memo_exit();
-	cqs_store_destroy(&cqs_chains);
+	cqs_chains_exit();
 }

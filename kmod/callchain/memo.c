@@ -26,7 +26,7 @@ struct cqs_memo __rcu *cqs_memos[1 << CQS_MEMO_HASH_BITS] __cacheline_aligned;
 static void *arena;
 static int arena_size;
 static atomic_t arena_used;
-static bool forgetting;
+static bool suspended;
 
 int cqs_memo_init(u32 nr_chains)
 {
@@ -52,8 +52,8 @@ void cqs_memo_exit(void)
 /* May the stack that cqs_memo_find() just lost be learnt? Keep preemption off until it is. */
 bool cqs_memo_has_room(void)
 {
-	/* Pairs with cqs_memo_forget(). */
-	return !smp_load_acquire(&forgetting) &&
+	/* Pairs with cqs_memo_resume(). */
+	return !smp_load_acquire(&suspended) &&
 	       atomic_read(&arena_used) <= arena_size - (int)LARGEST_MEMO;
 }
 
@@ -97,34 +97,39 @@ void cqs_memo_learn(struct cqs_fork fork, s32 offset, const unsigned long *slot,
 	} while (cmpxchg(bucket, memo->next, RCU_INITIALIZER(memo)) != memo->next);
 }
 
-static bool mentions(const struct cqs_memo *memo, cqs_within_fn *within,
-		     const struct module *module)
+static bool mentions(const struct cqs_memo *memo, const struct cqs_lost_code *code)
 {
 	for (const struct cqs_step *step = memo->steps; step->word; step++) {
-		if (within(step->word, module))
+		if (cqs_code_has(code, step->word))
 			return true;
 	}
-	return within(memo->fork.word, module);
+	return cqs_code_has(code, memo->fork.word);
 }
 
-/* Other code may come to these addresses, with other frame sizes. One caller at a time. */
-void cqs_memo_forget(cqs_within_fn *within, const struct module *module)
+bool cqs_memo_mentions(const struct cqs_lost_code *code)
 {
-	bool stale = false;
-
-	for (unsigned int i = 0; i < ARRAY_SIZE(cqs_memos) && !stale; i++) {
+	for (unsigned int i = 0; i < ARRAY_SIZE(cqs_memos); i++) {
 		const struct cqs_memo *memo = rcu_dereference_raw(cqs_memos[i]);
 
-		for (; memo && !stale; memo = rcu_dereference_raw(memo->next))
-			stale = mentions(memo, within, module);
+		for (; memo; memo = rcu_dereference_raw(memo->next)) {
+			if (mentions(memo, code))
+				return true;
+		}
 	}
-	if (!stale)
-		return;
+	return false;
+}
 
-	WRITE_ONCE(forgetting, true);
+/* Forgets every stack, and learns none for now. Returns when all earlier captures have ended. */
+void cqs_memo_suspend(void)
+{
+	WRITE_ONCE(suspended, true);
 	synchronize_rcu(); /* nobody is learning */
 	unlink_all();
 	synchronize_rcu(); /* nobody is reading */
 	atomic_set(&arena_used, 0);
-	smp_store_release(&forgetting, false); /* pairs with cqs_memo_has_room() */
+}
+
+void cqs_memo_resume(void)
+{
+	smp_store_release(&suspended, false); /* pairs with cqs_memo_has_room() */
 }

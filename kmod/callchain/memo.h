@@ -3,10 +3,9 @@
 #define CQS_MEMO_H
 
 #include <linux/hash.h>
-#include <linux/module.h>
 #include <linux/rcupdate.h>
 
-#include "callchain/store.h"
+#include "callchain/code.h"
 #include "callchain/walk.h"
 
 /*
@@ -82,9 +81,9 @@ bool cqs_memo_has_room(void);
 void cqs_memo_learn(struct cqs_fork fork, s32 offset, const unsigned long *slot,
 		    const struct cqs_layout *layout, u32 id);
 
-/* Tells whether an address is in the code that a module is about to lose. */
-typedef bool cqs_within_fn(unsigned long ip, const struct module *module);
-
-void cqs_memo_forget(cqs_within_fn *within, const struct module *module);
+/* One caller at a time. */
+bool cqs_memo_mentions(const struct cqs_lost_code *code);
+void cqs_memo_suspend(void);
+void cqs_memo_resume(void);
 
 #endif

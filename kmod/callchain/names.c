@@ -8,13 +8,13 @@
 
 #define UNKNOWN "[unknown]"
 
-/* Protects all below, and each chain's frames and retired. */
+/* Protects all below, and the users of each frame and named chain. */
 static DEFINE_MUTEX(names_lock);
-static DEFINE_XARRAY(by_address);
+static DEFINE_XARRAY(by_address); /* is a user of each frame whose code is there */
 static LIST_HEAD(all_frames);
 static char symbol[KSYM_SYMBOL_LEN];
 
-static const struct cqs_frame unknown_frame = { .module = UNKNOWN, .function = UNKNOWN };
+static struct cqs_frame unknown_frame = { .users = 1, .module = UNKNOWN, .function = UNKNOWN };
 
 static struct cqs_frame *new_frame(unsigned long ip)
 {
@@ -22,6 +22,7 @@ static struct cqs_frame *new_frame(unsigned long ip)
 	char *rest = symbol;
 	size_t size;
 
+	lockdep_assert_held(&names_lock);
 	/* "function+0x1f/0x90 [module]", or else the bare address, which must not get out. */
 	snprintf(symbol, sizeof(symbol), "%pB", (void *)ip);
 	size = min_t(size_t, strlen(strsep(&rest, "+")) + 1, CQS_FUNCTION_LEN);
@@ -38,71 +39,86 @@ static struct cqs_frame *new_frame(unsigned long ip)
 		frame->size = 0;
 	strsep(&rest, "[");
 	strscpy(frame->module, rest ? strsep(&rest, "]") : "vmlinux", sizeof(frame->module));
+	frame->users = 1;
 	list_add(&frame->node, &all_frames);
 	return frame;
 }
 
-static const struct cqs_frame *name_address(unsigned long ip)
+static void put_frame(struct cqs_frame *frame)
+{
+	lockdep_assert_held(&names_lock);
+	if (--frame->users)
+		return;
+	list_del(&frame->node);
+	kfree(frame);
+}
+
+/* What cannot be named is "[unknown]". */
+static struct cqs_frame *frame_at(unsigned long ip)
 {
 	struct cqs_frame *frame = xa_load(&by_address, ip);
 
-	if (!frame) {
-		frame = new_frame(ip);
-		if (!frame || xa_insert(&by_address, ip, frame, GFP_KERNEL))
-			return &unknown_frame;
+	if (frame)
+		return frame;
+	frame = new_frame(ip);
+	if (!frame)
+		return &unknown_frame;
+	if (xa_insert(&by_address, ip, frame, GFP_KERNEL)) {
+		put_frame(frame);
+		return &unknown_frame;
 	}
 	return frame;
 }
 
-static void name_chain(struct cqs_chain *chain)
+struct cqs_named_chain *cqs_chain_name(const struct cqs_chain *chain)
 {
-	if (chain->frames || chain->retired)
-		return;
-	chain->frames = kcalloc(chain->nr, sizeof(*chain->frames), GFP_KERNEL);
-	for (unsigned int i = 0; chain->frames && i < chain->nr; i++)
-		chain->frames[i] = name_address(chain->ip[i]);
-}
+	struct cqs_named_chain *named = kmalloc(struct_size(named, frames, chain->nr), GFP_KERNEL);
 
-/* May sleep. What cannot be named is "[unknown]". */
-const struct cqs_frame *cqs_names_frame(struct cqs_chain *chain, unsigned int index)
-{
-	const struct cqs_frame *frame;
-
+	if (!named)
+		return NULL;
+	named->users = 1;
+	named->tag = chain->tag;
+	named->nr = chain->nr;
+	named->truncated = chain->truncated;
 	mutex_lock(&names_lock);
-	name_chain(chain);
-	frame = chain->frames ? chain->frames[index] : &unknown_frame;
-	mutex_unlock(&names_lock);
-	return frame;
-}
-
-static bool runs_through(const struct cqs_chain *chain, cqs_within_fn *within,
-			 const struct module *module)
-{
 	for (unsigned int i = 0; i < chain->nr; i++) {
-		if (within(chain->ip[i], module))
-			return true;
+		named->frames[i] = frame_at(chain->ip[i]);
+		named->frames[i]->users++;
 	}
-	return false;
+	mutex_unlock(&names_lock);
+	return named;
 }
 
-/* Fixes the names of the chains through code that is going, and keeps new code out of their ids. */
-void cqs_names_retire(struct cqs_store *store, cqs_within_fn *within, const struct module *module)
+struct cqs_named_chain *cqs_chain_share(struct cqs_named_chain *chain)
 {
+	mutex_lock(&names_lock);
+	if (chain)
+		chain->users++;
+	mutex_unlock(&names_lock);
+	return chain;
+}
+
+void cqs_chain_put(struct cqs_named_chain *chain)
+{
+	mutex_lock(&names_lock);
+	if (chain && !--chain->users) {
+		for (unsigned int i = 0; i < chain->nr; i++)
+			put_frame(chain->frames[i]);
+		kfree(chain);
+	}
+	mutex_unlock(&names_lock);
+}
+
+void cqs_names_forget(const struct cqs_lost_code *code)
+{
+	const struct module *module = code->module;
 	struct cqs_frame *frame;
 	unsigned long ip;
 
 	mutex_lock(&names_lock);
-	cqs_for_each_chain(store, id) {
-		struct cqs_chain *chain = cqs_store_chain(store, id);
-
-		if (runs_through(chain, within, module)) {
-			name_chain(chain);
-			WRITE_ONCE(chain->retired, true);
-		}
-	}
 	xa_for_each(&by_address, ip, frame) {
-		if (within(ip, module))
-			xa_erase(&by_address, ip);
+		if (cqs_code_has(code, ip))
+			put_frame(xa_erase(&by_address, ip));
 	}
 	/* By name, since the frames of its init code lost their addresses earlier. */
 	list_for_each_entry(frame, &all_frames, node) {
@@ -112,14 +128,16 @@ void cqs_names_retire(struct cqs_store *store, cqs_within_fn *within, const stru
 	mutex_unlock(&names_lock);
 }
 
-void cqs_names_exit(struct cqs_store *store)
+/* Call when every named chain has been put. */
+void cqs_names_exit(void)
 {
-	struct cqs_frame *frame, *next;
+	struct cqs_frame *frame;
+	unsigned long ip;
 
-	cqs_for_each_chain(store, id)
-		kfree(cqs_store_chain(store, id)->frames);
-	list_for_each_entry_safe(frame, next, &all_frames, node)
-		kfree(frame);
-	INIT_LIST_HEAD(&all_frames);
+	mutex_lock(&names_lock);
+	xa_for_each(&by_address, ip, frame)
+		put_frame(frame);
 	xa_destroy(&by_address);
+	WARN_ON(!list_empty(&all_frames));
+	mutex_unlock(&names_lock);
 }

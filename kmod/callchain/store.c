@@ -2,114 +2,223 @@
 /*
  * Gives equal chains one id, in any context, NMI included.
  *
- * A writer claims a free record, fills it in private, and publishes its id with one cmpxchg on an
- * empty cell of an open-addressed table. Nobody ever sees half a record, so nobody waits for one.
- * A writer that finds its chain published by another gives its own record back. Cells are never
- * emptied, and there are twice as many as records, so every probe ends.
+ * A writer claims a free slot, fills it in private, and publishes it with one cmpxchg on the head of
+ * its bucket. Nobody ever sees half a chain, so nobody waits for one, and a writer that dies costs
+ * one slot. A writer that finds its chain published by another gives its own slot back.
+ *
+ * A chain leaves in two steps. Once it is unlinked, no new search finds it. Once the searches that
+ * began earlier have ended, which the caller must wait for, its slot is released.
  */
-#include <linux/bitmap.h>
-#include <linux/jhash.h>
-#include <linux/log2.h>
-#include <linux/slab.h>
-
 #include "callchain/store.h"
 
-int cqs_store_init(struct cqs_store *store, u32 capacity, u16 depth)
+#define WORD_BITS (8 * sizeof(unsigned long))
+
+static size_t chain_size(u16 depth)
 {
-	*store = (struct cqs_store){
-		.stride = sizeof(struct cqs_chain) + depth * sizeof(unsigned long),
-		.mask = roundup_pow_of_two(2 * capacity) - 1,
-		.capacity = capacity,
-		.depth = depth,
-	};
-	store->chains = kvcalloc(capacity, store->stride, GFP_KERNEL);
-	store->table = kvcalloc(store->mask + 1, sizeof(*store->table), GFP_KERNEL);
-	store->claimed = bitmap_zalloc(capacity, GFP_KERNEL);
-	if (!store->chains || !store->table || !store->claimed) {
-		cqs_store_destroy(store);
-		return -ENOMEM;
+	return sizeof(struct cqs_chain) + depth * sizeof(unsigned long);
+}
+
+static u32 nr_buckets(u32 capacity)
+{
+	return 1U << fls64(capacity - 1);
+}
+
+static size_t nr_words(u32 capacity)
+{
+	return DIV_ROUND_UP(capacity, WORD_BITS);
+}
+
+size_t cqs_store_size(u32 capacity, u16 depth)
+{
+	return sizeof(struct cqs_store_counts) + capacity * chain_size(depth) +
+	       nr_words(capacity) * sizeof(unsigned long) + nr_buckets(capacity) * sizeof(u32);
+}
+
+void cqs_store_attach(struct cqs_store *store, void *memory, u32 capacity, u16 depth)
+{
+	store->stride = chain_size(depth);
+	store->mask = nr_buckets(capacity) - 1;
+	store->capacity = capacity;
+	store->depth = depth;
+	store->counts = memory;
+	store->chains = store->counts + 1;
+	store->claimed = store->chains + (size_t)capacity * store->stride;
+	store->buckets = (u32 *)(store->claimed + nr_words(capacity));
+}
+
+static struct cqs_chain *chain_in(const struct cqs_store *store, u32 slot)
+{
+	return store->chains + (size_t)(slot - 1) * store->stride;
+}
+
+static u32 id_of(const struct cqs_store *store, u32 slot)
+{
+	return chain_in(store, slot)->generation << CQS_SLOT_BITS | slot;
+}
+
+static u32 hash_of(const unsigned long *ip, u16 nr, u32 tag)
+{
+	const u64 golden_ratio = 0x9e3779b97f4a7c15ULL;
+	u64 hash = (tag + 1ULL) * golden_ratio;
+
+	for (u16 i = 0; i < nr; i++)
+		hash = (hash ^ hash >> 32 ^ ip[i]) * golden_ratio;
+	return hash >> 32;
+}
+
+/* Returns the lowest free slot, or 0. */
+static u32 claim(struct cqs_store *store)
+{
+	for (size_t i = 0; i < nr_words(store->capacity); i++) {
+		unsigned long word;
+
+		while (~(word = READ_ONCE(store->claimed[i]))) {
+			unsigned long lowest_free = ~word & (word + 1);
+			u32 slot = i * WORD_BITS + fls64(lowest_free);
+
+			if (slot > store->capacity)
+				return 0;
+			if (cmpxchg(&store->claimed[i], word, word | lowest_free) == word)
+				return slot;
+		}
 	}
 	return 0;
 }
 
-void cqs_store_destroy(struct cqs_store *store)
+static void unclaim(struct cqs_store *store, u32 slot)
 {
-	bitmap_free(store->claimed);
-	kvfree(store->table);
-	kvfree(store->chains);
-}
-
-static u32 claim(struct cqs_store *store, const struct cqs_callchain_entry *entry, u32 tag,
-		 u32 hash)
-{
-	struct cqs_chain *chain;
-	u32 index;
+	unsigned long *place = &store->claimed[(slot - 1) / WORD_BITS], word;
 
 	do {
-		index = find_first_zero_bit(store->claimed, store->capacity);
-		if (index >= store->capacity)
-			return CQS_NO_CHAIN;
-	} while (test_and_set_bit_lock(index, store->claimed));
+		word = READ_ONCE(*place);
+	} while (cmpxchg(place, word, word & ~BIT((slot - 1) % WORD_BITS)) != word);
+}
 
-	chain = cqs_store_chain(store, index + 1);
+static void fill(struct cqs_chain *chain, const struct cqs_callchain_entry *entry, u32 tag,
+		 u32 hash)
+{
 	chain->hash = hash;
 	chain->tag = tag;
 	chain->nr = entry->nr;
 	chain->truncated = entry->truncated;
 	memcpy(chain->ip, entry->ip, entry->nr * sizeof(*entry->ip));
-	return index + 1;
 }
 
-static bool matches(const struct cqs_chain *chain, const struct cqs_callchain_entry *entry, u32 tag,
-		    u32 hash)
+/* The slot of @entry in the list that starts at @slot, or 0. */
+static u32 search(const struct cqs_store *store, u32 slot, const struct cqs_callchain_entry *entry,
+		  u32 tag, u32 hash)
 {
-	return chain->hash == hash && chain->tag == tag && chain->nr == entry->nr &&
-	       chain->truncated == entry->truncated && !READ_ONCE(chain->retired) &&
-	       !memcmp(chain->ip, entry->ip, entry->nr * sizeof(*entry->ip));
+	while (slot) {
+		const struct cqs_chain *chain = chain_in(store, slot);
+
+		if (chain->hash == hash && chain->tag == tag && chain->nr == entry->nr &&
+		    chain->truncated == entry->truncated &&
+		    !memcmp(chain->ip, entry->ip, entry->nr * sizeof(*entry->ip)))
+			break;
+		slot = smp_load_acquire(&chain->next); /* pairs with cqs_store_unlink() */
+	}
+	return slot;
+}
+
+/* Whoever finds a chain lists it too: its writer may not have got that far. */
+static u32 list(struct cqs_store *store, u32 slot)
+{
+	struct cqs_chain *chain = chain_in(store, slot);
+
+	if (!READ_ONCE(chain->listed))
+		smp_store_release(&chain->listed, true); /* pairs with cqs_store_id() */
+	return id_of(store, slot);
 }
 
 /* Returns the id of @entry, which holds at most store->depth frames, or counts a drop. */
 u32 cqs_store_intern(struct cqs_store *store, const struct cqs_callchain_entry *entry, u32 tag)
 {
-	u32 hash = jhash(entry->ip, entry->nr * sizeof(*entry->ip), tag);
-	u32 mine = CQS_NO_CHAIN;
+	u32 hash = hash_of(entry->ip, entry->nr, tag), mine = 0, first;
+	u32 *bucket = &store->buckets[hash & store->mask];
 
-	for (u32 i = hash;; i++) {
-		u32 *cell = &store->table[i & store->mask];
-		u32 id = smp_load_acquire(cell); /* pairs with the cmpxchg below */
+	do {
+		u32 found;
 
-		if (!id) {
-			if (!mine)
-				mine = claim(store, entry, tag, hash);
-			if (!mine)
-				break;
-			id = cmpxchg(cell, 0, mine);
-		}
-		if (!id) {
-			/* Pairs with cqs_store_next(). */
-			smp_store_release(&cqs_store_chain(store, mine)->listed, true);
-			atomic_inc(&store->nr_chains);
-			return mine;
-		}
-		if (matches(cqs_store_chain(store, id), entry, tag, hash)) {
+		first = smp_load_acquire(bucket); /* pairs with the cmpxchg below */
+		found = search(store, first, entry, tag, hash);
+		if (found) {
 			if (mine)
-				clear_bit_unlock(mine - 1, store->claimed);
-			return id;
+				unclaim(store, mine);
+			return list(store, found);
 		}
-	}
-	atomic64_inc(&store->dropped);
-	return CQS_NO_CHAIN;
+		if (!mine) {
+			mine = claim(store);
+			if (!mine) {
+				atomic64_inc(&store->counts->dropped);
+				return CQS_NO_CHAIN;
+			}
+			fill(chain_in(store, mine), entry, tag, hash);
+		}
+		chain_in(store, mine)->next = first;
+	} while (cmpxchg(bucket, first, mine) != first);
+
+	atomic_inc(&store->counts->nr_chains);
+	return list(store, mine);
 }
 
-/* The lowest id above @after, or CQS_NO_CHAIN. */
+/* The id of the chain in @slot, or CQS_NO_CHAIN. */
+u32 cqs_store_id(const struct cqs_store *store, u32 slot)
+{
+	const struct cqs_chain *chain;
+
+	if (!slot || slot > store->capacity)
+		return CQS_NO_CHAIN;
+	chain = chain_in(store, slot);
+	if (!smp_load_acquire(&chain->listed)) /* pairs with list() */
+		return CQS_NO_CHAIN;
+	/* Only damaged memory fails this. */
+	if (chain->nr > store->depth || chain->hash != hash_of(chain->ip, chain->nr, chain->tag))
+		return CQS_NO_CHAIN;
+	return id_of(store, slot);
+}
+
+/* The chain that has @id, or NULL. It lasts until it is released. */
+const struct cqs_chain *cqs_store_find(const struct cqs_store *store, u32 id)
+{
+	u32 slot = cqs_chain_slot(id);
+
+	return id && cqs_store_id(store, slot) == id ? chain_in(store, slot) : NULL;
+}
+
+/* The id in the first used slot above that of @after, or CQS_NO_CHAIN. */
 u32 cqs_store_next(const struct cqs_store *store, u32 after)
 {
-	u32 index = after;
+	u32 id = CQS_NO_CHAIN;
 
-	while ((index = find_next_bit(store->claimed, store->capacity, index)) < store->capacity) {
-		/* Pairs with cqs_store_intern(). */
-		if (smp_load_acquire(&cqs_store_chain(store, ++index)->listed))
-			return index;
-	}
-	return CQS_NO_CHAIN;
+	for (u32 slot = cqs_chain_slot(after) + 1; !id && slot <= store->capacity; slot++)
+		id = cqs_store_id(store, slot);
+	return id;
+}
+
+/* From now on, equal frames make a new chain. This one can still be read. */
+void cqs_store_unlink(struct cqs_store *store, u32 id)
+{
+	u32 slot = cqs_chain_slot(id);
+	const struct cqs_chain *chain = chain_in(store, slot);
+	u32 at = cmpxchg(&store->buckets[chain->hash & store->mask], slot, chain->next);
+
+	/* Writers change only the head, so the links behind it are ours. */
+	if (at == slot)
+		return;
+	while (chain_in(store, at)->next != slot)
+		at = chain_in(store, at)->next;
+	smp_store_release(&chain_in(store, at)->next, chain->next); /* pairs with search() */
+}
+
+/* Frees the slot of an unlinked chain that nobody is reading. One that is out of ids stays taken. */
+void cqs_store_release(struct cqs_store *store, u32 id)
+{
+	struct cqs_chain *chain = chain_in(store, cqs_chain_slot(id));
+
+	WRITE_ONCE(chain->listed, false);
+	if (chain->generation == CQS_MAX_GENERATION)
+		return;
+	chain->generation++;
+	atomic_dec(&store->counts->nr_chains);
+	unclaim(store, cqs_chain_slot(id));
 }

@@ -1,29 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A count for each slot of the module's store, kept per CPU so that counting shares no cache line. */
 #ifndef CQS_TALLY_H
 #define CQS_TALLY_H
 
 #include <linux/percpu.h>
+#include <asm/local64.h>
 
-/* A count for each chain id, kept per CPU so that counting shares no cache line. */
-struct cqs_tally {
-	u64 *__percpu *counts;
-	u64 *at_reset;
-	u32 nr;
-};
+#include "callchain/store.h"
 
-int cqs_tally_init(struct cqs_tally *tally, u32 capacity);
-void cqs_tally_destroy(struct cqs_tally *tally);
+DECLARE_PER_CPU(local64_t *, cqs_tally);
 
-/* Reading and resetting must not overlap. */
-u64 cqs_tally_read(const struct cqs_tally *tally, u32 id);
-void cqs_tally_reset(struct cqs_tally *tally);
+/* The caller keeps these three apart. Until the first has succeeded, every count reads as 0. */
+int cqs_tally_init(u32 capacity);
+void cqs_tally_exit(void);
+u64 cqs_tally_read(u32 slot);
 
-/* Call with interrupts off. */
-static inline void cqs_tally_count(struct cqs_tally *tally, u32 id)
+/* Call with preemption off. */
+static inline void cqs_tally_count(u32 id)
 {
-	u64 *count = __this_cpu_read(*tally->counts) + id;
-
-	WRITE_ONCE(*count, *count + 1);
+	local64_inc(__this_cpu_read(cqs_tally) + cqs_chain_slot(id));
 }
 
 #endif

@@ -2,7 +2,7 @@
 /* Ties jobs and wishes to the socket that asked for them, so that even SIGKILL ends them. */
 #include <linux/netlink.h>
 #include <linux/slab.h>
-#include <net/net_namespace.h>
+#include <net/sock.h>
 
 #include "control/control.h"
 #include "iser/load.h"
@@ -11,54 +11,73 @@
 
 struct cqs_wish cqs_lasting_wish;
 
-/* Held by the operations on a client, which can take seconds. */
-static DEFINE_MUTEX(clients_lock);
 /* Held only briefly: every generic netlink socket on the machine takes it to close. */
 static DEFINE_SPINLOCK(list_lock);
 static LIST_HEAD(clients);
 
-static struct cqs_client *find(u32 portid)
+/*
+ * Not by port id: a closing socket gives that up before we hear of it, so two can have the same.
+ * Its address stays its own until socket_closed() has returned.
+ */
+static struct cqs_client *find(const struct sock *socket)
 {
 	struct cqs_client *client;
 
+	lockdep_assert_held(&list_lock);
 	list_for_each_entry(client, &clients, node) {
-		if (client->portid == portid)
+		if (client->socket == socket)
 			return client;
 	}
 	return NULL;
 }
 
-/* Returns the socket's client with the lock held, or NULL without it if there is no memory. */
-struct cqs_client *cqs_client_lock(u32 portid)
+static struct cqs_client *find_or_add(const struct sk_buff *request)
 {
-	struct cqs_client *client;
+	struct cqs_client *client, *new;
 
-	mutex_lock(&clients_lock);
 	spin_lock(&list_lock);
-	client = find(portid);
+	client = find(NETLINK_CB(request).sk);
 	spin_unlock(&list_lock);
 	if (client)
 		return client;
 
-	client = kzalloc(sizeof(*client), GFP_KERNEL);
-	if (!client) {
-		mutex_unlock(&clients_lock);
+	new = kzalloc(sizeof(*new), GFP_KERNEL);
+	if (!new)
 		return NULL;
-	}
-	client->portid = portid;
-	cqs_wish_init(&client->wish);
+	new->socket = NETLINK_CB(request).sk;
+	new->portid = NETLINK_CB(request).portid;
+	mutex_init(&new->lock);
+	cqs_wish_init(&new->wish);
+
+	/* Another thread may have sent on the same socket. */
 	spin_lock(&list_lock);
-	list_add(&client->node, &clients);
+	client = find(new->socket);
+	if (!client)
+		list_add(&new->node, &clients);
 	spin_unlock(&list_lock);
+	if (!client)
+		return new;
+	kfree(new);
 	return client;
 }
 
-void cqs_client_unlock(void)
+/*
+ * Returns the client that sent @request, locked against its own other operations only; or NULL if
+ * there is no memory, or the caller was killed while it waited.
+ */
+struct cqs_client *cqs_client_lock(const struct sk_buff *request)
 {
-	mutex_unlock(&clients_lock);
+	struct cqs_client *client = find_or_add(request);
+
+	return client && !mutex_lock_killable(&client->lock) ? client : NULL;
 }
 
-static void dismiss(struct cqs_client *client)
+void cqs_client_unlock(struct cqs_client *client)
+{
+	mutex_unlock(&client->lock);
+}
+
+static void free_client(struct cqs_client *client)
 {
 	if (client->load)
 		cqs_load_free(client->load);
@@ -73,21 +92,22 @@ static void dismiss(struct cqs_client *client)
 /* Runs in the closing task, so a command's jobs are gone by the time it can be waited for. */
 static int socket_closed(struct notifier_block *block, unsigned long event, void *data)
 {
-	const struct netlink_notify *socket = data;
-	struct cqs_client *client;
+	const struct netlink_notify *notice = data;
+	struct cqs_client *client, *next;
+	LIST_HEAD(closed);
 
-	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC ||
-	    !net_eq(socket->net, &init_net))
+	if (event != NETLINK_URELEASE || notice->protocol != NETLINK_GENERIC)
 		return NOTIFY_DONE;
 
-	/* No operation is using the client, since each holds its socket open. */
+	/* No operation is using a dead socket's client, since each holds its socket open. */
 	spin_lock(&list_lock);
-	client = find(socket->portid);
-	if (client)
-		list_del(&client->node);
+	list_for_each_entry_safe(client, next, &clients, node) {
+		if (client->portid == notice->portid && sock_flag(client->socket, SOCK_DEAD))
+			list_move(&client->node, &closed);
+	}
 	spin_unlock(&list_lock);
-	if (client)
-		dismiss(client);
+	list_for_each_entry_safe(client, next, &closed, node)
+		free_client(client);
 	return NOTIFY_OK;
 }
 
@@ -106,6 +126,6 @@ void cqs_clients_exit(void)
 
 	netlink_unregister_notifier(&socket_notifier);
 	list_for_each_entry_safe(client, next, &clients, node)
-		dismiss(client);
+		free_client(client);
 	cqs_watch_stop(&cqs_lasting_wish);
 }

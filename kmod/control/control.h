@@ -11,7 +11,9 @@ struct cqs_server;
 /* What a netlink socket has started. All of it ends with the socket. */
 struct cqs_client {
 	struct list_head node;
+	const struct sock *socket;
 	u32 portid;
+	struct mutex lock; /* protects the rest */
 	struct cqs_wish wish;
 	struct cqs_load *load;
 	struct cqs_server *server;
@@ -23,8 +25,8 @@ extern struct cqs_wish cqs_lasting_wish;
 
 void cqs_clients_init(void);
 void cqs_clients_exit(void);
-struct cqs_client *cqs_client_lock(u32 portid);
-void cqs_client_unlock(void);
+struct cqs_client *cqs_client_lock(const struct sk_buff *request);
+void cqs_client_unlock(struct cqs_client *client);
 
 int cqs_netlink_init(void);
 void cqs_netlink_exit(void);

@@ -169,17 +169,17 @@ int cqs_job_start_load(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
-	client = cqs_client_lock(info->snd_portid);
+	client = cqs_client_lock(skb);
 	if (!client)
 		return -ENOMEM;
 	err = client->load ? -EBUSY : cqs_load_start(&params, &client->load);
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	return explain_start(info, err);
 }
 
 int cqs_job_stop_load(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_client *client = cqs_client_lock(skb);
 	int err;
 
 	if (!client)
@@ -187,7 +187,7 @@ int cqs_job_stop_load(struct sk_buff *skb, struct genl_info *info)
 	err = client->load ? 0 : cqs_refuse(info, -ESRCH, "this socket has no load");
 	if (!err)
 		cqs_load_stop(client->load);
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	return err;
 }
 
@@ -211,14 +211,14 @@ static void encode_load(struct cqs_writer *w, const void *what)
 int cqs_job_read_load(struct sk_buff *skb, struct genl_info *info)
 {
 	struct cqs_load_result *result = kvmalloc(sizeof(*result), GFP_KERNEL);
-	struct cqs_client *client = result ? cqs_client_lock(info->snd_portid) : NULL;
+	struct cqs_client *client = result ? cqs_client_lock(skb) : NULL;
 	int err = -ENOMEM;
 
 	if (client) {
 		err = client->load ? 0 : cqs_refuse(info, -ESRCH, "this socket has no load");
 		if (!err)
 			cqs_load_read(client->load, result);
-		cqs_client_unlock();
+		cqs_client_unlock(client);
 	}
 	err = err ?: cqs_reply(info, encode_load, result);
 	kvfree(result);
@@ -233,24 +233,24 @@ int cqs_job_start_server(struct sk_buff *skb, struct genl_info *info)
 
 	if (err)
 		return err;
-	client = cqs_client_lock(info->snd_portid);
+	client = cqs_client_lock(skb);
 	if (!client)
 		return -ENOMEM;
 	err = client->server ? -EBUSY : cqs_server_start(&params, &client->server);
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	return explain_start(info, err);
 }
 
 int cqs_job_stop_server(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_client *client = cqs_client_lock(skb);
 	struct cqs_server *server;
 
 	if (!client)
 		return -ENOMEM;
 	server = client->server;
 	client->server = NULL;
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	if (!server)
 		return cqs_refuse(info, -ESRCH, "this socket has no target");
 	cqs_server_free(server);
@@ -271,7 +271,7 @@ static void encode_server(struct cqs_writer *w, const void *what)
 
 int cqs_job_read_server(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_client *client = cqs_client_lock(skb);
 	struct cqs_server_status status;
 	int err;
 
@@ -280,6 +280,6 @@ int cqs_job_read_server(struct sk_buff *skb, struct genl_info *info)
 	err = client->server ? 0 : cqs_refuse(info, -ESRCH, "this socket has no target");
 	if (!err)
 		cqs_server_read(client->server, &status);
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	return err ?: cqs_reply(info, encode_server, &status);
 }

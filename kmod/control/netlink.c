@@ -69,9 +69,9 @@ static int parse_wish(const struct nlattr *devices, struct cqs_wish *wish)
 }
 
 /* Adds @more to the wish that the request names; or, if it is NULL, withdraws that wish. */
-static int change_wish(struct genl_info *info, const struct cqs_wish *more)
+static int change_wish(struct sk_buff *skb, struct genl_info *info, const struct cqs_wish *more)
 {
-	struct cqs_client *client = cqs_client_lock(info->snd_portid);
+	struct cqs_client *client = cqs_client_lock(skb);
 	struct cqs_wish *wish;
 	int err;
 
@@ -79,7 +79,7 @@ static int change_wish(struct genl_info *info, const struct cqs_wish *more)
 		return -ENOMEM;
 	wish = cqs_request_flag(info, CQS_A_TEMPORARY) ? &client->wish : &cqs_lasting_wish;
 	err = more ? cqs_watch_start(wish, more) : cqs_watch_stop(wish);
-	cqs_client_unlock();
+	cqs_client_unlock(client);
 	return err;
 }
 
@@ -90,7 +90,7 @@ static int watch(struct sk_buff *skb, struct genl_info *info)
 
 	if (!more)
 		return -ENOMEM;
-	err = parse_wish(info->attrs[CQS_A_DEVICES], more) ?: change_wish(info, more);
+	err = parse_wish(info->attrs[CQS_A_DEVICES], more) ?: change_wish(skb, info, more);
 	kfree(more);
 	if (err == -ENODEV)
 		GENL_SET_ERR_MSG(info, "no RDMA device has this name");
@@ -101,7 +101,7 @@ static int watch(struct sk_buff *skb, struct genl_info *info)
 
 static int unwatch(struct sk_buff *skb, struct genl_info *info)
 {
-	int err = change_wish(info, NULL);
+	int err = change_wish(skb, info, NULL);
 
 	if (err == -EBUSY)
 		GENL_SET_ERR_MSG(

@@ -65,41 +65,44 @@ static int explain_start(struct genl_info *info, enum cqs_profile_kind kind, int
 int cqs_job_start_profile(struct sk_buff *skb, struct genl_info *info)
 {
 	struct cqs_profile_params params;
+	char why[CQS_REFUSAL_LEN] = "";
 	struct cqs_client *client;
 	int err = parse_profile(info, &params);
 
 	if (err)
 		return err;
-	client = cqs_client_lock(info->snd_portid);
+	client = cqs_client_lock(skb);
 	if (!client)
 		return -ENOMEM;
-	err = client->profile ? -EBUSY : cqs_profile_start(&params, &client->profile);
-	cqs_client_unlock();
-	return explain_start(info, params.kind, err);
+	err = client->profile ? -EBUSY : cqs_profile_start(&params, &client->profile, why);
+	cqs_client_unlock(client);
+	return why[0] ? cqs_refuse_with(skb, info, err, why) :
+			explain_start(info, params.kind, err);
 }
 
-/* Returns the socket's profile with the clients' lock held, or an error without it. */
-static struct cqs_profile *lock_profile(u32 portid, struct netlink_ext_ack *extack)
+/* Returns the sender's client, locked, if it has a profile; or else an error. */
+static struct cqs_client *lock_profile(const struct sk_buff *request,
+				       struct netlink_ext_ack *extack)
 {
-	struct cqs_client *client = cqs_client_lock(portid);
+	struct cqs_client *client = cqs_client_lock(request);
 
 	if (!client)
 		return ERR_PTR(-ENOMEM);
 	if (client->profile)
-		return client->profile;
-	cqs_client_unlock();
+		return client;
+	cqs_client_unlock(client);
 	NL_SET_ERR_MSG(extack, "this socket has no profile");
 	return ERR_PTR(-ESRCH);
 }
 
 int cqs_job_stop_profile(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_profile *profile = lock_profile(info->snd_portid, info->extack);
+	struct cqs_client *client = lock_profile(skb, info->extack);
 
-	if (IS_ERR(profile))
-		return PTR_ERR(profile);
-	cqs_profile_stop(profile);
-	cqs_client_unlock();
+	if (IS_ERR(client))
+		return PTR_ERR(client);
+	cqs_profile_stop(client->profile);
+	cqs_client_unlock(client);
 	return 0;
 }
 
@@ -122,28 +125,24 @@ static void encode_status(struct cqs_writer *w, const void *what)
 
 int cqs_job_read_profile(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_profile *profile = lock_profile(info->snd_portid, info->extack);
+	struct cqs_client *client = lock_profile(skb, info->extack);
 	struct cqs_profile_status status;
 
-	if (IS_ERR(profile))
-		return PTR_ERR(profile);
-	cqs_profile_read(profile, &status);
-	cqs_client_unlock();
+	if (IS_ERR(client))
+		return PTR_ERR(client);
+	cqs_profile_read(client->profile, &status);
+	cqs_client_unlock(client);
 	return cqs_reply(info, encode_status, &status);
 }
 
-static void put_place(struct cqs_writer *w, const struct cqs_profile_row *row,
-		      const struct cqs_profile_place *place)
+static void put_task(struct cqs_writer *w, const struct cqs_profile_row *row,
+		     const struct cqs_task_chain *task)
 {
-	struct cqs_chain_row chain = {
-		.id = row->id,
-		.count = row->count,
-		.chain = place->chain,
-		.source = kind_names[row->kind],
-	};
-
-	cqs_encode_escaped(w, CQS_A_COMM, place->comm);
-	cqs_table_chains.encode(w, &chain);
+	cqs_encode_escaped(w, CQS_A_COMM, task->comm);
+	cqs_encode_number(w, CQS_A_ID, row->id);
+	cqs_encode_string(w, CQS_A_SOURCE, kind_names[row->kind]);
+	cqs_encode_number(w, CQS_A_COUNT, row->count);
+	cqs_encode_frames(w, cqs_profile_chain(row->profile, task->chain));
 }
 
 static void encode_row(struct cqs_writer *w, const void *what)
@@ -151,7 +150,7 @@ static void encode_row(struct cqs_writer *w, const void *what)
 	const struct cqs_profile_row *row = what;
 	struct nlattr *nest;
 
-	put_place(w, row, &row->task);
+	put_task(w, row, &row->task);
 	if (row->kind != CQS_PROFILE_OFFWAKE)
 		return;
 	cqs_encode_number(w, CQS_A_OFF_CPU, row->time_ns);
@@ -159,20 +158,20 @@ static void encode_row(struct cqs_writer *w, const void *what)
 	if (row->outcome != CQS_WAIT_WOKEN)
 		return;
 	nest = cqs_encode_begin(w, CQS_A_WAKER);
-	put_place(w, row, &row->waker);
+	put_task(w, row, &row->waker);
 	cqs_encode_end(w, nest);
 }
 
-/* The row's chains outlast the lock: only closing the socket that is being read frees them. */
+/* The row's profile outlasts the lock: only closing the socket that is being read frees it. */
 static bool read_row(struct cqs_cursor *cursor, void *row)
 {
-	struct cqs_profile *profile = lock_profile(cursor->portid, NULL);
+	struct cqs_client *client = lock_profile(cursor->message, NULL);
 	bool found;
 
-	if (IS_ERR(profile))
+	if (IS_ERR(client))
 		return false;
-	found = cqs_profile_row(profile, &cursor->index, row);
-	cqs_client_unlock();
+	found = cqs_profile_row(client->profile, &cursor->index, row);
+	cqs_client_unlock(client);
 	return found;
 }
 

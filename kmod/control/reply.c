@@ -79,6 +79,7 @@ int cqs_reply_dump(struct sk_buff *skb, struct netlink_callback *cb, const struc
 	struct cqs_cursor cursor = {
 		.index = *index,
 		.request = genl_info_dump(cb)->attrs,
+		.message = cb->skb,
 		.portid = NETLINK_CB(cb->skb).portid,
 		.snapshot = (void *)cb->args[2],
 	};

@@ -11,9 +11,7 @@ struct cqs_status {
 	struct cqs_totals totals; /* only for debugfs */
 	struct cqs_side_stats iser[CQS_NR_SIDES];
 	struct cqs_capture_stats captures;
-	u64 chains;
-	u64 capacity;
-	u64 dropped;
+	struct cqs_chains_status store;
 	u64 missed;
 	u64 strays;
 	u64 lost;
@@ -32,9 +30,7 @@ static bool read_status(struct cqs_cursor *cursor, void *row)
 		return false;
 	if (!cursor->portid)
 		cqs_watch_totals(&status->totals);
-	status->chains = atomic_read(&cqs_chains.nr_chains);
-	status->capacity = cqs_chains.capacity;
-	status->dropped = atomic64_read(&cqs_chains.dropped);
+	cqs_chains_read(&status->store);
 	status->missed = cqs_watch_missed();
 	status->strays = cqs_watch_strays();
 	status->lost = cqs_incident_lost();
@@ -86,9 +82,11 @@ static void encode_status(struct cqs_writer *w, const void *what)
 	cqs_encode_number(w, CQS_A_RESETS, status->resets);
 
 	nest = cqs_encode_begin(w, CQS_A_STORE);
-	cqs_encode_number(w, CQS_A_CHAINS, status->chains);
-	cqs_encode_number(w, CQS_A_CAPACITY, status->capacity);
-	cqs_encode_number(w, CQS_A_DROPPED, status->dropped);
+	cqs_encode_number(w, CQS_A_CHAINS, status->store.chains);
+	cqs_encode_number(w, CQS_A_CAPACITY, status->store.capacity);
+	cqs_encode_number(w, CQS_A_DROPPED, status->store.dropped);
+	cqs_encode_number(w, CQS_A_ARCHIVED, status->store.archived);
+	cqs_encode_number(w, CQS_A_FORGOTTEN, status->store.forgotten);
 	cqs_encode_number(w, CQS_A_REMEMBERED, status->captures.remembered);
 	cqs_encode_number(w, CQS_A_WALKED, status->captures.walked);
 	cqs_encode_number(w, CQS_A_VERIFIED, status->captures.verified);
@@ -117,9 +115,11 @@ static void show_status(struct seq_file *file, const void *what)
 	cqs_show_totals(file, &status->totals, '\n');
 	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
 		show_side(file, cqs_side_names[side], &status->iser[side]);
-	seq_printf(file, "store.chains %llu\n", status->chains);
-	seq_printf(file, "store.capacity %llu\n", status->capacity);
-	seq_printf(file, "store.dropped %llu\n", status->dropped);
+	seq_printf(file, "store.chains %llu\n", status->store.chains);
+	seq_printf(file, "store.capacity %llu\n", status->store.capacity);
+	seq_printf(file, "store.dropped %llu\n", status->store.dropped);
+	seq_printf(file, "store.archived %llu\n", status->store.archived);
+	seq_printf(file, "store.forgotten %llu\n", status->store.forgotten);
 	seq_printf(file, "store.remembered %llu\n", status->captures.remembered);
 	seq_printf(file, "store.walked %llu\n", status->captures.walked);
 	seq_printf(file, "store.verified %llu\n", status->captures.verified);

@@ -12,6 +12,7 @@
 struct cqs_cursor {
 	unsigned long index;
 	struct nlattr *const *request; /* its attributes by type, or NULL */
+	const struct sk_buff *message; /* that the request came in, or NULL */
 	u32 portid; /* of the socket that reads */
 	void *snapshot; /* what start() may leave for read(); it is kvfree()d with the reader */
 };

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the handlers count for themselves, watched or not. */
 #include <linux/mutex.h>
-#include <linux/slab.h>
 
 #include "callchain/capture.h"
 #include "iser/stats.h"
@@ -16,21 +15,8 @@ const char *const cqs_branch_names[CQS_NR_BRANCHES] = {
 #undef X
 };
 
-static atomic64_t *by_chain;
-
 static DEFINE_MUTEX(reset_lock);
 static struct cqs_side_stats at_reset[CQS_NR_SIDES];
-
-int cqs_iser_stats_init(void)
-{
-	by_chain = kvcalloc(cqs_chains.capacity + 1, sizeof(*by_chain), GFP_KERNEL);
-	return by_chain ? 0 : -ENOMEM;
-}
-
-void cqs_iser_stats_exit(void)
-{
-	kvfree(by_chain);
-}
 
 /* Any context. */
 void cqs_iser_count_error(enum cqs_side side, enum cqs_branch branch, struct cqs_origin origin)
@@ -38,15 +24,14 @@ void cqs_iser_count_error(enum cqs_side side, enum cqs_branch branch, struct cqs
 	u32 tag = CQS_TAG(CQS_SOURCE_ERROR, branch * CQS_NR_SIDES + side);
 
 	this_cpu_inc(cqs_iser_stats[side].errors[branch]);
-	atomic64_inc(&by_chain[cqs_capture(origin, tag)]);
+	cqs_capture_counted(origin, tag);
 }
 
-/* How often the chain @id, whose tag has @number, led to an error branch; and to which. */
-u64 cqs_iser_chain(u32 id, u16 number, const char **side, const char **branch)
+/* The error branch that the chains whose tag has @number led to. */
+void cqs_iser_identify(u32 number, const char **side, const char **branch)
 {
 	*side = cqs_side_names[number % CQS_NR_SIDES];
 	*branch = cqs_branch_names[number / CQS_NR_SIDES];
-	return atomic64_read(&by_chain[id]);
 }
 
 static void add_up_since(enum cqs_side side, struct cqs_side_stats *sum,
@@ -83,6 +68,4 @@ void cqs_iser_reset(void)
 	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
 		add_up_since(side, &at_reset[side], &zero);
 	mutex_unlock(&reset_lock);
-	for (u32 id = 0; id <= cqs_chains.capacity; id++)
-		atomic64_set(&by_chain[id], 0);
 }

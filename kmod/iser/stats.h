@@ -63,11 +63,9 @@ DECLARE_PER_CPU(struct cqs_side_stats[CQS_NR_SIDES], cqs_iser_stats);
 extern const char *const cqs_side_names[CQS_NR_SIDES];
 extern const char *const cqs_branch_names[CQS_NR_BRANCHES];
 
-int cqs_iser_stats_init(void);
-void cqs_iser_stats_exit(void);
 void cqs_iser_count_error(enum cqs_side side, enum cqs_branch branch, struct cqs_origin origin);
 void cqs_iser_read(enum cqs_side side, struct cqs_side_stats *stats);
-u64 cqs_iser_chain(u32 id, u16 number, const char **side, const char **branch);
+void cqs_iser_identify(u32 number, const char **side, const char **branch);
 void cqs_iser_reset(void);
 
 #endif

@@ -21,7 +21,8 @@ struct cqs_sampled_cpu {
 
 #if defined(CONFIG_PERF_EVENTS) && defined(CONFIG_STACKTRACE)
 /* No walker that starts at a pt_regs is exported everywhere, so walk from here and skip to it. */
-static void mark_interrupted(struct cqs_book *book, struct cqs_mark *mark, struct pt_regs *regs)
+static void capture_interrupted(struct cqs_profile_table *table, struct cqs_task_chain *where,
+				struct pt_regs *regs)
 {
 	unsigned long ip[HANDLER_FRAMES + CQS_MAX_DEPTH], interrupted = instruction_pointer(regs);
 	struct cqs_callchain_entry entry = { .ip = ip, .max = CQS_MAX_DEPTH };
@@ -36,7 +37,7 @@ static void mark_interrupted(struct cqs_book *book, struct cqs_mark *mark, struc
 	cqs_callchain_store(&entry, interrupted + 1);
 	while (++i < nr && cqs_callchain_store(&entry, ip[i]))
 		;
-	cqs_book_mark(book, mark, current->comm, &entry);
+	cqs_profile_table_intern(table, where, current->comm, &entry);
 }
 
 /* Interrupts that land on an idle CPU are work. The sample's own is one level of hardirq. */
@@ -50,17 +51,17 @@ static void take_sample(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct cqs_sampler *sampler = event->overflow_handler_context;
-	struct cqs_book_key key = {};
+	struct cqs_profile_key key = {};
 
-	if (!cqs_book_wants(sampler->book, current))
+	if (!cqs_profile_table_wants(sampler->table, current))
 		return;
 	if (user_mode(regs)) {
 		this_cpu_inc(sampler->cpus->user_samples);
 	} else if (was_idle()) {
 		this_cpu_inc(sampler->cpus->idle_samples);
 	} else {
-		mark_interrupted(sampler->book, &key.task, regs);
-		cqs_book_count(sampler->book, &key, 0);
+		capture_interrupted(sampler->table, &key.task, regs);
+		cqs_profile_table_count(sampler->table, &key, 0);
 	}
 }
 
@@ -89,7 +90,7 @@ static struct perf_event *open_event(struct cqs_sampler *sampler, unsigned int c
 }
 
 /* Never fails: that would keep the CPU offline. */
-static int cpu_came(unsigned int cpu, struct hlist_node *node)
+static int start_on_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct cqs_sampler *sampler = container_of(node, struct cqs_sampler, hotplug);
 	struct cqs_sampled_cpu *one = per_cpu_ptr(sampler->cpus, cpu);
@@ -103,7 +104,7 @@ static int cpu_came(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static int cpu_goes(unsigned int cpu, struct hlist_node *node)
+static int stop_on_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct cqs_sampler *sampler = container_of(node, struct cqs_sampler, hotplug);
 	struct cqs_sampled_cpu *one = per_cpu_ptr(sampler->cpus, cpu);
@@ -114,17 +115,17 @@ static int cpu_goes(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-int cqs_sampler_start(struct cqs_sampler *sampler, struct cqs_book *book, u32 frequency)
+int cqs_sampler_start(struct cqs_sampler *sampler, struct cqs_profile_table *table, u32 frequency)
 {
 	int err;
 
-	sampler->book = book;
+	sampler->table = table;
 	sampler->frequency = frequency;
 	sampler->cpus = alloc_percpu(struct cqs_sampled_cpu);
 	if (!sampler->cpus)
 		return -ENOMEM;
-	err = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "cqscope/profile:online", cpu_came,
-				      cpu_goes);
+	err = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "cqscope/profile:online", start_on_cpu,
+				      stop_on_cpu);
 	if (err < 0)
 		goto err_cpus;
 	sampler->hotplug_state = err;
@@ -140,7 +141,7 @@ err_cpus:
 	return err;
 }
 #else
-int cqs_sampler_start(struct cqs_sampler *sampler, struct cqs_book *book, u32 frequency)
+int cqs_sampler_start(struct cqs_sampler *sampler, struct cqs_profile_table *table, u32 frequency)
 {
 	return -EOPNOTSUPP;
 }

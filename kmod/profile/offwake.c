@@ -22,8 +22,8 @@
 
 struct waiter {
 	u64 since_ns; /* 0 while it runs */
-	struct cqs_mark task;
-	struct cqs_mark waker;
+	struct cqs_task_chain task;
+	struct cqs_task_chain waker;
 	bool preempted;
 	bool woken;
 };
@@ -47,7 +47,7 @@ static struct waiter *find(struct cqs_waiters *waiters, const struct task_struct
 	return NULL;
 }
 
-static struct waiter *admit(struct cqs_waiters *waiters, struct task_struct *task)
+static struct waiter *add_waiter(struct cqs_waiters *waiters, struct task_struct *task)
 {
 	for (u32 i = first_place(task), end = i + BUCKET_SIZE; i < end; i++) {
 		if (!READ_ONCE(waiters->tasks[i]) && !cmpxchg(&waiters->tasks[i], NULL, task))
@@ -56,33 +56,33 @@ static struct waiter *admit(struct cqs_waiters *waiters, struct task_struct *tas
 	return NULL;
 }
 
-static void dismiss(struct cqs_waiters *waiters, struct waiter *waiter)
+static void remove_waiter(struct cqs_waiters *waiters, struct waiter *waiter)
 {
 	waiter->woken = false;
-	/* Pairs with the cmpxchg in admit(). */
+	/* Pairs with the cmpxchg in add_waiter(). */
 	smp_store_release(&waiters->tasks[waiter - waiters->places], NULL);
 }
 
 static bool is_wanted(const struct cqs_offwake *offwake, struct task_struct *task)
 {
-	return !is_idle_task(task) && cqs_book_wants(offwake->book, task);
+	return !is_idle_task(task) && cqs_profile_table_wants(offwake->table, task);
 }
 
-static noinline void mark_here(struct cqs_book *book, struct cqs_mark *mark, const char *comm,
-			       struct cqs_origin origin)
+static noinline void capture_here(struct cqs_profile_table *table, struct cqs_task_chain *where,
+				  const char *comm, struct cqs_origin origin)
 {
 	unsigned long ip[CQS_MAX_DEPTH];
 	struct cqs_callchain_entry entry = { .ip = ip, .max = ARRAY_SIZE(ip) };
 
 	cqs_walk(origin, &entry, NULL);
-	cqs_book_mark(book, mark, comm, &entry);
+	cqs_profile_table_intern(table, where, comm, &entry);
 }
 
 /* Counts a wait that has ended, as @otherwise if the task was neither preempted nor woken. */
-static void count_wait(struct cqs_book *book, const struct waiter *waiter,
+static void count_wait(struct cqs_profile_table *table, const struct waiter *waiter,
 		       enum cqs_wait_outcome otherwise, u64 now_ns)
 {
-	struct cqs_book_key key = { .task = waiter->task, .outcome = otherwise };
+	struct cqs_profile_key key = { .task = waiter->task, .outcome = otherwise };
 	s64 time_ns = now_ns - waiter->since_ns;
 
 	if (waiter->preempted) {
@@ -91,19 +91,19 @@ static void count_wait(struct cqs_book *book, const struct waiter *waiter,
 		key.outcome = CQS_WAIT_WOKEN;
 		key.waker = waiter->waker;
 	}
-	cqs_book_count(book, &key, max_t(s64, time_ns, 0));
+	cqs_profile_table_count(table, &key, max_t(s64, time_ns, 0));
 }
 
 static void switch_out(struct cqs_offwake *offwake, struct task_struct *task, bool preempted,
 		       struct cqs_origin origin)
 {
-	struct waiter *waiter = find(offwake->waiters, task) ?: admit(offwake->waiters, task);
+	struct waiter *waiter = find(offwake->waiters, task) ?: add_waiter(offwake->waiters, task);
 
 	if (!waiter)
-		return cqs_book_drop(offwake->book, 0);
+		return cqs_profile_table_drop(offwake->table, 0);
 	waiter->preempted = preempted;
 	waiter->since_ns = ktime_get_mono_fast_ns();
-	mark_here(offwake->book, &waiter->task, task->comm, origin);
+	capture_here(offwake->table, &waiter->task, task->comm, origin);
 }
 
 static void switch_in(struct cqs_offwake *offwake, struct task_struct *task)
@@ -112,12 +112,12 @@ static void switch_in(struct cqs_offwake *offwake, struct task_struct *task)
 
 	if (waiter) {
 		if (waiter->since_ns)
-			count_wait(offwake->book, waiter, CQS_WAIT_UNKNOWN,
+			count_wait(offwake->table, waiter, CQS_WAIT_UNKNOWN,
 				   ktime_get_mono_fast_ns());
 		waiter->since_ns = 0;
 		waiter->woken = false;
 	} else if (is_wanted(offwake, task)) {
-		admit(offwake->waiters, task);
+		add_waiter(offwake->waiters, task);
 	}
 }
 
@@ -132,7 +132,7 @@ static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 		struct waiter *waiter = find(offwake->waiters, prev);
 
 		if (waiter)
-			dismiss(offwake->waiters, waiter);
+			remove_waiter(offwake->waiters, waiter);
 	}
 	switch_in(offwake, next);
 }
@@ -151,7 +151,7 @@ static void probe_waking(void *data, struct task_struct *task)
 	struct waiter *waiter = find(offwake->waiters, task);
 
 	if (waiter) {
-		mark_here(offwake->book, &waiter->waker, waker_name(), CQS_CALLER);
+		capture_here(offwake->table, &waiter->waker, waker_name(), CQS_CALLER);
 		waiter->woken = true;
 	}
 }
@@ -167,7 +167,13 @@ static void note_tracepoint(struct tracepoint *tracepoint, void *data)
 		offwake->sched_waking = tracepoint;
 }
 
-int cqs_offwake_start(struct cqs_offwake *offwake, struct cqs_book *book)
+/* Of what it needs beside the table, while it runs. */
+size_t cqs_offwake_size(void)
+{
+	return sizeof(struct cqs_waiters);
+}
+
+int cqs_offwake_start(struct cqs_offwake *offwake, struct cqs_profile_table *table)
 {
 	int err;
 
@@ -179,7 +185,7 @@ int cqs_offwake_start(struct cqs_offwake *offwake, struct cqs_book *book)
 	if (!offwake->sched_switch || !offwake->sched_waking)
 		return -EOPNOTSUPP;
 
-	offwake->book = book;
+	offwake->table = table;
 	offwake->waiters = kvzalloc(sizeof(*offwake->waiters), GFP_KERNEL);
 	if (!offwake->waiters)
 		return -ENOMEM;
@@ -213,7 +219,7 @@ void cqs_offwake_stop(struct cqs_offwake *offwake)
 		const struct waiter *waiter = &offwake->waiters->places[i];
 
 		if (waiter->since_ns)
-			count_wait(offwake->book, waiter, CQS_WAIT_ASLEEP, now_ns);
+			count_wait(offwake->table, waiter, CQS_WAIT_ASLEEP, now_ns);
 	}
 	kvfree(offwake->waiters);
 }

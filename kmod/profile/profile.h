@@ -5,7 +5,8 @@
 
 #include <linux/sched.h>
 
-#include "callchain/store.h"
+#include "callchain/names.h"
+#include "lib/budget.h"
 
 enum cqs_profile_kind {
 	CQS_PROFILE_CPU,
@@ -43,32 +44,38 @@ struct cqs_profile_status {
 	u32 missed_cpus;
 };
 
-struct cqs_profile_place {
+/* A task, at a chain of its profile. */
+struct cqs_task_chain {
 	char comm[TASK_COMM_LEN];
-	struct cqs_chain *chain; /* lasts as long as the profile */
-};
-
-struct cqs_profile_row {
-	enum cqs_profile_kind kind;
-	u32 id;
-	u64 count;
-	struct cqs_profile_place task;
-	/* The rest is of offwake. Only a task that was woken has a waker. */
-	u64 time_ns;
-	enum cqs_wait_outcome outcome;
-	struct cqs_profile_place waker;
+	u32 chain;
 };
 
 struct cqs_profile;
 
+struct cqs_profile_row {
+	struct cqs_profile *profile;
+	enum cqs_profile_kind kind;
+	u32 id;
+	u64 count;
+	struct cqs_task_chain task;
+	/* The rest is of offwake. Only a task that was woken has a waker. */
+	u64 time_ns;
+	enum cqs_wait_outcome outcome;
+	struct cqs_task_chain waker;
+};
+
 /* All may sleep. Calls for one profile must not overlap. */
-int cqs_profile_start(const struct cqs_profile_params *params, struct cqs_profile **started);
+int cqs_profile_start(const struct cqs_profile_params *params, struct cqs_profile **started,
+		      char why[CQS_REFUSAL_LEN]);
 void cqs_profile_stop(struct cqs_profile *profile);
 void cqs_profile_free(struct cqs_profile *profile);
 void cqs_profile_read(const struct cqs_profile *profile, struct cqs_profile_status *status);
 
 /* Reads the first row at or after *@index, and moves *@index to it. */
-bool cqs_profile_row(const struct cqs_profile *profile, unsigned long *index,
+bool cqs_profile_row(struct cqs_profile *profile, unsigned long *index,
 		     struct cqs_profile_row *row);
+
+/* May overlap the others. Returns NULL without memory, and ends with cqs_chain_put(). */
+struct cqs_named_chain *cqs_profile_chain(struct cqs_profile *profile, u32 id);
 
 #endif

@@ -15,7 +15,8 @@
  *	SEQUENCE (of the last event), VERSION, COUNTING, RESETS,
  *	ERRORS_SEEN (failed completions and fatal events since loading; no reset clears it),
  *	USER_QPS[NAME, COUNT] (user-space QPs seen since the last reset, by program),
- *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS},
+ *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS,
+ *	ARCHIVED, FORGOTTEN},
  *	ISER{INITIATOR{side}, TARGET{side}}, where side is COMMANDS, COMPLETIONS, ERRORS
  * CQS_CMD_ACCOUNTS    dump, for each owner on each device: DEVICE, OWNER, counts,
  *	INCIDENTS[NAME, COUNT] (now in the log, by kind), RETIRED{counts} (the part of counts that
@@ -53,8 +54,8 @@
  * CQS_CMD_SERVE_START request: portal
  * CQS_CMD_SERVE_STOP
  * CQS_CMD_SERVE_STATUS reply: DONE, CONNECTIONS, ACCEPTED, FAILURES, MESSAGE of the last
- * CQS_CMD_HINTS       request: COUNTING; or dump, worst first: FILE, LINE, FUNCTION, EXPECTED,
- *	RIGHT, WRONG
+ * CQS_CMD_HINTS       request: COUNTING; or dump, by module and then worst first: MODULE, GONE,
+ *	FILE, LINE, FUNCTION, CONDITION, EXPECTED, RIGHT, WRONG
  * CQS_CMD_INCIDENTS   dump, request: ID (the least); and event of the group "incidents" (which adds
  *	SEQUENCE, one higher for each): ID, TIME, DEVICE, OWNER, SERIAL, QPN, KIND, FLUSHED, EVENT,
  *	PEER_INCIDENT, info (as it was just before), CLOSED_BY{CHAIN},
@@ -317,7 +318,10 @@ enum cqs_command {
 	X(MOVES, LIST, "moves")                       \
 	X(RETIRED, OBJECT, "retired")                 \
 	X(CM_ID, NUMBER, "cm_id")                     \
-	X(ONGOING, BOOL, "ongoing")
+	X(ONGOING, BOOL, "ongoing")                   \
+	X(ARCHIVED, NUMBER, "archived")               \
+	X(FORGOTTEN, NUMBER, "forgotten")             \
+	X(CONDITION, STRING, "condition")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

@@ -234,25 +234,13 @@ static int widen(struct cqs_wish *wish, const struct cqs_wish *more)
 	return 0;
 }
 
-/* Not before it is needed: it takes room on every CPU. */
-static int prepare_tally(void)
-{
-	int err = 0;
-
-	mutex_lock(&cqs_registry_lock);
-	if (!cqs_post_tally.nr)
-		err = cqs_tally_init(&cqs_post_tally, cqs_chains.capacity);
-	mutex_unlock(&cqs_registry_lock);
-	return err;
-}
-
 /* Adds @more to @wish, and returns when those QPs are followed. */
 int cqs_watch_start(struct cqs_wish *wish, const struct cqs_wish *more)
 {
 	int err;
 
 	mutex_lock(&devices_lock);
-	err = prepare_tally() ?: cqs_events_start(&events_client) ?: widen(wish, more);
+	err = cqs_chains_prepare_posts() ?: cqs_events_start(&events_client) ?: widen(wish, more);
 	if (!err) {
 		list_move_tail(&wish->node, &wishes);
 		reconcile();
@@ -312,5 +300,4 @@ void cqs_watch_exit(void)
 	cqs_events_exit();
 	cqs_incident_exit();
 	cqs_registry_exit();
-	cqs_tally_destroy(&cqs_post_tally);
 }

@@ -69,7 +69,7 @@ static int hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 		return pass_through(post_send, ib, wr, bad_wr);
 	}
 
-	post.chain = cqs_capture(CQS_CALLER, qp->tag);
+	post.chain = cqs_capture_post(CQS_CALLER, qp->tag);
 	cqs_ledger_post_send(&qp->send, &post, wr);
 	err = device->driver.post_send(ib, wr, &refused);
 	if (unlikely(refused))
@@ -113,7 +113,7 @@ static int hook_post_recv(struct ib_qp *ib, const struct ib_recv_wr *wr,
 		return pass_through(post_recv, ib, wr, bad_wr);
 	}
 
-	post.chain = cqs_capture(CQS_CALLER, qp->tag);
+	post.chain = cqs_capture_post(CQS_CALLER, qp->tag);
 	cqs_ledger_post_recv(qp->receives, &post, wr);
 	err = device->driver.post_recv(ib, wr, &refused);
 	finish_recv(qp, &post, err, wr, refused, bad_wr);
@@ -137,7 +137,7 @@ static int hook_post_srq_recv(struct ib_srq *ib, const struct ib_recv_wr *wr,
 		return pass_through(post_srq_recv, ib, wr, bad_wr);
 	}
 
-	post.chain = cqs_capture(CQS_CALLER, srq->tag);
+	post.chain = cqs_capture_post(CQS_CALLER, srq->tag);
 	cqs_ledger_post_recv(srq->receives, &post, wr);
 	err = device->driver.post_srq_recv(ib, wr, &refused);
 	finish_recv(srq, &post, err, wr, refused, bad_wr);

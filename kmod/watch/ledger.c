@@ -21,8 +21,6 @@ MODULE_PARM_DESC(ledger_mb, "MiB for all ledgers; past it QPs are only counted (
 
 static atomic64_t slots_in_use;
 
-struct cqs_tally cqs_post_tally;
-
 void cqs_ledger_init(struct cqs_ledger *ledger, struct cqs_histogram *latency)
 {
 	*ledger = (struct cqs_ledger){ .latency = latency };
@@ -130,7 +128,6 @@ static __always_inline bool begin(struct cqs_ledger *ledger, struct cqs_post *po
 	}
 	post->epoch = ledger->epoch;
 	post->call = ++ledger->calls;
-	cqs_tally_count(&cqs_post_tally, post->chain);
 	return true;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CQS_LEDGER_H
 #define CQS_LEDGER_H
 
-#include "callchain/tally.h"
+#include "callchain/store.h"
 #include "lib/histogram.h"
 #include "uapi/cqscope.h"
 #include "watch/words.h"
@@ -80,8 +80,5 @@ unsigned int cqs_ledger_recent(struct cqs_ledger *ledger, struct cqs_request *re
 
 void cqs_counters_add(struct cqs_counters *sum, const struct cqs_counters *more);
 u64 cqs_counters_posted(const struct cqs_counters *counters);
-
-/* Calls of the verbs, by chain. */
-extern struct cqs_tally cqs_post_tally;
 
 #endif

@@ -283,7 +283,6 @@ void cqs_watch_reset(void)
 		memset(&account->retired, 0, sizeof(account->retired));
 		account->in_use = !list_empty(&account->qps);
 	}
-	cqs_tally_reset(&cqs_post_tally);
 	cqs_incident_clear_all();
 	atomic64_set(&cqs_missed, 0);
 	atomic64_set(&cqs_strays, 0);

@@ -85,16 +85,17 @@ void cqs_watch_totals(struct cqs_totals *totals)
 	mutex_unlock(&cqs_registry_lock);
 }
 
-/* How often the chain @id, whose tag names @account, called a verb; and whose it is. */
-u64 cqs_watch_chain(u32 id, u16 account, struct cqs_identity *who)
+/* Whose posts the account with @number counts. Returns false if it is gone. */
+bool cqs_watch_identify(u32 number, struct cqs_identity *who)
 {
-	u64 count;
+	const struct cqs_account *account;
 
 	mutex_lock(&cqs_registry_lock);
-	identify_account(xa_load(&cqs_accounts, account), who);
-	count = cqs_tally_read(&cqs_post_tally, id);
+	account = xa_load(&cqs_accounts, number);
+	if (account)
+		identify_account(account, who);
 	mutex_unlock(&cqs_registry_lock);
-	return count;
+	return account;
 }
 
 u64 cqs_watch_missed(void)

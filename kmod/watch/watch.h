@@ -71,7 +71,7 @@ bool cqs_watch_qp(unsigned long *cursor, struct cqs_row *row);
 bool cqs_watch_pending(unsigned long *cursor, u64 min_age_ns, struct cqs_pending *pending);
 
 void cqs_watch_totals(struct cqs_totals *totals);
-u64 cqs_watch_chain(u32 id, u16 account, struct cqs_identity *who);
+bool cqs_watch_identify(u32 number, struct cqs_identity *who);
 u64 cqs_watch_missed(void);
 u64 cqs_watch_strays(void);
 

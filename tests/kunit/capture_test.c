@@ -6,7 +6,7 @@
 #include <linux/kthread.h>
 
 #include "callchain/capture.h"
-#include "callchain/names.h"
+#include "callchain/memo.h"
 #include "support.h"
 
 /* Each case has its own, so that it meets no chain of another. */
@@ -107,9 +107,20 @@ static u32 capture_path(const char *path)
 	return worker_id;
 }
 
-static struct cqs_chain *chain(u32 id)
+static const struct cqs_chain *chain(u32 id)
 {
-	return cqs_store_chain(&cqs_chains, id);
+	return cqs_store_find(&cqs_chains, id);
+}
+
+KUNIT_DEFINE_ACTION_WRAPPER(put_chain, cqs_chain_put, struct cqs_named_chain *);
+
+static const struct cqs_frame *frame_of(struct kunit *test, u32 id, unsigned int index)
+{
+	struct cqs_named_chain *named = cqs_chain_get(id);
+
+	KUNIT_ASSERT_NOT_NULL(test, named);
+	at_end(test, put_chain, named);
+	return named->frames[index];
 }
 
 static const char *statistics(struct kunit *test)
@@ -122,13 +133,14 @@ static const char *statistics(struct kunit *test)
 	add_count(text, "remembered", stats.remembered);
 	add_count(text, "verified", stats.verified);
 	add_count(text, "disagreements", stats.disagreements);
-	add_count(text, "dropped", atomic64_read(&cqs_chains.dropped));
+	add_count(text, "dropped", atomic64_read(&cqs_chains.counts->dropped));
 	return text;
 }
 
-static bool anywhere(unsigned long ip, const struct module *module)
+static void forget_memos(void)
 {
-	return true;
+	cqs_memo_suspend();
+	cqs_memo_resume();
 }
 
 static int begin_case(struct kunit *test)
@@ -177,13 +189,13 @@ static void chain_runs_from_the_caller_outwards(struct kunit *test)
 
 static void frames_have_module_function_and_offset(struct kunit *test)
 {
-	struct cqs_chain *named = chain(capture_path("a"));
-	const struct cqs_frame *frame = cqs_names_frame(named, 0);
+	u32 id = capture_path("a");
+	const struct cqs_frame *frame = frame_of(test, id, 0);
 
 	KUNIT_EXPECT_STREQ(test, frame->module, KBUILD_MODNAME);
 	KUNIT_EXPECT_STREQ(test, frame->function, "step_a");
-	KUNIT_EXPECT_EQ(test, frame->offset, named->ip[0] - (unsigned long)step_a);
-	KUNIT_EXPECT_STREQ(test, cqs_names_frame(named, named->nr - 1)->module, "vmlinux");
+	KUNIT_EXPECT_EQ(test, frame->offset, chain(id)->ip[0] - (unsigned long)step_a);
+	KUNIT_EXPECT_STREQ(test, frame_of(test, id, chain(id)->nr - 1)->module, "vmlinux");
 }
 
 static void an_address_without_a_name_stays_inside(struct kunit *test)
@@ -251,6 +263,7 @@ static void only_a_stack_past_the_limit_is_truncated(struct kunit *test)
 {
 	u32 at_limit, past_limit;
 
+	/* The store hides a chain that is deeper than its limit, so only this case's may be read. */
 	cqs_chains.depth = chain(capture_path("ab"))->nr;
 	tag++;
 	at_limit = capture_path("ab");
@@ -359,23 +372,22 @@ static void code_that_goes_takes_its_chains_along(struct kunit *test)
 	module->state = MODULE_STATE_GOING;
 	strscpy(module->name, KBUILD_MODNAME);
 	going_ip = chain(going)->ip[1];
-	cqs_memo_forget(is_going, module);
-	cqs_names_retire(&cqs_chains, is_going, module);
+	cqs_chains_lose_code(&(struct cqs_lost_code){ is_going, module });
 	successor = capture_path("ba");
 
 	KUNIT_EXPECT_EQ(test, capture_path("ca"), staying);
 	KUNIT_EXPECT_NE(test, successor, going);
 	EXPECT_HAS(test, chain_text(test, going), "step_a, step_b");
-	KUNIT_EXPECT_TRUE(test, cqs_names_frame(chain(going), 1)->gone);
-	KUNIT_EXPECT_FALSE(test, cqs_names_frame(chain(successor), 1)->gone);
+	KUNIT_EXPECT_TRUE(test, frame_of(test, going, 1)->gone);
+	KUNIT_EXPECT_FALSE(test, frame_of(test, successor, 1)->gone);
 }
 
-/* Retiring a chain without forgetting its memo makes the memo wrong. */
+/* Changing a chain without forgetting its memo makes the memo wrong. */
 static void verify_mode_sees_a_wrong_memo(struct kunit *test)
 {
 	cqs_capture_verify(true);
 	capture_path("a");
-	chain(capture_path("a"))->retired = true;
+	((struct cqs_chain *)chain(capture_path("a")))->truncated = true;
 	capture_path("a");
 	KUNIT_EXPECT_STREQ(test, statistics(test),
 			   "walked 1, remembered 2, verified 2, disagreements 1");
@@ -405,7 +417,7 @@ static void captures_go_on_when_the_memos_run_out(struct kunit *test)
 		cqs_memo_learn(fork, 0, stack, layout, CQS_NO_CHAIN);
 	id = capture_path("a");
 	KUNIT_EXPECT_EQ(test, capture_path("a"), id);
-	cqs_memo_forget(anywhere, NULL);
+	forget_memos();
 	KUNIT_EXPECT_EQ(test, capture_path("a"), id);
 	KUNIT_EXPECT_EQ(test, capture_path("a"), id);
 	KUNIT_EXPECT_STREQ(test, statistics(test), "walked 3, remembered 1");
@@ -430,7 +442,7 @@ static u32 random_path(struct rnd_state *random, char path[MAX_PATH + 1])
 static void remembered_stacks_agree_with_the_unwinder(struct kunit *test)
 {
 	u32 *id_of = zeroed(test, NR_PATHS * sizeof(*id_of)), nr_different = 0;
-	int nr_before = atomic_read(&cqs_chains.nr_chains);
+	int nr_before = atomic_read(&cqs_chains.counts->nr_chains);
 	struct rnd_state *random = seeded(test);
 	struct cqs_capture_stats stats;
 
@@ -444,7 +456,7 @@ static void remembered_stacks_agree_with_the_unwinder(struct kunit *test)
 		*known = id;
 	}
 	cqs_capture_read(&stats);
-	KUNIT_EXPECT_EQ(test, atomic_read(&cqs_chains.nr_chains) - nr_before, nr_different);
+	KUNIT_EXPECT_EQ(test, atomic_read(&cqs_chains.counts->nr_chains) - nr_before, nr_different);
 	KUNIT_EXPECT_EQ(test, stats.walked, nr_different);
 	KUNIT_EXPECT_EQ(test, stats.verified, 200 - nr_different);
 	KUNIT_EXPECT_EQ(test, stats.disagreements, 0);
@@ -467,7 +479,7 @@ static __no_sanitize_address void learn_or_forget(void *context, unsigned int in
 			/* One grace period can outlast the learners, so let them use a memo first. */
 			cqs_capture_read(&stats);
 			if (stats.remembered)
-				cqs_memo_forget(anywhere, NULL);
+				forget_memos();
 			schedule_timeout_idle(1);
 		}
 		return;

@@ -188,15 +188,16 @@ static void chain_counts_calls_of_the_verb(struct kunit *test)
 	for (unsigned int i = 0; i < 3; i++)
 		post_two_at_once(qp);
 	cqs_for_each_chain(&cqs_chains, id) {
-		u32 tag = cqs_store_chain(&cqs_chains, id)->tag;
+		u32 tag = cqs_store_find(&cqs_chains, id)->tag;
 		u64 count;
 
 		if (CQS_TAG_SOURCE(tag) != CQS_SOURCE_POST)
 			continue;
-		count = cqs_watch_chain(id, CQS_TAG_NUMBER(tag), who);
+		count = cqs_chain_count(id);
 		if (!count)
 			continue;
 		nr_calls += count;
+		KUNIT_ASSERT_TRUE(test, cqs_watch_identify(CQS_TAG_NUMBER(tag), who));
 		KUNIT_EXPECT_TRUE(test, chain_begins_in(id, post_two_at_once));
 		KUNIT_EXPECT_STREQ(test, who->owner, "consumer");
 	}

@@ -16,7 +16,6 @@ static const struct part {
 } parts[] = {
 	{ cqs_hints_init, cqs_hints_exit },
 	{ cqs_capture_init, cqs_capture_exit },
-	{ cqs_iser_stats_init, cqs_iser_stats_exit },
 	{ cqs_conns_init, cqs_conns_exit },
 	{ rig_init, rig_exit },
 };

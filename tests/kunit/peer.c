@@ -35,6 +35,7 @@ int peer_begin_case(struct kunit *test)
 	};
 	test->priv = peer;
 	cqs_iser_reset();
+	cqs_chains_reset();
 	return rig_begin_case(test);
 }
 
@@ -191,10 +192,10 @@ u32 peer_error_chain(struct peer *peer)
 	const char *side, *branch;
 
 	cqs_for_each_chain(&cqs_chains, id) {
-		u32 tag = cqs_store_chain(&cqs_chains, id)->tag;
+		u32 tag = cqs_store_find(&cqs_chains, id)->tag;
 
-		if (CQS_TAG_SOURCE(tag) == CQS_SOURCE_ERROR &&
-		    cqs_iser_chain(id, CQS_TAG_NUMBER(tag), &side, &branch)) {
+		if (CQS_TAG_SOURCE(tag) == CQS_SOURCE_ERROR && cqs_chain_count(id)) {
+			cqs_iser_identify(CQS_TAG_NUMBER(tag), &side, &branch);
 			KUNIT_EXPECT_STREQ(peer->test, side, cqs_side_names[peer->conn->ops->side]);
 			EXPECT_HAS(peer->test, peer_errors(peer), branch);
 			return id;

@@ -67,6 +67,7 @@ int rig_begin_case(struct kunit *test)
 	rig.in_remove = NULL;
 	watch(test);
 	cqs_watch_reset();
+	cqs_chains_reset();
 	rig.pd = new_pd(test, rig.device, "consumer");
 	rig.cq = new_cq(test, rig.device);
 	return 0;

@@ -74,25 +74,26 @@ void add_count(char *text, const char *name, u64 count)
 const char *chain_text(struct kunit *test, u32 id)
 {
 	char *text = new_text(test);
-	struct cqs_chain *chain;
+	struct cqs_named_chain *chain = cqs_chain_get(id);
 
-	KUNIT_ASSERT_NE(test, id, CQS_NO_CHAIN);
-	chain = cqs_store_chain(&cqs_chains, id);
+	KUNIT_ASSERT_NOT_NULL(test, chain);
 	for (unsigned int i = 0; i < chain->nr; i++)
-		add_item(text, "%s", cqs_names_frame(chain, i)->function);
+		add_item(text, "%s", chain->frames[i]->function);
+	cqs_chain_put(chain);
 	return text;
 }
 
 /* The compiler may have given the function's copy a suffix. */
 bool chain_begins_in(u32 id, const void *function)
 {
-	char name[CQS_FUNCTION_LEN];
-	const char *first;
+	struct cqs_named_chain *chain = cqs_chain_get(id);
+	char name[CQS_FUNCTION_LEN], first[CQS_FUNCTION_LEN];
 	size_t len;
 
-	if (id == CQS_NO_CHAIN)
+	if (!chain)
 		return false;
-	first = cqs_names_frame(cqs_store_chain(&cqs_chains, id), 0)->function;
+	strscpy(first, chain->frames[0]->function);
+	cqs_chain_put(chain);
 	snprintf(name, sizeof(name), "%ps", function);
 	len = strcspn(name, " .");
 	return len == strcspn(first, ".") && !strncmp(name, first, len);
