@@ -4,6 +4,7 @@
 #include "control/chains.h"
 #include "control/events.h"
 #include "events/cm.h"
+#include "events/events.h"
 #include "events/line.h"
 #include "record/event_reason.h"
 
@@ -32,6 +33,8 @@ static int start_events(struct cqs_cursor *cursor)
 			    GFP_KERNEL);
 	if (!snapshot)
 		return -ENOMEM;
+	if (follows)
+		cqs_event_log_end_storms(log);
 	cqs_event_log_status(log, &status);
 	snapshot->last_id = status.last_id;
 	snapshot->nr = follows ? 0 : cqs_events_copy(snapshot->events);
@@ -63,8 +66,10 @@ static bool read_event(struct cqs_cursor *cursor, void *row)
 	if (from_id)
 		return read_tape(cursor, from_id, row);
 	for (; cursor->index < snapshot->nr; cursor->index++) {
-		if (snapshot->events[cursor->index].last_ns >= since_ns) {
-			*(struct cqs_event *)row = snapshot->events[cursor->index];
+		const struct cqs_event *event = &snapshot->events[cursor->index];
+
+		if (event->last_ns >= since_ns || event->ongoing) {
+			*(struct cqs_event *)row = *event;
 			return true;
 		}
 	}

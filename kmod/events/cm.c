@@ -9,6 +9,7 @@
 
 #include "events/cm.h"
 #include "events/cm_steps.h"
+#include "events/log.h"
 
 struct tracepoint_probe {
 	const char *name;
@@ -17,17 +18,24 @@ struct tracepoint_probe {
 	struct tracepoint *attached;
 };
 
+enum {
+	ON_DESTROY,
+	ON_EVENT,
+};
+
 static struct tracepoint_probe trace_probes[] = {
-	{ "cm_id_destroy", cqs_cm_on_destroy, "connections and listeners that are closed" },
-	{ "cm_event_handler", cqs_cm_on_event,
-	  "how attempts to connect end, and disconnects by peers" },
-	{ "icm_issue_rej", cqs_cm_on_issue_rej, "requests for a port where nobody listens" },
+	[ON_DESTROY] = { "cm_id_destroy", cqs_cm_on_destroy,
+			 "connections and listeners that are closed, which need tracepoints" },
+	[ON_EVENT] = { "cm_event_handler", cqs_cm_on_event,
+		       "how attempts to connect end, which needs tracepoints" },
+	{ "icm_issue_rej", cqs_cm_on_issue_rej,
+	  "requests for a port where nobody listens, which need tracepoints" },
 	{ "icm_no_listener_err", cqs_cm_on_no_listener },
 };
 
 /* Protects every change in this file. */
 static DEFINE_MUTEX(attach_lock);
-static const char *unseen[ARRAY_SIZE(trace_probes) + 2];
+static const char *unseen[ARRAY_SIZE(trace_probes) + 3];
 static unsigned int nr_unseen;
 static bool attached;
 
@@ -199,7 +207,7 @@ static void attach_tracepoints(void)
 	/* A new notifier is told of every module that is there. */
 	if (!register_tracepoint_module_notifier(&notifier))
 		unregister_tracepoint_module_notifier(&notifier);
-	if (!trace_probes[0].attached)
+	if (!trace_probes[ON_DESTROY].attached)
 		for_each_kernel_tracepoint(attach_if_wanted, NULL);
 }
 
@@ -240,16 +248,15 @@ static int attach(const struct cqs_events_client *client)
 	id = __rdma_create_kernel_id(&init_net, ignore_event, NULL, RDMA_PS_TCP, IB_QPT_RC, name);
 	if (IS_ERR(id))
 		return PTR_ERR(id);
-	if (cqs_cm_ids_init()) {
-		rdma_destroy_id(id);
-		return -ENOMEM;
-	}
 	if (!cqs_cm_ids_find_owner(id, name))
 		cannot_see("who owns a connection, and the ports of older ones");
 
-	/* Ends are followed before beginnings, so that no state outlives its id. */
 	cqs_cm_steps_init(client);
 	attach_tracepoints();
+	/* Unless its ends are seen, an id's state would outlive it, and seem to wait for ever. */
+	if (trace_probes[ON_DESTROY].attached && trace_probes[ON_EVENT].attached &&
+	    cqs_cm_ids_init())
+		cannot_see("who disconnects and what still waits, for lack of memory");
 	if (attach_calls(id))
 		cqs_cm_steps_see_calls();
 	else
@@ -300,4 +307,20 @@ const char *cqs_cm_unseen(unsigned int index)
 {
 	/* Pairs with cannot_see(). */
 	return index < smp_load_acquire(&nr_unseen) ? READ_ONCE(unseen[index]) : NULL;
+}
+
+/* Only a key: the QP may be gone. */
+const struct ib_qp *cqs_cm_qp(struct rdma_restrack_entry *res)
+{
+	const struct rdma_cm_id *id = cqs_cm_id_of(res);
+
+	return id ? READ_ONCE(id->qp) : NULL;
+}
+
+void cqs_cm_adopt_id(struct rdma_restrack_entry *res, u32 qpn)
+{
+	const struct rdma_cm_id *id = cqs_cm_id_of(res);
+
+	if (id)
+		cqs_cm_steps_adopt(id, qpn);
 }

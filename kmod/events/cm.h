@@ -3,7 +3,9 @@
 #ifndef CQS_EVENTS_CM_H
 #define CQS_EVENTS_CM_H
 
-#include "events/events.h"
+#include <rdma/ib_verbs.h>
+
+#include "events/client.h"
 
 /* These may sleep. What cannot be attached is left out, and named by cqs_cm_unseen(). */
 void cqs_cm_attach(const struct cqs_events_client *client);

@@ -9,6 +9,7 @@
 #include <rdma/ib_sa.h>
 
 #include "events/cm_id.h"
+#include "events/log.h"
 
 #define TABLE_BITS 14
 #define WINDOW 32
@@ -24,10 +25,12 @@ static DEFINE_MUTEX(states_lock);
 /* From an id to its restrack entry, or 0 if that was not found. */
 static size_t res_offset;
 
+/* Until this is called, no id has a state. */
 int cqs_cm_ids_init(void)
 {
 	mutex_lock(&states_lock);
-	states = vzalloc(array_size(NR_STATES, sizeof(*states)));
+	/* Pairs with window_of(). */
+	smp_store_release(&states, vzalloc(array_size(NR_STATES, sizeof(*states))));
 	mutex_unlock(&states_lock);
 	return states ? 0 : -ENOMEM;
 }
@@ -61,19 +64,27 @@ bool cqs_cm_ids_find_owner(const struct rdma_cm_id *id, const char *kern_name)
 
 struct rdma_cm_id *cqs_cm_id_of(struct rdma_restrack_entry *res)
 {
-	return states && res_offset ? (void *)res - res_offset : NULL;
+	return res_offset ? (void *)res - res_offset : NULL;
 }
 
-/* Finds or makes the state of @id. If the table is full there, returns @spare, which is blank. */
+static struct cqs_cm_state *window_of(const struct rdma_cm_id *id)
+{
+	/* Pairs with cqs_cm_ids_init(). */
+	struct cqs_cm_state *table = smp_load_acquire(&states);
+
+	return table ? &table[hash_ptr(id, TABLE_BITS)] : NULL;
+}
+
+/* Finds or makes the state of @id. If there is no room for it, returns @spare, which is blank. */
 struct cqs_cm_state *cqs_cm_state(const struct rdma_cm_id *id, struct cqs_cm_state *spare)
 {
-	struct cqs_cm_state *window = &states[hash_ptr(id, TABLE_BITS)];
+	struct cqs_cm_state *window = window_of(id);
 
-	for (unsigned int i = 0; i < WINDOW; i++) {
+	for (unsigned int i = 0; window && i < WINDOW; i++) {
 		if (READ_ONCE(window[i].id) == id)
 			return &window[i];
 	}
-	for (unsigned int i = 0; i < WINDOW; i++) {
+	for (unsigned int i = 0; window && i < WINDOW; i++) {
 		const struct rdma_cm_id *holder = READ_ONCE(window[i].id);
 
 		holder = holder ?: cmpxchg(&window[i].id, NULL, id);
@@ -88,9 +99,9 @@ struct cqs_cm_state *cqs_cm_state(const struct rdma_cm_id *id, struct cqs_cm_sta
 
 void cqs_cm_state_forget(const struct rdma_cm_id *id)
 {
-	struct cqs_cm_state *window = &states[hash_ptr(id, TABLE_BITS)];
+	struct cqs_cm_state *window = window_of(id);
 
-	for (struct cqs_cm_state *state = window; state < window + WINDOW; state++) {
+	for (struct cqs_cm_state *state = window; window && state < window + WINDOW; state++) {
 		if (READ_ONCE(state->id) != id)
 			continue;
 		WRITE_ONCE(state->serial, 0);

@@ -5,7 +5,7 @@
 
 #include <rdma/rdma_cm.h>
 
-#include "events/events.h"
+#include "record/event.h"
 
 enum cqs_cm_phase {
 	CQS_CM_UNKNOWN, /* it is older than watching */

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the calls and events of the connection manager into events of the log. */
-#include "events/cm.h"
+#include <linux/hash.h>
+
 #include "events/cm_steps.h"
+#include "events/followed.h"
+#include "events/log.h"
 #include "record/event_reason.h"
 
 /* One step of one id, on its way to the log. */
@@ -305,7 +308,8 @@ static void on_connect_request(struct step *step, const struct rdma_cm_event *cm
 	if (!step->id->device)
 		return;
 	set_side(step, CQS_CM_SIDE_PASSIVE);
-	set_phase(step, CQS_CM_REQUESTED);
+	/* It cannot be said to wait if the call that answers it would not be seen. */
+	set_phase(step, READ_ONCE(sees_calls) ? CQS_CM_REQUESTED : CQS_CM_IDLE);
 	if (step->id->qp_type != IB_QPT_UD && cm_event->param.conn.qp_num)
 		cqs_event_add(&step->event, CQS_NUMBER_PEER_QPN, cm_event->param.conn.qp_num, 0);
 	log_step(step, CQS_EVENT_CONNECT_REQUEST, NULL);
@@ -442,22 +446,11 @@ void cqs_cm_on_no_listener(void *data, const struct ib_cm_id *id)
 		cqs_events_log(NULL, &event);
 }
 
-/* Only a key: the QP may be gone. */
-const struct ib_qp *cqs_cm_qp(struct rdma_restrack_entry *res)
+/* Whether it was established is left to the client, who knows the QP's state. */
+void cqs_cm_steps_adopt(const struct rdma_cm_id *id, u32 qpn)
 {
-	const struct rdma_cm_id *id = cqs_cm_id_of(res);
-
-	return id ? READ_ONCE(id->qp) : NULL;
-}
-
-/* Whether it was established is left to the caller, who knows the QP's state. */
-void cqs_cm_adopt_id(struct rdma_restrack_entry *res, u32 qpn)
-{
-	const struct rdma_cm_id *id = cqs_cm_id_of(res);
 	struct step step;
 
-	if (!id)
-		return;
 	begin(&step, id);
 	set_qpn(&step, qpn);
 	rcu_read_lock();

@@ -5,6 +5,7 @@
 
 #include <rdma/ib_cm.h>
 
+#include "events/client.h"
 #include "events/cm_id.h"
 
 /* A call of one of the connection manager's functions. */
@@ -27,6 +28,7 @@ void cqs_cm_on_destroy(void *data, const struct rdma_cm_id *id);
 void cqs_cm_on_issue_rej(void *data, unsigned int sender_id, unsigned int receiver_id);
 void cqs_cm_on_no_listener(void *data, const struct ib_cm_id *id);
 
+void cqs_cm_steps_adopt(const struct rdma_cm_id *id, u32 qpn);
 void cqs_cm_steps_init(const struct cqs_events_client *client);
 void cqs_cm_steps_see_calls(void);
 

@@ -3,6 +3,7 @@
 #include <linux/panic_notifier.h>
 
 #include "events/line.h"
+#include "events/log.h"
 #include "events/panic.h"
 
 /* Few enough for a slow serial line. */

@@ -2,7 +2,7 @@
 #ifndef CQS_EVENTS_PANIC_H
 #define CQS_EVENTS_PANIC_H
 
-#include "events/events.h"
+#include "events/client.h"
 
 void cqs_panic_attach(const struct cqs_events_client *client);
 void cqs_panic_detach(void);

@@ -3,9 +3,22 @@
 #ifndef CQS_EVENTS_PORT_QUERY_H
 #define CQS_EVENTS_PORT_QUERY_H
 
-#include "events/ports.h"
+#include <linux/netdevice.h>
+#include <rdma/ib_verbs.h>
 
 #define CQS_MAX_PORT_COUNTERS 256
+
+struct cqs_port_info {
+	char device[IB_DEVICE_NAME_MAX];
+	char netdev[IFNAMSIZ];
+	u32 number;
+	enum ib_port_state state;
+	u32 mtu;
+	u32 netdev_mtu;
+	u64 since_ns; /* when the counters' moves began to be kept; 0 before the first sample */
+	u64 sampled_ns;
+	bool watched;
+};
 
 struct cqs_port_reading {
 	const char *name; /* NULL if it could not be read; else it lasts as long as the device */

@@ -6,8 +6,8 @@
  */
 #include <linux/slab.h>
 
-#include "events/events.h"
-#include "events/port_query.h"
+#include "events/log.h"
+#include "events/ports.h"
 
 /* Devices that come and go must not fill the memory. */
 #define MAX_STOPPED_SAMPLERS 32

@@ -3,23 +3,9 @@
 #ifndef CQS_EVENTS_PORTS_H
 #define CQS_EVENTS_PORTS_H
 
-#include <linux/netdevice.h>
-#include <rdma/ib_verbs.h>
-
+#include "events/port_query.h"
 #include "record/event.h"
 #include "record/event_counter.h"
-
-struct cqs_port_info {
-	char device[IB_DEVICE_NAME_MAX];
-	char netdev[IFNAMSIZ];
-	u32 number;
-	enum ib_port_state state;
-	u32 mtu;
-	u32 netdev_mtu;
-	u64 since_ns; /* when the counters' moves began to be kept; 0 before the first sample */
-	u64 sampled_ns;
-	bool watched;
-};
 
 struct cqs_port_counter_row {
 	char device[IB_DEVICE_NAME_MAX];

@@ -196,14 +196,15 @@ void cqs_event_log_add(struct cqs_event_log *log, struct cqs_event *event, u64 n
 {
 	unsigned long flags, slot_flags;
 	struct cqs_event_slot *slot;
-	u32 *hint;
+	u32 *hint, hinted;
 
 	event->series = cqs_event_series(event);
 	event->time_ns = now_ns;
 	event->last_ns = now_ns;
 	event->count = 1;
 	hint = storm_hint(log, event);
-	if (hint && count_in_place(log, &log->tape[index_of(log, READ_ONCE(*hint))], event))
+	hinted = hint ? READ_ONCE(*hint) : 0;
+	if (hinted && count_in_place(log, &log->tape[index_of(log, hinted - 1)], event))
 		return;
 
 	cqs_lock(&log->lock, flags);
@@ -218,7 +219,7 @@ void cqs_event_log_add(struct cqs_event_log *log, struct cqs_event *event, u64 n
 	slot->sealed = false;
 	cqs_unlock(&slot->lock, slot_flags);
 	if (hint)
-		WRITE_ONCE(*hint, index_of(log, event->id));
+		WRITE_ONCE(*hint, index_of(log, event->id) + 1);
 	cqs_unlock(&log->lock, flags);
 }
 
@@ -271,6 +272,13 @@ static bool read_tape(struct cqs_event_log *log, u64 from_id, bool seal, struct 
 bool cqs_event_log_follow(struct cqs_event_log *log, u64 from_id, struct cqs_event *event)
 {
 	return read_tape(log, from_id, true, event);
+}
+
+/* Gives the next repeats entries of their own, so that a follower sees a storm that began earlier. */
+void cqs_event_log_end_storms(struct cqs_event_log *log)
+{
+	for (unsigned int i = 0; i < CQS_EVENT_STORM_HINTS; i++)
+		WRITE_ONCE(log->storm_hints[i], 0);
 }
 
 /* How many events cqs_event_log_copy() may write. */

@@ -39,7 +39,7 @@ struct cqs_event_set {
 /* One block of cqs_event_log_size() bytes, with no pointer in it. */
 struct cqs_event_log {
 	u32 capacity; /* of the tape, a power of two */
-	u32 storm_hints[CQS_EVENT_STORM_HINTS]; /* slots that repeats may be counted in */
+	u32 storm_hints[CQS_EVENT_STORM_HINTS]; /* slots that repeats may be counted in, plus one */
 
 	cqs_lock_t lock ____cacheline_aligned; /* protects all but the slots */
 	u64 head; /* the id of the next event */
@@ -67,6 +67,7 @@ void cqs_event_log_status(struct cqs_event_log *log, struct cqs_event_log_status
 size_t cqs_event_log_most(const struct cqs_event_log *log);
 size_t cqs_event_log_copy(struct cqs_event_log *log, struct cqs_event *events);
 bool cqs_event_log_follow(struct cqs_event_log *log, u64 from_id, struct cqs_event *event);
+void cqs_event_log_end_storms(struct cqs_event_log *log);
 const struct cqs_event *cqs_event_log_peek(const struct cqs_event_log *log, u32 back);
 
 #endif
