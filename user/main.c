@@ -16,6 +16,7 @@ static const struct command {
 	{ "reset", cqs_cmd_reset, "Clear what was recorded" },
 	{ "stat", cqs_cmd_stat, "Counters and latency" },
 	{ "top", cqs_cmd_top, "Rates, latency and incidents, full-screen" },
+	{ "events", cqs_cmd_events, "What happened to connections, QPs and ports" },
 	{ "incidents", cqs_cmd_incidents, "What failed first, and who posted it" },
 	{ "pending", cqs_cmd_pending, "What is still outstanding" },
 	{ "chains", cqs_cmd_chains, "Who posts, by call chain" },

@@ -3,6 +3,7 @@
 
 #include "cmd/command.h"
 #include "cmd/source.h"
+#include "output/ports.h"
 #include "output/stat.h"
 #include "util/units.h"
 #include "util/wait.h"
@@ -112,11 +113,23 @@ static void show_metrics(void)
 	cqs_recording_free(recording);
 }
 
+static const struct cqs_type counts_type =
+	CQS_TYPE(cqs_recording, CQS_INLINE(cqs_recording, stat, 0, cqs_stat),
+		 CQS_LIST(cqs_recording, ports, "ports", 0, cqs_port, CQS_OPTIONAL));
+
+static void print_counts(const struct cqs_recording *recording)
+{
+	cqs_stat_print(&recording->stat);
+	cqs_ports_print(&recording->ports);
+}
+
 static void show_counts(void)
 {
 	struct cqs_recording *recording = cqs_source_open(cqs_live_stat);
 
-	cqs_command_print(&cqs_stat_type, &recording->stat, cqs_stat_print);
+	if (recording->is_live)
+		cqs_live_ports(recording);
+	cqs_command_print(&counts_type, recording, print_counts);
 	cqs_recording_free(recording);
 }
 

@@ -109,6 +109,8 @@ void cqs_live_everything(struct cqs_recording *recording)
 	recording->build_ids = cqs_build_ids(recording->pool);
 	cqs_live_stat(recording);
 	cqs_live_chains(recording);
+	cqs_live_ports(recording);
+	cqs_live_events(recording);
 	cqs_live_incidents(recording);
 	/* Last, as it can wait a moment. */
 	cqs_live_pending(recording, 0);

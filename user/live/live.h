@@ -14,6 +14,13 @@ typedef void cqs_part_fn(struct cqs_recording *recording);
 cqs_part_fn cqs_live_status, cqs_live_stat, cqs_live_chains, cqs_live_incidents,
 	cqs_live_everything;
 
+/* The first gives .events without any event. */
+cqs_part_fn cqs_live_event_status, cqs_live_events, cqs_live_ports;
+void cqs_live_events_since(struct cqs_recording *recording, u64 since_ns);
+
+/* For a follower: the events from @id on that are not yet folded, in order of their ids. */
+void cqs_live_events_from(struct cqs_recording *recording, u64 id);
+
 /* If a send is stuck, this can wait a moment to learn why; the quick one does not. */
 void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns);
 void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns);

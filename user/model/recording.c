@@ -19,7 +19,9 @@ const struct cqs_type cqs_recording_type =
 		 CQS_OBJECT(cqs_recording, stat, "stat", 0, cqs_stat),
 		 CQS_OBJECT(cqs_recording, chains, "chains", 0, cqs_chains),
 		 CQS_OBJECT(cqs_recording, incidents, "incidents", 0, cqs_incidents),
-		 CQS_OBJECT(cqs_recording, pending, "pending", 0, cqs_pending));
+		 CQS_OBJECT(cqs_recording, pending, "pending", 0, cqs_pending),
+		 CQS_OBJECT(cqs_recording, events, "events", 0, cqs_events, CQS_OPTIONAL),
+		 CQS_LIST(cqs_recording, ports, "ports", 0, cqs_port, CQS_OPTIONAL));
 
 struct cqs_recording *cqs_recording_new(void)
 {

@@ -3,8 +3,10 @@
 #ifndef CQS_RECORDING_H
 #define CQS_RECORDING_H
 
+#include "model/event.h"
 #include "model/incident.h"
 #include "model/pending.h"
+#include "model/port.h"
 #include "model/stat.h"
 
 struct cqs_kernel {
@@ -38,6 +40,8 @@ struct cqs_recording {
 	struct cqs_chains chains;
 	struct cqs_incidents incidents;
 	struct cqs_pending pending;
+	struct cqs_events *events; /* NULL if the module or the capture is too old to have any */
+	struct cqs_ports ports; /* likewise, .at is NULL */
 };
 
 extern const struct cqs_type cqs_recording_type;

@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/command.h"
+#include "cmd/filter.h"
+#include "cmd/source.h"
+#include "output/events.h"
+#include "util/units.h"
+#include "util/wait.h"
+
+#define MAX_QPN 0xffffff
+#define FOLLOW_INTERVAL (200 * NSEC_PER_MSEC)
+
+enum {
+	SINCE = CQS_LONG_ONLY,
+	TYPE,
+	OWNER,
+	DEVICE,
+	QP,
+	FORMAT
+};
+
+struct options {
+	bool follows;
+	bool has_since;
+	struct cqs_since since;
+	struct cqs_filter types, owners, devices, qpns;
+};
+
+/* Replaces each name by the one that events have. */
+static void add_types(struct cqs_filter *types, char *list)
+{
+	for (char *dash = list; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	cqs_filter_add(types, "type", list);
+	cqs_list_for_each(name, types)
+		*name = cqs_event_type_names[cqs_command_choice(
+			"--type", *name, cqs_event_type_names, CQS_NR_EVENT_TYPES)];
+}
+
+/* perftest and drivers' logs write these numbers in hexadecimal. */
+static u64 parse_qpn(const char *text)
+{
+	char *end;
+	u64 qpn = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+
+	if (end == text || *end || qpn > MAX_QPN)
+		cqs_die_usage("--qp cannot be '%s'\ngive a QP's number, such as 17 or 0x11", text);
+	return qpn;
+}
+
+static void add_qpns(struct cqs_filter *qpns, char *list)
+{
+	cqs_filter_add(qpns, "qp", list);
+	cqs_list_for_each(text, qpns)
+		parse_qpn(*text);
+}
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+	static const char *const formats[] = { "text", "json" };
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'f':
+		options->follows = true;
+		break;
+	case SINCE:
+		options->since = cqs_since_parse(text);
+		options->has_since = true;
+		break;
+	case TYPE:
+		add_types(&options->types, text);
+		break;
+	case OWNER:
+		cqs_filter_add(&options->owners, "owner", text);
+		break;
+	case DEVICE:
+		cqs_filter_add(&options->devices, "device", text);
+		break;
+	case QP:
+		add_qpns(&options->qpns, text);
+		break;
+	case FORMAT:
+		cqs_wants_json = cqs_command_choice("--format", text, formats, ARRAY_SIZE(formats));
+		break;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+	return 0;
+}
+
+static const struct argp argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "follow", 'f', NULL, 0,
+			  "Print new events as they come, until interrupted; with --since, older ones first" },
+			{ "since", SINCE, "TIME", 0, CQS_SINCE_HELP },
+			{ "type", TYPE, "TYPE", 0,
+			  "Only events of these types, such as rejected,port_down" },
+			{ "owner", OWNER, "OWNER", 0, "Only those of these modules or programs" },
+			{ "device", DEVICE, "DEVICE", 0, "Only those on these devices" },
+			{ "qp", QP, "NUMBER", 0, "Only those of these QPs" },
+			{ "format", FORMAT, "text|json", 0, "Text is the default" },
+			{},
+		},
+	.parser = parse,
+	.args_doc = "[FILE]",
+	.doc = "Show what happened, in order of time: each step of each connection, QP states, verbs "
+	       "and posts that the driver refused, and what happened to ports and devices.\v"
+	       "Examples:\n"
+	       "  cqscope events --since 10min --owner nvme_rdma\n"
+	       "  cqscope events --follow --type rejected,no_route,unreachable\n"
+	       "  cqscope events capture.json --json | jq '.events[] | select(.ongoing)'",
+	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
+};
+
+static bool has_qpn(const struct cqs_filter *qpns, struct cqs_optional_number qpn)
+{
+	cqs_list_for_each(text, qpns) {
+		if (qpn.is_known && qpn.value == parse_qpn(*text))
+			return true;
+	}
+	return !qpns->nr;
+}
+
+static bool passes(const struct options *options, const struct cqs_event *event)
+{
+	return cqs_filter_passes(&options->types, event->type) &&
+	       cqs_filter_passes(&options->owners, event->owner) &&
+	       cqs_filter_passes(&options->devices, event->device) &&
+	       has_qpn(&options->qpns, event->qpn);
+}
+
+static bool is_filtering(const struct options *options)
+{
+	return options->has_since || options->types.nr || options->owners.nr ||
+	       options->devices.nr || options->qpns.nr;
+}
+
+static struct cqs_events *log_of(const struct cqs_recording *recording)
+{
+	if (recording->events)
+		return recording->events;
+	if (recording->is_live)
+		cqs_die("the module that is loaded is too old to keep events\n"
+			"load the one that came with this command: rmmod cqscope; cqscope watch");
+	cqs_die("%s has no event log: the cqscope that saved it kept none\n"
+		"'cqscope incidents' shows what it has",
+		cqs_source_path());
+}
+
+/* Leaves in the log only what was asked for. */
+static struct cqs_recording *open_log(const struct options *options)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
+	u64 since_ns = cqs_since_time(&options->since, recording);
+	struct cqs_events *log;
+
+	if (recording->is_live)
+		cqs_live_events_since(recording, since_ns);
+	log = log_of(recording);
+	cqs_list_keep(event, &log->events,
+		      (event->last_time_ns >= since_ns || event->ongoing) &&
+			      passes(options, event));
+	cqs_source_name_frames(recording, &cqs_events_type, log);
+	return recording;
+}
+
+static void print_log(const struct options *options, const struct cqs_recording *recording)
+{
+	const struct cqs_events *log = recording->events;
+
+	cqs_list_for_each(event, &log->events)
+		cqs_event_print(event);
+	if (!log->events.nr)
+		puts(is_filtering(options) ? "No event matches." : "No event has been recorded.");
+	cqs_events_print_gaps(log);
+	if (recording->is_live && !cqs_is_watching(&recording->stat.status))
+		puts("No device is being watched: 'cqscope watch' starts recording.");
+}
+
+static void show_log(const struct options *options)
+{
+	struct cqs_recording *recording = open_log(options);
+
+	if (cqs_wants_json)
+		cqs_print_json(&cqs_events_type, recording->events);
+	else
+		print_log(options, recording);
+	cqs_recording_free(recording);
+}
+
+static void stream(const struct cqs_event *event)
+{
+	if (cqs_wants_json)
+		cqs_print_json_line(&cqs_event_type, event);
+	else
+		cqs_event_print(event);
+}
+
+static void stream_missed(u64 count)
+{
+	if (cqs_wants_json)
+		printf("{\"missed\":%llu}\n", count);
+	else
+		printf("Missed %llu events, which were folded or reset before they were read.\n",
+		       count);
+}
+
+/* Returns the id of the first event that is still to come. */
+static u64 begin_following(const struct options *options)
+{
+	struct cqs_recording *recording = options->has_since ? open_log(options) :
+							       cqs_source_open(cqs_live_status);
+	const struct cqs_events *log;
+	u64 next_id;
+
+	if (!options->has_since)
+		cqs_live_event_status(recording);
+	log = log_of(recording);
+	if (!cqs_is_watching(&recording->stat.status))
+		cqs_warn("no device is being watched\n'cqscope watch' starts recording");
+	cqs_list_for_each(spot, &log->unseen)
+		cqs_warn("on this kernel it cannot see %s", spot->what);
+	next_id = log->last_id + 1;
+	cqs_list_for_each(event, &log->events) {
+		if (event->id < next_id)
+			stream(event);
+	}
+	cqs_recording_free(recording);
+	return next_id;
+}
+
+static u64 stream_from(const struct options *options, u64 next_id)
+{
+	struct cqs_recording *recording = cqs_live_new();
+	struct cqs_events *log;
+
+	cqs_live_events_from(recording, next_id);
+	log = log_of(recording);
+	cqs_source_name_frames(recording, &cqs_events_type, log);
+	cqs_list_for_each(event, &log->events) {
+		if (event->id > next_id)
+			stream_missed(event->id - next_id);
+		next_id = event->id + 1;
+		if (passes(options, event))
+			stream(event);
+	}
+	/* A reset has cleared the rest before it was read. */
+	if (log->first_id > next_id) {
+		stream_missed(log->first_id - next_id);
+		next_id = log->first_id;
+	}
+	cqs_recording_free(recording);
+	return next_id;
+}
+
+/* It asks, where 'incidents' is told: the module sends nothing for each event of a storm. */
+static void follow(const struct options *options)
+{
+	bool goes_on;
+	u64 next_id;
+
+	cqs_wait_catch_signals();
+	next_id = begin_following(options);
+	do {
+		cqs_flush();
+		goes_on = cqs_wait(-1, cqs_now_ns() + FOLLOW_INTERVAL);
+		next_id = stream_from(options, next_id);
+	} while (goes_on);
+}
+
+int cqs_cmd_events(int argc, char **argv)
+{
+	static struct options options;
+
+	cqs_command_parse(&argp, argc, argv, &options);
+	if (options.follows && !cqs_source_is_live())
+		cqs_die_usage("a capture gets no new events, so there is nothing to --follow");
+	if (options.follows)
+		follow(&options);
+	else
+		show_log(&options);
+	return 0;
+}
