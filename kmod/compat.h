@@ -35,10 +35,29 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* Does the core go on listing a QP while its driver destroys it? */
-#ifdef CQS_HAVE_RESTRACK_BEGIN_DEL
+#if defined(CQS_KUNIT)
+extern bool cqs_lists_dying_qps;
+#define CQS_LISTS_DYING_QPS READ_ONCE(cqs_lists_dying_qps)
+#elif defined(CQS_HAVE_RESTRACK_BEGIN_DEL)
 #define CQS_LISTS_DYING_QPS false
 #else
 #define CQS_LISTS_DYING_QPS true
+#endif
+
+/* What create_cq() gets of a program's request. */
+#ifdef CQS_HAVE_CREATE_CQ_BUNDLE
+#define cqs_create_cq_data uverbs_attr_bundle
+#else
+#define cqs_create_cq_data ib_udata
+#endif
+
+/* The last parameters of reg_user_mr(). */
+#ifdef CQS_HAVE_USER_MR_DMAH
+#define CQS_USER_MR_PARAMETERS struct ib_dmah *dmah, struct ib_udata *udata
+#define CQS_USER_MR_ARGUMENTS dmah, udata
+#else
+#define CQS_USER_MR_PARAMETERS struct ib_udata *udata
+#define CQS_USER_MR_ARGUMENTS udata
 #endif
 
 #ifndef CQS_HAVE_RESTRACK_DETAILS

@@ -12,7 +12,7 @@ MODULE_PARM_DESC(watch, "Watch every device from the start");
 
 static int __init cqs_init(void)
 {
-	static const struct cqs_wish everything __initconst = { .all = true };
+	static const struct cqs_watch_set everything __initconst = { .all = true };
 	int err;
 
 	err = cqs_hints_init();
@@ -29,7 +29,7 @@ static int __init cqs_init(void)
 		goto err_conns;
 	cqs_clients_init();
 	if (watch)
-		err = cqs_watch_start(&cqs_lasting_wish, &everything);
+		err = cqs_watch_start(&cqs_lasting_watch, &everything);
 	if (err)
 		goto err_clients;
 	cqs_debugfs_init();

@@ -33,10 +33,15 @@ endif
 # $(call cqs-have,NAME,TEXT,HEADER) defines CQS_HAVE_NAME for compat.h if HEADER holds TEXT.
 cqs-header = $(firstword $(wildcard $(RDMA_DIR:=/include/$(1))) $(srctree)/include/$(1))
 cqs-have = $(shell grep -qswF '$(2)' $(call cqs-header,$(3)) && echo -DCQS_HAVE_$(1))
+# $(call cqs-verb-takes,NAME,VERB,TYPE) does so if that entry of ib_device_ops has such a parameter.
+cqs-verb-takes = $(shell sed -n '/[*]$(2)[^_a-z]/,/;/p' $(call cqs-header,rdma/ib_verbs.h) 2>/dev/null | \
+	grep -qw $(3) && echo -DCQS_HAVE_$(1))
 cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
 	$(call cqs-have,LINUX_UNALIGNED,get_unaligned,linux/unaligned.h) \
 	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
 	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
 	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h) \
+	$(call cqs-verb-takes,CREATE_CQ_BUNDLE,create_cq,uverbs_attr_bundle) \
+	$(call cqs-verb-takes,USER_MR_DMAH,reg_user_mr,ib_dmah) \
 	$(shell grep -qsw rdma_restrack_begin_del $(or $(RDMA_DIR),$(objtree))/Module.symvers && echo -DCQS_HAVE_RESTRACK_BEGIN_DEL)
 ccflags-y += $(cqs-features)

@@ -2,7 +2,7 @@
 #include "callchain/capture.h"
 #include "control/chains.h"
 #include "iser/stats.h"
-#include "watch/watch.h"
+#include "watch/snapshot.h"
 
 struct chain_row {
 	u32 id;
@@ -28,7 +28,7 @@ static bool find_chain(u64 id, struct chain_row *row)
 	switch (CQS_TAG_SOURCE(tag)) {
 	case CQS_SOURCE_POST:
 		row->source = "post";
-		if (!cqs_watch_identify(CQS_TAG_NUMBER(tag), &row->who))
+		if (!cqs_snapshot_owner(CQS_TAG_NUMBER(tag), &row->who))
 			row->count = 0;
 		break;
 	case CQS_SOURCE_ERROR:

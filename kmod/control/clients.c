@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ties jobs and wishes to the socket that asked for them, so that even SIGKILL ends them. */
+/* Ties jobs and watches to the socket that asked for them, so that even SIGKILL ends them. */
 #include <linux/netlink.h>
 #include <linux/slab.h>
 #include <net/sock.h>
@@ -9,7 +9,7 @@
 #include "iser/server.h"
 #include "profile/profile.h"
 
-struct cqs_wish cqs_lasting_wish;
+struct cqs_watch_set cqs_lasting_watch;
 
 /* Held only briefly: every generic netlink socket on the machine takes it to close. */
 static DEFINE_SPINLOCK(list_lock);
@@ -47,7 +47,7 @@ static struct cqs_client *find_or_add(const struct sk_buff *request)
 	new->socket = NETLINK_CB(request).sk;
 	new->portid = NETLINK_CB(request).portid;
 	mutex_init(&new->lock);
-	cqs_wish_init(&new->wish);
+	cqs_watch_set_init(&new->watch);
 
 	/* Another thread may have sent on the same socket. */
 	spin_lock(&list_lock);
@@ -85,7 +85,7 @@ static void free_client(struct cqs_client *client)
 		cqs_server_free(client->server);
 	if (client->profile)
 		cqs_profile_free(client->profile);
-	cqs_watch_stop(&client->wish);
+	cqs_watch_stop(&client->watch);
 	kfree(client);
 }
 
@@ -115,7 +115,7 @@ static struct notifier_block socket_notifier = { .notifier_call = socket_closed 
 
 void cqs_clients_init(void)
 {
-	cqs_wish_init(&cqs_lasting_wish);
+	cqs_watch_set_init(&cqs_lasting_watch);
 	netlink_register_notifier(&socket_notifier);
 }
 
@@ -127,5 +127,5 @@ void cqs_clients_exit(void)
 	netlink_unregister_notifier(&socket_notifier);
 	list_for_each_entry_safe(client, next, &clients, node)
 		free_client(client);
-	cqs_watch_stop(&cqs_lasting_wish);
+	cqs_watch_stop(&cqs_lasting_watch);
 }

@@ -14,14 +14,14 @@ struct cqs_client {
 	const struct sock *socket;
 	u32 portid;
 	struct mutex lock; /* protects the rest */
-	struct cqs_wish wish;
+	struct cqs_watch_set watch;
 	struct cqs_load *load;
 	struct cqs_server *server;
 	struct cqs_profile *profile;
 };
 
-/* The wish that no socket owns. */
-extern struct cqs_wish cqs_lasting_wish;
+/* The watch that no socket owns. */
+extern struct cqs_watch_set cqs_lasting_watch;
 
 void cqs_clients_init(void);
 void cqs_clients_exit(void);

@@ -10,6 +10,19 @@ void cqs_encode_number(struct cqs_writer *w, enum cqs_attribute type, u64 value)
 	w->full |= nla_put_u64_64bit(w->skb, type, value, CQS_A_PAD);
 }
 
+/* For a number whose 0 means that it is not known. */
+void cqs_encode_nonzero(struct cqs_writer *w, enum cqs_attribute type, u64 value)
+{
+	if (value)
+		cqs_encode_number(w, type, value);
+}
+
+/* The clock can step back a little while it is being adjusted. */
+void cqs_encode_age(struct cqs_writer *w, enum cqs_attribute type, u64 since_ns, u64 now_ns)
+{
+	cqs_encode_number(w, type, max_t(s64, now_ns - since_ns, 0));
+}
+
 void cqs_encode_bool(struct cqs_writer *w, enum cqs_attribute type, bool value)
 {
 	w->full |= nla_put_u8(w->skb, type, value);

@@ -16,6 +16,8 @@ struct cqs_writer {
 typedef void cqs_encode_fn(struct cqs_writer *writer, const void *what);
 
 void cqs_encode_number(struct cqs_writer *w, enum cqs_attribute type, u64 value);
+void cqs_encode_nonzero(struct cqs_writer *w, enum cqs_attribute type, u64 value);
+void cqs_encode_age(struct cqs_writer *w, enum cqs_attribute type, u64 since_ns, u64 now_ns);
 void cqs_encode_bool(struct cqs_writer *w, enum cqs_attribute type, bool value);
 
 /* The first is for printable text, and leaves out NULL. The second is for names from outside. */

@@ -82,12 +82,6 @@ static void encode_name(struct cqs_writer *w, enum cqs_attribute type, const cha
 		cqs_encode_escaped(w, type, name);
 }
 
-static void encode_nonzero(struct cqs_writer *w, enum cqs_attribute type, u64 number)
-{
-	if (number)
-		cqs_encode_number(w, type, number);
-}
-
 void cqs_encode_endpoints(struct cqs_writer *w, const struct cqs_endpoints *ends)
 {
 	struct nlattr *nest;
@@ -96,9 +90,9 @@ void cqs_encode_endpoints(struct cqs_writer *w, const struct cqs_endpoints *ends
 		return;
 	nest = cqs_encode_begin(w, CQS_A_ENDPOINTS);
 	encode_name(w, CQS_A_LOCAL, cqs_address_text(&ends->local, false).text);
-	encode_nonzero(w, CQS_A_LOCAL_PORT, ends->local.port);
+	cqs_encode_nonzero(w, CQS_A_LOCAL_PORT, ends->local.port);
 	encode_name(w, CQS_A_REMOTE, cqs_address_text(&ends->remote, false).text);
-	encode_nonzero(w, CQS_A_REMOTE_PORT, ends->remote.port);
+	cqs_encode_nonzero(w, CQS_A_REMOTE_PORT, ends->remote.port);
 	cqs_encode_string(w, CQS_A_SIDE, cqs_cm_side_name(ends->side));
 	cqs_encode_end(w, nest);
 }
@@ -112,7 +106,7 @@ static void encode_numbers(struct cqs_writer *w, const struct cqs_event_numbers 
 
 		cqs_encode_string(w, CQS_A_NAME, cqs_event_number_names[numbers->name[i]]);
 		cqs_encode_number(w, CQS_A_VALUE, numbers->value[i]);
-		encode_nonzero(w, CQS_A_LIMIT, numbers->limit[i]);
+		cqs_encode_nonzero(w, CQS_A_LIMIT, numbers->limit[i]);
 		cqs_encode_end(w, item);
 	}
 	cqs_encode_end(w, list);
@@ -130,19 +124,19 @@ static void encode_event(struct cqs_writer *w, const void *what)
 	cqs_encode_string(w, CQS_A_TYPE, cqs_event_type_names[event->type]);
 	encode_name(w, CQS_A_DEVICE, event->device);
 	encode_name(w, CQS_A_DRIVER, event->driver);
-	encode_nonzero(w, CQS_A_PORT, event->port);
-	encode_nonzero(w, CQS_A_QPN, event->qpn);
+	cqs_encode_nonzero(w, CQS_A_PORT, event->port);
+	cqs_encode_nonzero(w, CQS_A_QPN, event->qpn);
 	encode_name(w, CQS_A_OWNER, event->owner);
-	encode_nonzero(w, CQS_A_PID, event->pid);
-	encode_nonzero(w, CQS_A_CM_ID, event->cm_id);
+	cqs_encode_nonzero(w, CQS_A_PID, event->pid);
+	cqs_encode_nonzero(w, CQS_A_CM_ID, event->cm_id);
 	if (event->ongoing)
 		cqs_encode_bool(w, CQS_A_ONGOING, true);
 	encode_name(w, CQS_A_SUBJECT, event->subject);
 	encode_name(w, CQS_A_DETAIL,
 		    event->type == CQS_EVENT_DEVICE_RENAMED ? event->old_name : event->detail);
-	encode_nonzero(w, CQS_A_ERRNO, event->error);
+	cqs_encode_nonzero(w, CQS_A_ERRNO, event->error);
 	cqs_encode_string(w, CQS_A_REASON, cqs_event_reason(event));
-	encode_nonzero(w, CQS_A_CHAIN, event->chain);
+	cqs_encode_nonzero(w, CQS_A_CHAIN, event->chain);
 	cqs_encode_endpoints(w, &event->ends);
 	if (cqs_event_nr_numbers(event))
 		encode_numbers(w, &event->numbers);

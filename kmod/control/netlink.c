@@ -4,6 +4,7 @@
 
 #include "control/chains.h"
 #include "control/control.h"
+#include "control/cqs.h"
 #include "control/events.h"
 #include "control/hints.h"
 #include "control/incidents.h"
@@ -39,6 +40,14 @@ static const struct nla_policy chain_policy[] = {
 	[CQS_A_ID] = NLA_POLICY_MIN(NLA_U64, 1),
 };
 
+static const struct nla_policy qps_policy[] = {
+	[CQS_A_QUERY] = NLA_POLICY_MAX(NLA_U8, 1),
+};
+
+static const struct nla_policy incidents_policy[] = {
+	[CQS_A_ID] = { .type = NLA_U64 },
+};
+
 static const struct nla_policy pending_policy[] = {
 	[CQS_A_AGE] = { .type = NLA_U64 },
 };
@@ -47,50 +56,52 @@ static const struct nla_policy hints_policy[] = {
 	[CQS_A_COUNTING] = NLA_POLICY_MAX(NLA_U8, 1),
 };
 
-static int parse_wish(const struct nlattr *devices, struct cqs_wish *wish)
+static int parse_watch_set(const struct nlattr *devices, struct cqs_watch_set *set)
 {
 	const struct nlattr *item;
 	int left;
 
-	cqs_wish_init(wish);
-	wish->all = !devices || !nla_len(devices);
-	if (wish->all)
+	cqs_watch_set_init(set);
+	set->all = !devices || !nla_len(devices);
+	if (set->all)
 		return 0;
 	nla_for_each_nested(item, devices, left) {
 		const struct nlattr *name = nla_find_nested(item, CQS_A_DEVICE);
 
 		if (!name)
 			return -ENODEV;
-		if (wish->nr_names == CQS_MAX_WATCHED_NAMES)
+		if (set->nr_names == CQS_MAX_WATCHED_NAMES)
 			return -E2BIG;
-		nla_strscpy(wish->names[wish->nr_names++], name, IB_DEVICE_NAME_MAX);
+		nla_strscpy(set->names[set->nr_names++], name, IB_DEVICE_NAME_MAX);
 	}
 	return 0;
 }
 
-/* Adds @more to the wish that the request names; or, if it is NULL, withdraws that wish. */
-static int change_wish(struct sk_buff *skb, struct genl_info *info, const struct cqs_wish *more)
+/* Adds @more to the set that the request names; or, if it is NULL, withdraws that set. */
+static int change_watch_set(struct sk_buff *skb, struct genl_info *info,
+			    const struct cqs_watch_set *more)
 {
 	struct cqs_client *client = cqs_client_lock(skb);
-	struct cqs_wish *wish;
+	struct cqs_watch_set *set;
 	int err;
 
 	if (!client)
 		return -ENOMEM;
-	wish = cqs_request_flag(info, CQS_A_TEMPORARY) ? &client->wish : &cqs_lasting_wish;
-	err = more ? cqs_watch_start(wish, more) : cqs_watch_stop(wish);
+	set = cqs_request_flag(info, CQS_A_TEMPORARY) ? &client->watch : &cqs_lasting_watch;
+	err = more ? cqs_watch_start(set, more) : cqs_watch_stop(set);
 	cqs_client_unlock(client);
 	return err;
 }
 
 static int watch(struct sk_buff *skb, struct genl_info *info)
 {
-	struct cqs_wish *more = kmalloc(sizeof(*more), GFP_KERNEL);
+	struct cqs_watch_set *more = kmalloc(sizeof(*more), GFP_KERNEL);
 	int err;
 
 	if (!more)
 		return -ENOMEM;
-	err = parse_wish(info->attrs[CQS_A_DEVICES], more) ?: change_wish(skb, info, more);
+	err = parse_watch_set(info->attrs[CQS_A_DEVICES], more) ?:
+								  change_watch_set(skb, info, more);
 	kfree(more);
 	if (err == -ENODEV)
 		GENL_SET_ERR_MSG(info, "no RDMA device has this name");
@@ -101,7 +112,7 @@ static int watch(struct sk_buff *skb, struct genl_info *info)
 
 static int unwatch(struct sk_buff *skb, struct genl_info *info)
 {
-	int err = change_wish(skb, info, NULL);
+	int err = change_watch_set(skb, info, NULL);
 
 	if (err == -EBUSY)
 		GENL_SET_ERR_MSG(
@@ -136,6 +147,8 @@ static int get_status(struct sk_buff *skb, struct genl_info *info)
 }
 
 static const struct cqs_table *const tables[] = {
+	[CQS_CMD_USER_QPS] = &cqs_table_user_qps,
+	[CQS_CMD_CQS] = &cqs_table_cqs,
 	[CQS_CMD_ACCOUNTS] = &cqs_table_accounts,
 	[CQS_CMD_QPS] = &cqs_table_qps,
 	[CQS_CMD_CHAINS] = &cqs_table_chains,
@@ -180,12 +193,14 @@ static const struct genl_ops ops[] = {
 	OP(RESET, .doit = reset),
 	OP(STATUS, .doit = get_status),
 	OP(ACCOUNTS, .dumpit = dump),
-	OP(QPS, .dumpit = dump),
+	OP(QPS, .dumpit = dump, TAKES(qps_policy)),
+	OP(USER_QPS, .dumpit = dump, TAKES(qps_policy)),
+	OP(CQS, .dumpit = dump),
 	OP(CHAINS, .doit = cqs_chains_get, .dumpit = dump, TAKES(chain_policy)),
 	OP(LOAD_START, .doit = cqs_job_start_load, TAKES(cqs_load_policy)),
 	OP(LOAD_STOP, .doit = cqs_job_stop_load),
 	OP(LOAD_STATUS, .doit = cqs_job_read_load),
-	OP(INCIDENTS, .dumpit = dump),
+	OP(INCIDENTS, .dumpit = dump, TAKES(incidents_policy)),
 	OP(PENDING, .dumpit = dump, TAKES(pending_policy)),
 	OP(SERVE_START, .doit = cqs_job_start_server, TAKES(cqs_serve_policy)),
 	OP(SERVE_STOP, .doit = cqs_job_stop_server),

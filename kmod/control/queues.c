@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "control/qp_info.h"
 #include "control/queues.h"
+#include "watch/incident.h"
+#include "watch/snapshot.h"
+#include "watch/user_qps.h"
 
 static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
 {
@@ -17,37 +21,6 @@ static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
 		w->full |= nla_put_u64_64bit(w->skb, i + 1, totals->counters.count[i], 0);
 	cqs_encode_end(w, nest);
 	cqs_encode_histogram(w, &totals->latency);
-}
-
-static void put_owner(struct cqs_writer *w, const struct cqs_identity *who)
-{
-	cqs_encode_string(w, CQS_A_DEVICE, who->device);
-	cqs_encode_string(w, CQS_A_OWNER, who->owner);
-}
-
-void cqs_encode_identity(struct cqs_writer *w, const struct cqs_identity *who)
-{
-	put_owner(w, who);
-	cqs_encode_number(w, CQS_A_SERIAL, who->serial);
-	if (!who->is_srq)
-		cqs_encode_number(w, CQS_A_QPN, who->qpn);
-}
-
-void cqs_encode_connection(struct cqs_writer *w, const struct cqs_connection *connection)
-{
-	struct nlattr *nest;
-
-	if (!connection->known)
-		return;
-	nest = cqs_encode_begin(w, CQS_A_CONNECTION);
-	cqs_encode_string(w, CQS_A_LOCAL, connection->local);
-	cqs_encode_string(w, CQS_A_REMOTE, connection->remote);
-	cqs_encode_number(w, CQS_A_PEER_QPN, connection->peer_qpn);
-	cqs_encode_number(w, CQS_A_RETRY_CNT, connection->retry_cnt);
-	cqs_encode_number(w, CQS_A_RNR_RETRY, connection->rnr_retry);
-	cqs_encode_number(w, CQS_A_ACK_TIMEOUT, connection->timeout);
-	cqs_encode_number(w, CQS_A_MIN_RNR_TIMER, connection->min_rnr_timer);
-	cqs_encode_end(w, nest);
 }
 
 /* Each "name value" is followed by @gap, and the last by a newline. */
@@ -70,55 +43,97 @@ void cqs_show_totals(struct seq_file *file, const struct cqs_totals *totals, cha
 	seq_printf(file, "latency_ns.max %llu\n", latency->max);
 }
 
-void cqs_show_identity(struct seq_file *file, const struct cqs_identity *who)
+static int start_accounts(struct cqs_cursor *cursor)
 {
-	seq_printf(file, "device %s %s %u owner %s ", who->device, who->is_srq ? "srq" : "qpn",
-		   who->is_srq ? who->serial : who->qpn, who->owner);
+	cqs_incident_catch_up();
+	return 0;
 }
 
 static bool read_account(struct cqs_cursor *cursor, void *row)
 {
-	return cqs_watch_account(&cursor->index, row);
+	return cqs_snapshot_account(&cursor->index, row);
 }
 
 static void encode_account(struct cqs_writer *w, const void *what)
 {
-	const struct cqs_row *row = what;
+	const struct cqs_account_row *row = what;
+	struct nlattr *nest;
 
-	put_owner(w, &row->who);
+	cqs_encode_owner(w, row->who.device, row->who.owner);
 	put_totals(w, &row->totals);
+	nest = cqs_encode_begin(w, CQS_A_INCIDENTS);
+	for (unsigned int kind = 0; kind < CQS_NR_KINDS; kind++) {
+		if (row->incidents[kind])
+			cqs_encode_pair(w, cqs_kind_names[kind], row->incidents[kind]);
+	}
+	cqs_encode_end(w, nest);
+	nest = cqs_encode_begin(w, CQS_A_RETIRED);
+	put_totals(w, &row->retired);
+	cqs_encode_end(w, nest);
 }
 
 const struct cqs_table cqs_table_accounts = {
-	.row_size = sizeof(struct cqs_row),
+	.row_size = sizeof(struct cqs_account_row),
+	.start = start_accounts,
 	.read = read_account,
 	.encode = encode_account,
 };
 
+static int start_qps(struct cqs_cursor *cursor)
+{
+	const struct nlattr *query = cursor->request ? cursor->request[CQS_A_QUERY] : NULL;
+
+	return query && nla_get_u8(query) ? cqs_refresh_states(cursor) : 0;
+}
+
 static bool read_qp(struct cqs_cursor *cursor, void *row)
 {
-	return cqs_watch_qp(&cursor->index, row);
+	return cqs_snapshot_qp(&cursor->index, row);
 }
 
 static void encode_qp(struct cqs_writer *w, const void *what)
 {
-	const struct cqs_row *row = what;
+	const struct cqs_qp_row *row = what;
 
-	cqs_encode_identity(w, &row->who);
+	cqs_encode_queue(w, &row->who, &row->info, cqs_clock_ns());
 	put_totals(w, &row->totals);
 }
 
 static void show_qp(struct seq_file *file, const void *what)
 {
-	const struct cqs_row *row = what;
+	const struct cqs_qp_row *row = what;
 
 	cqs_show_identity(file, &row->who);
 	cqs_show_totals(file, &row->totals, ' ');
 }
 
 const struct cqs_table cqs_table_qps = {
-	.row_size = sizeof(struct cqs_row),
+	.row_size = sizeof(struct cqs_qp_row),
+	.start = start_qps,
 	.read = read_qp,
 	.encode = encode_qp,
 	.show = show_qp,
+};
+
+static bool read_user_qp(struct cqs_cursor *cursor, void *row)
+{
+	return cqs_user_qp_read(&cursor->index, row);
+}
+
+static void encode_user_qp(struct cqs_writer *w, const void *what)
+{
+	const struct cqs_user_qp_row *row = what;
+
+	cqs_encode_owner(w, row->device, row->owner);
+	cqs_encode_number(w, CQS_A_PID, row->info.pid);
+	cqs_encode_number(w, CQS_A_SERIAL, row->serial);
+	cqs_encode_number(w, CQS_A_QPN, row->qpn);
+	cqs_encode_qp_info(w, &row->info, cqs_clock_ns());
+}
+
+const struct cqs_table cqs_table_user_qps = {
+	.row_size = sizeof(struct cqs_user_qp_row),
+	.start = start_qps,
+	.read = read_user_qp,
+	.encode = encode_user_qp,
 };

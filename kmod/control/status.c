@@ -6,16 +6,21 @@
 #include "iser/stats.h"
 #include "lib/hint.h"
 #include "watch/incident.h"
+#include "watch/snapshot.h"
+#include "watch/user_qps.h"
+#include "watch/watch.h"
 
 struct cqs_status {
 	struct cqs_totals totals; /* only for debugfs */
 	struct cqs_side_stats iser[CQS_NR_SIDES];
 	struct cqs_capture_stats captures;
 	struct cqs_chains_status store;
+	struct cqs_programs programs;
 	u64 missed;
 	u64 strays;
 	u64 lost;
 	u64 last_incident;
+	u64 errors_seen;
 	u64 resets;
 };
 
@@ -29,12 +34,14 @@ static bool read_status(struct cqs_cursor *cursor, void *row)
 	if (cursor->index)
 		return false;
 	if (!cursor->portid)
-		cqs_watch_totals(&status->totals);
+		cqs_snapshot_totals(&status->totals);
 	cqs_chains_read(&status->store);
-	status->missed = cqs_watch_missed();
-	status->strays = cqs_watch_strays();
+	status->missed = atomic64_read(&cqs_missed);
+	status->strays = atomic64_read(&cqs_strays);
 	status->lost = cqs_incident_lost();
-	status->last_incident = cqs_trouble_last_id();
+	status->last_incident = cqs_incident_last_id();
+	status->errors_seen = cqs_incident_errors_seen();
+	cqs_user_qps_read_programs(&status->programs);
 	status->resets = atomic64_read(&resets);
 	cqs_capture_read(&status->captures);
 	for (enum cqs_side side = 0; side < CQS_NR_SIDES; side++)
@@ -42,14 +49,26 @@ static bool read_status(struct cqs_cursor *cursor, void *row)
 	return true;
 }
 
-static int put_device_state(void *context, const char *name, bool watched)
+static void put_device_state(void *context, const char *name, const char *driver, bool watched)
 {
 	struct nlattr *item = cqs_encode_begin(context, CQS_A_ITEM);
 
 	cqs_encode_string(context, CQS_A_DEVICE, name);
+	cqs_encode_string(context, CQS_A_DRIVER, driver);
 	cqs_encode_bool(context, CQS_A_WATCHED, watched);
 	cqs_encode_end(context, item);
-	return 0;
+}
+
+static void put_programs(struct cqs_writer *w, const struct cqs_programs *programs)
+{
+	struct nlattr *map = cqs_encode_begin(w, CQS_A_USER_QPS);
+	char name[CQS_NAME_LEN];
+
+	for (unsigned int i = 0; i < programs->nr; i++) {
+		cqs_text_escape(name, sizeof(name), programs->at[i].name);
+		cqs_encode_pair(w, name, programs->at[i].nr_qps);
+	}
+	cqs_encode_end(w, map);
 }
 
 static void put_side(struct cqs_writer *w, enum cqs_attribute type,
@@ -80,6 +99,8 @@ static void encode_status(struct cqs_writer *w, const void *what)
 	cqs_encode_number(w, CQS_A_LOST, status->lost);
 	cqs_encode_number(w, CQS_A_LAST_INCIDENT, status->last_incident);
 	cqs_encode_number(w, CQS_A_RESETS, status->resets);
+	cqs_encode_number(w, CQS_A_ERRORS_SEEN, status->errors_seen);
+	put_programs(w, &status->programs);
 
 	nest = cqs_encode_begin(w, CQS_A_STORE);
 	cqs_encode_number(w, CQS_A_CHAINS, status->store.chains);
@@ -129,6 +150,7 @@ static void show_status(struct seq_file *file, const void *what)
 	seq_printf(file, "incidents.lost %llu\n", status->lost);
 	cqs_events_status(&events);
 	seq_printf(file, "events.lost %llu\n", events.lost);
+	seq_printf(file, "errors_seen %llu\n", status->errors_seen);
 	seq_printf(file, "resets %llu\n", status->resets);
 }
 

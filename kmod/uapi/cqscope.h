@@ -340,7 +340,8 @@ enum cqs_attribute {
 	X(IMPLIED, "implied", "Unsignalled requests retired by a later completion") \
 	X(PENDING, "pending", "Requests still outstanding")                         \
 	X(ABANDONED, "abandoned", "Requests no longer followed")                    \
-	X(UNTRACKED, "untracked", "Completions whose post was not followed")
+	X(UNTRACKED, "untracked", "Completions whose post was not followed")        \
+	X(UNTIMED, "untimed", "Completions that waited for a poll, and so have no latency")
 
 enum cqs_counter {
 #define X(name, key, help) CQS_##name,

@@ -1,63 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes a polled completion to the ledger that holds its request. */
-#include "watch/qp.h"
+#include "watch/completion.h"
+#include "watch/incident.h"
+
+#define SAME_STATUS(name) static_assert((int)CQS_WC_##name == IB_WC_##name)
+SAME_STATUS(SUCCESS);
+SAME_STATUS(LOC_LEN_ERR);
+SAME_STATUS(WR_FLUSH_ERR);
+SAME_STATUS(MW_BIND_ERR);
+SAME_STATUS(BAD_RESP_ERR);
+SAME_STATUS(REM_INV_REQ_ERR);
+SAME_STATUS(REM_ACCESS_ERR);
+SAME_STATUS(REM_OP_ERR);
+SAME_STATUS(RETRY_EXC_ERR);
+SAME_STATUS(RNR_RETRY_EXC_ERR);
+SAME_STATUS(RESP_TIMEOUT_ERR);
+SAME_STATUS(GENERAL_ERR);
 
 /*
  * A CQ can still hold completions of a destroyed QP, and a new QP can have its address. If all of
  * this QP's requests are known, one that is not must be the old QP's. Not so in the error state,
- * where some drivers post the requests of a drain behind the hooks' back.
+ * where some drivers post the requests of a drain behind the hooks' back. @ledger may be NULL.
  */
 static bool is_stray(const struct cqs_qp *qp, const struct cqs_ledger *ledger)
 {
-	return READ_ONCE(ledger->whole) && !READ_ONCE(qp->trouble.in_error);
+	return !ledger || (READ_ONCE(ledger->whole) && !cqs_qp_is_in_error(&qp->error));
 }
 
-static __cold noinline void record_error(struct cqs_qp *qp, const struct ib_cq *cq,
-					 const struct ib_wc *wc)
+/* For a success whose request is not in @ledger. */
+__cold void cqs_completion_unknown(const struct cqs_qp *qp, struct cqs_ledger *ledger)
 {
-	/* wc->opcode means nothing here: only the CQ and the wr_id tell which queue it was. */
-	struct cqs_ledger *first = cq == qp->send_cq ? &qp->send : qp->receives;
-	struct cqs_ledger *second = cq == qp->recv_cq ? qp->receives : &qp->send;
-	struct cqs_request request;
-
-	if (cqs_ledger_fail(first, wc, &request) ||
-	    (second != first && cqs_ledger_fail(second, wc, &request))) {
-		cqs_trouble_completion(qp, wc, &request);
-	} else if (is_stray(qp, first) && is_stray(qp, second)) {
-		atomic64_inc(&cqs_strays);
-	} else {
-		cqs_ledger_untracked(first, wc);
-		cqs_trouble_completion(qp, wc, NULL);
-	}
-}
-
-static void record(struct cqs_qp *qp, const struct ib_cq *cq, const struct ib_wc *wc, u64 now)
-{
-	struct cqs_ledger *ledger;
-
-	if (unlikely(cq != qp->send_cq && cq != qp->recv_cq))
-		return atomic64_inc(&cqs_strays);
-	if (unlikely(wc->status != IB_WC_SUCCESS))
-		return record_error(qp, cq, wc);
-
-	ledger = wc->opcode & IB_WC_RECV ? qp->receives : &qp->send;
-	if (likely(cqs_ledger_complete(ledger, wc, now)))
-		return;
 	if (is_stray(qp, ledger))
 		atomic64_inc(&cqs_strays);
 	else
-		cqs_ledger_untracked(ledger, wc);
+		cqs_ledger_untracked(ledger, IB_WC_SUCCESS);
 }
 
-/* In an RCU section. */
-void cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr)
+static u32 quirks_for_cause(const struct cqs_quirks *quirks)
 {
-	u64 now = ktime_get_mono_fast_ns();
+	return (quirks->error_blames_oldest ? CQS_BLAMES_OLDEST : 0) |
+	       (quirks->registers_at_post ? CQS_REGISTERS_AT_POST : 0) |
+	       (quirks->remote_errors_on_receives ? CQS_REFUSES_RECEIVES : 0);
+}
 
-	for (; nr--; wc++) {
-		struct cqs_qp *qp = cqs_qp_followed(wc->qp);
+/* For an error, a flush, or a completion on a CQ that is not this QP's. */
+__cold void cqs_completion_odd(struct cqs_qp *qp, const struct ib_cq *cq, const struct ib_wc *wc)
+{
+	/* wc->opcode means nothing here: only the CQ and the wr_id tell which queue it was. */
+	struct cqs_ledger *sends = cq == qp->send_cq ? &qp->send : NULL;
+	struct cqs_ledger *receives = cq == qp->recv_cq ? qp->receives : NULL;
+	struct cqs_cause cause = {
+		.status = wc->status,
+		.vendor_err = wc->vendor_err,
+		.quirks = quirks_for_cause(qp->quirks),
+	};
 
-		if (qp)
-			record(qp, cq, wc, now);
+	if (!cqs_ledger_fail(sends, receives, wc->wr_id, &cause)) {
+		if (is_stray(qp, sends) && is_stray(qp, receives))
+			return atomic64_inc(&cqs_strays);
+		cqs_ledger_untracked(sends ?: receives, wc->status);
+		if (sends && wc->status == IB_WC_WR_FLUSH_ERR)
+			cqs_ledger_drained(sends);
 	}
+	cqs_incident_completion(
+		qp, &cause, wc->status != IB_WC_GENERAL_ERR || !qp->quirks->survives_general_err);
 }

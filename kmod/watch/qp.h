@@ -1,61 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The record of a kernel QP or SRQ, and how it is found. registry.c makes and frees these. */
 #ifndef CQS_QP_H
 #define CQS_QP_H
 
-#include "watch/device.h"
-#include "watch/incident.h"
-#include "watch/ledger.h"
-#include "watch/watch.h"
+#include "watch/account.h"
+#include "watch/qp_head.h"
 
-/* One owner's use of one device. Its number is in the tag of its chains, so it is never freed. */
-struct cqs_account {
-	u16 number;
-	bool in_use; /* since the last reset */
-	char device[CQS_NAME_LEN];
-	char owner[CQS_NAME_LEN];
-	struct list_head qps;
-	struct cqs_totals retired;
+struct cqs_cq;
+
+enum cqs_queue {
+	CQS_SENDS,
+	CQS_RECEIVES,
+	CQS_NR_QUEUES
 };
 
-/* A followed QP, or an SRQ, which uses only the receive half. Freed by RCU. */
+/* An SRQ uses only the receive half. Freed by RCU. */
 struct cqs_qp {
 	/* Read by the fast path */
 	struct hlist_node hash;
-	void *key; /* the ib_qp or ib_srq, which is alive only while there is a device */
+	void *key; /* as in the head */
 	struct cqs_device *device; /* NULL once watching has stopped */
 	struct ib_cq *send_cq;
 	struct ib_cq *recv_cq;
 	struct cqs_ledger *receives; /* its own, or its SRQ's */
 	u32 tag;
+	bool has_odd_posts; /* it has been in the error state, or its driver has a quirk */
+	const struct cqs_quirks *quirks;
+	bool is_srq;
 
 	/* Protected by the registry's lock */
+	struct cqs_member member;
+	struct cqs_cq *cqs[CQS_NR_QUEUES]; /* NULL if there was no memory */
+	u32 demands[CQS_NR_QUEUES]; /* what it has added to theirs */
+	struct cqs_ledger_slot *slots[CQS_NR_QUEUES];
+	struct rcu_head rcu;
+
+	struct cqs_qp_head head;
+	struct cqs_qp_error error;
+	struct cqs_ledger send;
+	struct cqs_ledger recv;
+	struct cqs_histogram latency; /* written under the lock of the sends */
+};
+
+struct cqs_identity {
+	char device[CQS_NAME_LEN];
+	char owner[CQS_NAME_LEN];
 	u32 serial;
 	u32 qpn;
 	bool is_srq;
-	bool wrapped;
-	bool send_cq_wrapped;
-	bool recv_cq_wrapped;
-	u64 since_ns;
-	struct cqs_account *account;
-	struct list_head node;
-	struct cqs_connection connection;
-	void (*event_handler)(struct ib_event *event, void *context); /* the consumer's */
-	struct rcu_head rcu;
-
-	struct cqs_trouble trouble;
-	struct cqs_ledger send;
-	struct cqs_ledger recv;
-	struct cqs_histogram latency;
 };
 
 #define CQS_QP_HASH_BITS 12
 
 extern struct hlist_head cqs_qps_by_key[1 << CQS_QP_HASH_BITS];
 
-/* The registry: every cqs_qp by serial number, and every cqs_account by number. */
-extern struct mutex cqs_registry_lock;
+/* By serial number. Changed under the registry's lock; may be read under RCU. */
 extern struct xarray cqs_qps;
-extern struct xarray cqs_accounts;
+
+/* Queues that could not be followed, and completions of destroyed QPs. */
 extern atomic64_t cqs_missed;
 extern atomic64_t cqs_strays;
 
@@ -81,29 +83,11 @@ static inline struct cqs_qp *cqs_qp_followed(const void *key)
 	return qp && smp_load_acquire(&qp->device) ? qp : NULL;
 }
 
-/* registry.c. These may sleep, and take the lock themselves. */
-void cqs_registry_begin(struct cqs_device *device);
-void cqs_registry_adopted(struct cqs_device *device);
-void cqs_registry_end(struct cqs_device *device);
-void cqs_registry_rename(struct cqs_device *device);
-void cqs_registry_follow_qp(struct cqs_device *device, struct ib_qp *ib,
-			    const struct cqs_facts *facts);
-void cqs_registry_follow_srq(struct cqs_device *device, struct ib_srq *ib, u32 max_wr);
-void cqs_registry_forget(const void *key);
-void cqs_registry_bury_qp(struct ib_qp *ib);
-void cqs_registry_exit(void);
-
-/* snapshot.c. Under the registry's lock. */
+/* Under the registry's lock. */
 void cqs_qp_add_to(struct cqs_qp *qp, struct cqs_totals *totals);
-struct cqs_qp *cqs_qp_next(unsigned long *cursor, struct cqs_identity *who);
 void cqs_qp_identify(const struct cqs_qp *qp, struct cqs_identity *who);
 
-/* events.c. The first two under the registry's lock. */
-void cqs_events_wrap(struct cqs_qp *qp);
-void cqs_events_unwrap(struct cqs_qp *qp);
-void cqs_events_device(struct ib_event_handler *handler, struct ib_event *event);
-
-/* completion.c */
-void cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr);
+/* The state in @info is the last before the error state. */
+void cqs_qp_read_info(struct cqs_qp *qp, struct cqs_qp_info *info);
 
 #endif

@@ -1,57 +1,95 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which QPs are followed, and whose they are. When watching stops a record stays, without its
- * device, so that it can be read; watching the same QP again carries on its counts. When the QP
- * goes, its counts pass to its account.
+ * When watching stops a record stays, without its device, so that it can be read; watching the same
+ * QP again carries on its counts. When the QP goes, its counts pass to its account.
  */
+#include <linux/module.h>
 #include <linux/slab.h>
 
-#include "compat.h"
 #include "callchain/capture.h"
-#include "watch/qp.h"
+#include "compat.h"
+#include "watch/async.h"
+#include "watch/incident.h"
+#include "watch/registry.h"
+#include "watch/roster.h"
 
-#define MAX_ACCOUNTS 1024
+/* Of a queue whose driver does not say. */
+#define GUESSED_SIZE 4096
 
-DEFINE_HASHTABLE(cqs_qps_by_key, CQS_QP_HASH_BITS);
-DEFINE_MUTEX(cqs_registry_lock);
-DEFINE_XARRAY_ALLOC1(cqs_qps);
-DEFINE_XARRAY_ALLOC(cqs_accounts);
-atomic64_t cqs_missed;
-atomic64_t cqs_strays;
+static unsigned int ledger_mb = 256;
+module_param(ledger_mb, uint, 0644);
+MODULE_PARM_DESC(ledger_mb, "MiB for all ledgers; past it QPs are only counted (default 256)");
 
+/* Protected by the registry's lock */
+static u64 slots_in_use;
 static u32 next_serial;
 
-static struct cqs_account *account_for(const struct cqs_device *device, const struct ib_pd *pd)
+static struct cqs_ledger *ledger_of(struct cqs_qp *qp, enum cqs_queue queue)
 {
-	struct cqs_account *account;
-	char owner[CQS_NAME_LEN];
-	unsigned long index;
-	u32 number;
+	return queue == CQS_SENDS ? &qp->send : &qp->recv;
+}
 
-	cqs_text_escape(owner, sizeof(owner), pd->res.kern_name ?: "unknown");
-	xa_for_each(&cqs_accounts, index, account) {
-		if (!strcmp(account->owner, owner) && !strcmp(account->device, device->name))
-			return account;
-	}
+/* Cannot fail: without slots, requests are counted as abandoned. */
+static void open_ledger(struct cqs_qp *qp, enum cqs_queue queue, u32 max_wr,
+			const struct cqs_qp_info *info)
+{
+	u32 nr = cqs_ledger_size_for(max_wr ?: GUESSED_SIZE);
+	struct cqs_ledger_slot *slots = NULL;
 
-	account = kvzalloc(sizeof(*account), GFP_KERNEL);
-	if (!account)
-		return NULL;
-	if (xa_alloc(&cqs_accounts, &number, account, XA_LIMIT(0, MAX_ACCOUNTS - 1), GFP_KERNEL)) {
-		kvfree(account);
-		return NULL;
-	}
-	account->number = number;
-	strscpy(account->device, device->name, sizeof(account->device));
-	strscpy(account->owner, owner, sizeof(account->owner));
-	INIT_LIST_HEAD(&account->qps);
-	return account;
+	lockdep_assert_held(&cqs_registry_lock);
+	if ((slots_in_use + nr) * sizeof(*slots) <= (u64)READ_ONCE(ledger_mb) << 20)
+		slots = kvcalloc(nr, sizeof(*slots), GFP_KERNEL | __GFP_NOWARN);
+	nr = slots ? nr : 0;
+	slots_in_use += nr;
+	qp->slots[queue] = slots;
+	cqs_ledger_open(ledger_of(qp, queue), slots, nr, info->all_signalled, !info->adopted);
+}
+
+static void close_ledger(struct cqs_qp *qp, enum cqs_queue queue)
+{
+	struct cqs_ledger *ledger = ledger_of(qp, queue);
+
+	lockdep_assert_held(&cqs_registry_lock);
+	slots_in_use -= ledger->nr_slots;
+	cqs_ledger_close(ledger);
+	kvfree(qp->slots[queue]);
+	qp->slots[queue] = NULL;
+}
+
+/* Returns the CQ's serial number, or 0. */
+static u32 join_cq(struct cqs_qp *qp, enum cqs_queue queue, struct cqs_device *device,
+		   struct ib_cq *ib, u32 demand)
+{
+	struct cqs_cq *cq = cqs_cq_get(device, ib);
+
+	qp->cqs[queue] = cq;
+	qp->demands[queue] = demand;
+	if (!cq)
+		return 0;
+	cq->demand += demand;
+	cq->nr_qps += queue == CQS_SENDS || cq != qp->cqs[CQS_SENDS];
+	cqs_async_wrap_cq(cq);
+	return cq->serial;
+}
+
+static void leave_cq(struct cqs_qp *qp, enum cqs_queue queue)
+{
+	struct cqs_cq *cq = qp->cqs[queue];
+
+	qp->cqs[queue] = NULL;
+	if (!cq)
+		return;
+	cq->demand -= qp->demands[queue];
+	if (cq == qp->cqs[CQS_RECEIVES] || --cq->nr_qps)
+		return;
+	cqs_async_unwrap_cq(cq);
+	cqs_cq_free(cq);
 }
 
 static void start(struct cqs_qp *qp, struct cqs_device *device)
 {
 	device->nr_followed++;
-	qp->account->in_use = true;
+	qp->member.account->in_use = true;
 	smp_store_release(&qp->device, device); /* pairs with cqs_qp_followed() */
 }
 
@@ -61,134 +99,179 @@ static void stop(struct cqs_qp *qp)
 
 	if (!device)
 		return;
-	cqs_events_unwrap(qp);
+	if (qp->is_srq)
+		cqs_async_unwrap_srq(&qp->head);
+	else
+		cqs_roster_remove(device, &qp->head);
 	WRITE_ONCE(qp->device, NULL);
-	cqs_ledger_close(&qp->send);
-	cqs_ledger_close(&qp->recv);
-	cqs_incident_publish(qp);
-	if (!--device->nr_followed && device->removed)
-		cqs_devices_review();
+	for (enum cqs_queue queue = 0; queue < CQS_NR_QUEUES; queue++) {
+		close_ledger(qp, queue);
+		leave_cq(qp, queue);
+	}
+	device->nr_followed--;
 }
 
-static void retire(struct cqs_qp *qp)
+/* Some drivers drop the receives that a QP took from its SRQ along with its unpolled CQEs. */
+static void doubt_shared_receives(struct cqs_qp *qp)
 {
+	if (qp->device && qp->receives != &qp->recv)
+		cqs_ledger_doubt_all(qp->receives);
+}
+
+void cqs_registry_retire(struct cqs_qp *qp)
+{
+	lockdep_assert_held(&cqs_registry_lock);
+	doubt_shared_receives(qp);
 	stop(qp);
-	cqs_qp_add_to(qp, &qp->account->retired);
+	cqs_incident_publish(qp);
+	cqs_qp_add_to(qp, &qp->member.account->retired);
 	hash_del_rcu(&qp->hash);
-	xa_erase(&cqs_qps, qp->serial);
-	list_del(&qp->node);
+	xa_erase(&cqs_qps, qp->head.serial);
+	cqs_account_leave(&qp->member);
 	kvfree_rcu(qp, rcu);
 }
 
-static struct cqs_qp *create(struct cqs_account *account, void *key, u32 qpn, bool is_srq)
+static bool needs_odd_posts(const struct cqs_qp *qp)
+{
+	return qp->quirks->registers_at_post || cqs_qp_is_in_error(&qp->error);
+}
+
+/* The QP has been reset: its queues are empty, and it can fail anew. */
+void cqs_registry_restart(struct cqs_qp *qp)
+{
+	lockdep_assert_held(&cqs_registry_lock);
+	doubt_shared_receives(qp);
+	cqs_ledger_abandon(&qp->send);
+	cqs_ledger_abandon(&qp->recv);
+	cqs_incident_publish(qp);
+	cqs_qp_error_forget(&qp->error, true);
+	WRITE_ONCE(qp->has_odd_posts, needs_odd_posts(qp));
+}
+
+/* What a record is made from. */
+struct queue {
+	struct cqs_device *device;
+	void *key;
+	const struct ib_pd *pd;
+	u32 qpn;
+	bool is_srq;
+	const struct cqs_qp_info *info;
+};
+
+static struct cqs_qp *create(const struct queue *queue, struct cqs_account *account)
 {
 	struct cqs_qp *qp = kvzalloc(sizeof(*qp), GFP_KERNEL);
 
 	if (!qp)
 		return NULL;
-	qp->key = key;
+	qp->key = queue->key;
+	qp->quirks = queue->device->quirks;
 	qp->tag = CQS_TAG(CQS_SOURCE_POST, account->number);
-	qp->qpn = qpn;
-	qp->is_srq = is_srq;
-	qp->since_ns = ktime_get_ns();
-	qp->account = account;
+	qp->is_srq = queue->is_srq;
 	qp->receives = &qp->recv;
-	raw_spin_lock_init(&qp->trouble.lock);
-	cqs_ledger_init(&qp->send, &qp->latency);
-	cqs_ledger_init(&qp->recv, NULL);
-	if (xa_alloc_cyclic(&cqs_qps, &qp->serial, qp, xa_limit_31b, &next_serial, GFP_KERNEL) <
-	    0) {
+	qp->member.account = account;
+	cqs_qp_head_init(&qp->head, queue->key, queue->qpn, &queue->pd->res, queue->info);
+	cqs_lock_init(&qp->error.lock);
+	cqs_ledger_init(&qp->send);
+	cqs_ledger_init(&qp->recv);
+	qp->has_odd_posts = needs_odd_posts(qp);
+	if (xa_alloc_cyclic(&cqs_qps, &qp->head.serial, qp, xa_limit_31b, &next_serial,
+			    GFP_KERNEL) < 0) {
 		kvfree(qp);
 		return NULL;
 	}
-	list_add_tail(&qp->node, &account->qps);
-	hash_add_rcu(cqs_qps_by_key, &qp->hash, (unsigned long)key);
+	cqs_account_join(account, &qp->member);
+	hash_add_rcu(cqs_qps_by_key, &qp->hash, (unsigned long)queue->key);
 	return qp;
 }
 
-/* A record for something not being followed: the one from an earlier watch, or else a new one. */
-static struct cqs_qp *record_for(struct cqs_device *device, void *key, const struct ib_pd *pd,
-				 u32 qpn, bool is_srq)
+static bool is_the_same(const struct cqs_qp *qp, const struct queue *queue,
+			const struct cqs_account *account)
 {
-	struct cqs_account *account = account_for(device, pd);
-	struct cqs_qp *qp = cqs_qp_find(key);
+	/* An earlier watch saw it fail, so since then it has been reset, or is another QP. */
+	if (cqs_qp_is_in_error(&qp->error) && queue->info->state != CQS_QPS_UNKNOWN &&
+	    !cqs_qp_info_is_in_error(queue->info))
+		return false;
+	return !qp->device && qp->member.account == account && qp->head.qpn == queue->qpn &&
+	       qp->is_srq == queue->is_srq && qp->quirks == queue->device->quirks;
+}
 
-	if (qp && qp->account == account && qp->qpn == qpn && qp->is_srq == is_srq)
+/* The record from an earlier watch, or else a new one. */
+static struct cqs_qp *record_for(const struct queue *queue)
+{
+	struct cqs_qp *qp = cqs_qp_find(queue->key);
+	struct cqs_account *account;
+	char owner[CQS_NAME_LEN];
+
+	cqs_text_escape(owner, sizeof(owner), queue->pd->res.kern_name ?: "unknown");
+	account = cqs_account_get(queue->device->name, owner);
+	if (qp && is_the_same(qp, queue, account))
 		return qp;
 	if (qp)
-		retire(qp);
-	qp = account ? create(account, key, qpn, is_srq) : NULL;
+		cqs_registry_retire(qp);
+	qp = account ? create(queue, account) : NULL;
 	if (!qp)
 		atomic64_inc(&cqs_missed);
 	return qp;
 }
 
 static struct cqs_qp *follow_srq(struct cqs_device *device, struct ib_srq *ib, u32 max_wr,
-				 bool is_new)
+				 u32 max_sge, bool is_adopted)
 {
+	const struct cqs_qp_info info = {
+		.adopted = is_adopted,
+		.state = CQS_QPS_UNKNOWN,
+		.max_recv_wr = max_wr,
+		.max_recv_sge = max_sge,
+	};
 	struct cqs_qp *srq = cqs_qp_followed(ib);
 
 	if (srq)
 		return srq;
-	srq = record_for(device, ib, ib->pd, 0, true);
+	srq = record_for(&(struct queue){ device, ib, ib->pd, 0, true, &info });
 	if (!srq)
 		return NULL;
-	cqs_ledger_open(&srq->recv, max_wr, true, is_new);
+	open_ledger(srq, CQS_RECEIVES, max_wr, &info);
 	start(srq, device);
+	cqs_async_wrap_srq(&srq->head);
 	return srq;
 }
 
-void cqs_registry_follow_srq(struct cqs_device *device, struct ib_srq *ib, u32 max_wr)
+struct cqs_qp *cqs_registry_follow(struct cqs_device *device, struct ib_qp *ib,
+				   const struct cqs_qp_info *info, bool is_confirmed)
 {
-	mutex_lock(&cqs_registry_lock);
-	if (device->following)
-		follow_srq(device, ib, max_wr, true);
-	mutex_unlock(&cqs_registry_lock);
-}
+	struct cqs_qp_info first = *info;
+	struct cqs_qp *srq = NULL, *qp;
 
-static struct cqs_qp *follow_qp(struct cqs_device *device, struct ib_qp *ib,
-				const struct cqs_facts *facts)
-{
-	struct cqs_qp *srq = NULL, *qp = cqs_qp_find(ib);
-
-	/* An earlier watch saw it fail, so since then it has been reset, or is another QP. */
-	if (qp && qp->trouble.in_error && !facts->in_error)
-		retire(qp);
+	lockdep_assert_held(&cqs_registry_lock);
 	if (ib->srq) {
-		srq = follow_srq(device, ib->srq, facts->max_recv_wr, false);
+		srq = follow_srq(device, ib->srq, info->max_recv_wr, info->max_recv_sge, true);
 		if (!srq)
 			return NULL;
 	}
-	qp = record_for(device, ib, ib->pd, ib->qp_num, false);
+	qp = record_for(&(struct queue){ device, ib, ib->pd, ib->qp_num, false, info });
 	if (!qp)
 		return NULL;
 
-	qp->send_cq = ib->send_cq;
-	qp->recv_cq = ib->recv_cq;
-	qp->receives = srq ? &srq->recv : &qp->recv;
-	cqs_ledger_open(&qp->send, facts->max_send_wr, facts->all_signalled, facts->is_new);
+	WRITE_ONCE(qp->send_cq, ib->send_cq);
+	WRITE_ONCE(qp->recv_cq, ib->recv_cq);
+	WRITE_ONCE(qp->receives, srq ? &srq->recv : &qp->recv);
+	open_ledger(qp, CQS_SENDS, info->max_send_wr, info);
 	if (!srq)
-		cqs_ledger_open(&qp->recv, facts->max_recv_wr, true, facts->is_new);
-	/* One whose destruction began before the hooks could be freed unseen: never touch it. */
-	if (facts->is_new || !CQS_LISTS_DYING_QPS)
-		cqs_events_wrap(qp);
+		open_ledger(qp, CQS_RECEIVES, info->max_recv_wr, info);
+	first.send_cq = join_cq(qp, CQS_SENDS, device, ib->send_cq, info->max_send_wr);
+	first.recv_cq = join_cq(qp, CQS_RECEIVES, device, ib->recv_cq, srq ? 0 : info->max_recv_wr);
+	if (srq && qp->cqs[CQS_RECEIVES])
+		cqs_cq_note_srq(qp->cqs[CQS_RECEIVES], info->max_recv_wr);
+	if (cqs_qp_info_is_in_error(info))
+		first.state = CQS_QPS_UNKNOWN;
+	cqs_qp_head_replace(&qp->head, &first);
 	start(qp, device);
-	return qp;
-}
 
-/* Follows @ib unless that is being done, and notes its connection. */
-void cqs_registry_follow_qp(struct cqs_device *device, struct ib_qp *ib,
-			    const struct cqs_facts *facts)
-{
-	struct cqs_qp *qp;
-
-	mutex_lock(&cqs_registry_lock);
-	qp = cqs_qp_followed(ib);
-	if (!qp && device->following && cqs_is_followable(ib))
-		qp = follow_qp(device, ib, facts);
-	if (qp && facts->connection.known)
-		qp->connection = facts->connection;
-	mutex_unlock(&cqs_registry_lock);
+	if (cqs_roster_add(device, &qp->head, is_confirmed))
+		return qp;
+	cqs_registry_retire(qp);
+	return NULL;
 }
 
 /* Whatever was at this address is gone. */
@@ -196,42 +279,60 @@ void cqs_registry_forget(const void *key)
 {
 	struct cqs_qp *qp;
 
+	rcu_read_lock();
+	qp = cqs_qp_find(key);
+	rcu_read_unlock();
+	if (!qp)
+		return;
 	mutex_lock(&cqs_registry_lock);
 	qp = cqs_qp_find(key);
 	if (qp)
-		retire(qp);
+		cqs_registry_retire(qp);
 	mutex_unlock(&cqs_registry_lock);
 }
 
-/*
- * The driver has destroyed @ib, and the core is about to free it. Some kernels still list it until
- * then, so make it unfollowable first, lest adoption brings it back.
- */
-void cqs_registry_bury_qp(struct ib_qp *ib)
-{
-	if (CQS_LISTS_DYING_QPS)
-		WRITE_ONCE(ib->qp_type, IB_QPT_MAX);
-	cqs_registry_forget(ib);
-}
-
-void cqs_registry_begin(struct cqs_device *device)
+void cqs_registry_srq_created(struct cqs_device *device, struct ib_srq *ib,
+			      const struct ib_srq_attr *attr)
 {
 	mutex_lock(&cqs_registry_lock);
-	device->following = true;
+	if (device->following)
+		follow_srq(device, ib, attr->max_wr, attr->max_sge, false);
 	mutex_unlock(&cqs_registry_lock);
 }
 
-/* The QPs of an earlier watch that adoption did not find again went in between. */
-void cqs_registry_adopted(struct cqs_device *device)
+/* No QP uses these any more, so a record that says otherwise is of one that was freed unseen. */
+static void retire_users(const struct ib_cq *cq, const struct cqs_ledger *receives)
 {
 	unsigned long serial;
 	struct cqs_qp *qp;
 
-	mutex_lock(&cqs_registry_lock);
+	lockdep_assert_held(&cqs_registry_lock);
 	xa_for_each(&cqs_qps, serial, qp) {
-		if (!qp->device && !strcmp(qp->account->device, device->name))
-			retire(qp);
+		if (qp->device && !qp->is_srq &&
+		    (qp->send_cq == cq || qp->recv_cq == cq || qp->receives == receives))
+			cqs_registry_retire(qp);
 	}
+}
+
+void cqs_registry_srq_destroyed(const struct ib_srq *ib)
+{
+	struct cqs_qp *srq;
+
+	mutex_lock(&cqs_registry_lock);
+	srq = cqs_qp_find(ib);
+	if (srq && CQS_LISTS_DYING_QPS)
+		retire_users(NULL, &srq->recv);
+	if (srq)
+		cqs_registry_retire(srq);
+	mutex_unlock(&cqs_registry_lock);
+}
+
+/* Call before the driver destroys @ib. */
+void cqs_registry_cq_unused(const struct ib_cq *ib)
+{
+	mutex_lock(&cqs_registry_lock);
+	if (cqs_cq_find(ib))
+		retire_users(ib, NULL);
 	mutex_unlock(&cqs_registry_lock);
 }
 
@@ -241,63 +342,44 @@ void cqs_registry_end(struct cqs_device *device)
 	unsigned long serial;
 	struct cqs_qp *qp;
 
-	mutex_lock(&cqs_registry_lock);
-	device->following = false;
+	lockdep_assert_held(&cqs_registry_lock);
 	xa_for_each(&cqs_qps, serial, qp) {
-		if (qp->device == device)
-			stop(qp);
+		if (qp->device != device)
+			continue;
+		stop(qp);
+		cqs_incident_publish(qp);
+		cond_resched();
 	}
-	mutex_unlock(&cqs_registry_lock);
 }
 
-/* udev renames most adapters just after they appear. */
-void cqs_registry_rename(struct cqs_device *device)
+/* Retires the records that earlier watches left of the device with this name. */
+void cqs_registry_drop_unfollowed(const char *device)
 {
 	unsigned long serial;
 	struct cqs_qp *qp;
 
-	mutex_lock(&cqs_registry_lock);
-	cqs_text_escape(device->name, sizeof(device->name), dev_name(&device->ib->dev));
+	lockdep_assert_held(&cqs_registry_lock);
 	xa_for_each(&cqs_qps, serial, qp) {
-		if (qp->device == device)
-			strscpy(qp->account->device, device->name, sizeof(qp->account->device));
+		if (!qp->device && !strcmp(qp->member.account->device, device))
+			cqs_registry_retire(qp);
+		cond_resched();
 	}
-	mutex_unlock(&cqs_registry_lock);
 }
 
-void cqs_watch_reset(void)
+void cqs_registry_reset(void)
 {
-	struct cqs_account *account;
-	unsigned long index;
+	unsigned long serial;
 	struct cqs_qp *qp;
 
-	mutex_lock(&cqs_registry_lock);
-	xa_for_each(&cqs_qps, index, qp) {
-		cqs_ledger_reset(&qp->send);
-		cqs_ledger_reset(&qp->recv);
-		cqs_trouble_dismiss(qp);
+	lockdep_assert_held(&cqs_registry_lock);
+	xa_for_each(&cqs_qps, serial, qp) {
+		cqs_ledger_reset(&qp->send, &qp->latency);
+		cqs_ledger_reset(&qp->recv, NULL);
+		cqs_qp_error_forget(&qp->error, false);
 		if (!qp->device)
-			retire(qp);
+			cqs_registry_retire(qp);
+		cond_resched();
 	}
-	xa_for_each(&cqs_accounts, index, account) {
-		memset(&account->retired, 0, sizeof(account->retired));
-		account->in_use = !list_empty(&account->qps);
-	}
-	cqs_incident_clear_all();
 	atomic64_set(&cqs_missed, 0);
 	atomic64_set(&cqs_strays, 0);
-	mutex_unlock(&cqs_registry_lock);
-}
-
-/* Call when nothing is followed. */
-void cqs_registry_exit(void)
-{
-	struct cqs_account *account;
-	unsigned long number;
-
-	cqs_watch_reset();
-	xa_for_each(&cqs_accounts, number, account)
-		kvfree(account);
-	xa_destroy(&cqs_accounts);
-	xa_destroy(&cqs_qps);
 }

@@ -3,7 +3,9 @@
 #include <linux/delay.h>
 
 #include "callchain/capture.h"
-#include "rig.h"
+#include "readings.h"
+#include "watch/hooks.h"
+#include "watch/survey.h"
 
 static bool is_unhooked(const struct fake_device *device)
 {
@@ -19,17 +21,6 @@ static void send_one(struct ib_qp *qp)
 {
 	post(qp, IB_WR_SEND, 1, SIGNALLED);
 	finish_sends(qp);
-}
-
-static const char *accounts(struct kunit *test)
-{
-	struct cqs_row *row = zeroed(test, sizeof(*row));
-	char *text = new_text(test);
-
-	for (unsigned long cursor = 0; cqs_watch_account(&cursor, row); cursor++)
-		add_item(text, "%s on %s %llu", row->who.owner, row->who.device,
-			 cqs_counters_posted(&row->totals.counters));
-	return text;
 }
 
 static void unwatch_leaves_no_trace_but_the_counts(struct kunit *test)
@@ -96,7 +87,7 @@ static void adoption_with_traffic_in_flight(struct kunit *test)
 	struct ib_qp *qp;
 
 	unwatch(test);
-	rig.device->next_qpn = 5000;
+	rig.device->next_qpn = 0xff0010; /* as qedr numbers them */
 	qp = new_qp(test);
 	post(qp, IB_WR_REG_MR, 1, UNSIGNALLED);
 	post(qp, IB_WR_SEND, 2, SIGNALLED);
@@ -197,7 +188,7 @@ static void chain_counts_calls_of_the_verb(struct kunit *test)
 		if (!count)
 			continue;
 		nr_calls += count;
-		KUNIT_ASSERT_TRUE(test, cqs_watch_identify(CQS_TAG_NUMBER(tag), who));
+		KUNIT_ASSERT_TRUE(test, cqs_snapshot_owner(CQS_TAG_NUMBER(tag), who));
 		KUNIT_EXPECT_TRUE(test, chain_begins_in(id, post_two_at_once));
 		KUNIT_EXPECT_STREQ(test, who->owner, "consumer");
 	}
@@ -206,7 +197,7 @@ static void chain_counts_calls_of_the_verb(struct kunit *test)
 
 static void dump_while_qps_come_and_go(struct kunit *test)
 {
-	struct cqs_row *row = zeroed(test, sizeof(*row));
+	struct cqs_qp_row *row = zeroed(test, sizeof(*row));
 	struct ib_qp *lasting[6], *passing[ARRAY_SIZE(lasting)];
 	unsigned int nr_rows = 0, nr_lasting = 0;
 
@@ -215,7 +206,7 @@ static void dump_while_qps_come_and_go(struct kunit *test)
 		passing[i] = new_qp(test, .size = 1);
 		post(lasting[i], IB_WR_SEND, 1, SIGNALLED);
 	}
-	for (unsigned long cursor = 0; cqs_watch_qp(&cursor, row); cursor++) {
+	for (unsigned long cursor = 0; cqs_snapshot_qp(&cursor, row); cursor++) {
 		if (row->totals.counters.count[CQS_PENDING]) {
 			KUNIT_ASSERT_LT(test, nr_lasting, ARRAY_SIZE(lasting));
 			KUNIT_EXPECT_EQ(test, row->who.qpn, lasting[nr_lasting++]->qp_num);
@@ -228,28 +219,28 @@ static void dump_while_qps_come_and_go(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, nr_lasting, ARRAY_SIZE(lasting));
 }
 
-static void withdraw(void *wish)
+static void withdraw(void *set)
 {
-	cqs_watch_stop(wish);
+	cqs_watch_stop(set);
 }
 
-static void device_is_watched_while_any_wish_covers_it(struct kunit *test)
+static void device_is_watched_while_any_set_covers_it(struct kunit *test)
 {
-	struct cqs_wish *wish = zeroed(test, sizeof(*wish)), *more = zeroed(test, sizeof(*more));
+	struct cqs_watch_set *set = zeroed(test, sizeof(*set)), *more = zeroed(test, sizeof(*more));
 	struct fake_device *second;
 
-	cqs_wish_init(wish);
-	at_end(test, withdraw, wish);
+	cqs_watch_set_init(set);
+	at_end(test, withdraw, set);
 	strscpy(more->names[more->nr_names++], "fake2");
-	KUNIT_EXPECT_EQ(test, cqs_watch_start(wish, more), -ENODEV);
+	KUNIT_EXPECT_EQ(test, cqs_watch_start(set, more), -ENODEV);
 
 	second = new_device(test, 2);
 	KUNIT_EXPECT_FALSE(test, is_unhooked(second));
-	KUNIT_EXPECT_EQ(test, cqs_watch_start(wish, more), 0);
+	KUNIT_EXPECT_EQ(test, cqs_watch_start(set, more), 0);
 	unwatch(test);
 	KUNIT_EXPECT_TRUE(test, is_unhooked(rig.device));
 	KUNIT_EXPECT_FALSE(test, is_unhooked(second));
-	KUNIT_EXPECT_EQ(test, cqs_watch_stop(wish), 0);
+	KUNIT_EXPECT_EQ(test, cqs_watch_stop(set), 0);
 	KUNIT_EXPECT_TRUE(test, is_unhooked(second));
 }
 
@@ -304,7 +295,7 @@ static void hooks_stay_while_another_module_is_on_top(struct kunit *test)
 	struct ib_qp *qp = new_qp(test);
 
 	covered_poll_cq = xchg(&rig.device->ib.ops.poll_cq, poll_on_top);
-	KUNIT_EXPECT_EQ(test, cqs_watch_stop(&rig.wish), -EBUSY);
+	KUNIT_EXPECT_EQ(test, cqs_watch_stop(&rig.watch), -EBUSY);
 	KUNIT_EXPECT_TRUE(test, rig.device->ib.ops.poll_cq == poll_on_top);
 	post(qp, IB_WR_SEND, 1, SIGNALLED);
 	fake_execute_all(qp);
@@ -331,12 +322,13 @@ static void modify_or_unwatch(void *qp, unsigned int index)
 		move_to(qp, IB_QPS_RTS);
 	if (index == 1) {
 		wait_for_completion(&is_asleep);
-		cqs_watch_stop(&rig.wish);
+		cqs_watch_stop(&rig.watch);
+		cqs_hooks_wait();
 		complete(&unwatch_returned);
 	}
 }
 
-static void unwatch_waits_for_a_hook_that_sleeps(struct kunit *test)
+static void unloading_waits_for_a_hook_that_sleeps(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
 
@@ -344,6 +336,101 @@ static void unwatch_waits_for_a_hook_that_sleeps(struct kunit *test)
 	race(test, modify_or_unwatch, qp);
 	KUNIT_EXPECT_FALSE(test, left_behind);
 	KUNIT_EXPECT_TRUE(test, is_unhooked(rig.device));
+}
+
+static DECLARE_COMPLETION(may_wake);
+
+static void hang_in_driver(void)
+{
+	complete(&is_asleep);
+	wait_for_completion(&may_wake);
+}
+
+static void modify_or_command(void *qp, unsigned int index)
+{
+	static const struct cqs_watch_set everything = { .all = true };
+
+	if (index == 0)
+		move_to(qp, IB_QPS_RTS);
+	if (index == 1) {
+		wait_for_completion(&is_asleep);
+		cqs_watch_reset();
+		cqs_survey_refresh();
+		cqs_watch_stop(&rig.watch);
+		cqs_watch_start(&rig.watch, &everything);
+		complete(&may_wake);
+	}
+}
+
+/* If one of them waited for the driver, this case would never end. */
+static void driver_that_hangs_holds_up_no_command(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test);
+
+	rig.device->in_modify_qp = hang_in_driver;
+	race(test, modify_or_command, qp);
+	send_one(qp);
+	EXPECT_COUNTS(test, "posted 1, completed 1");
+}
+
+static void deleted_devices_give_up_their_places(struct kunit *test)
+{
+	struct cqs_watch_set *set = zeroed(test, sizeof(*set)), *more = zeroed(test, sizeof(*more));
+
+	cqs_watch_set_init(set);
+	at_end(test, withdraw, set);
+	for (unsigned int i = 0; i < CQS_MAX_WATCHED_NAMES; i++)
+		snprintf(set->names[set->nr_names++], IB_DEVICE_NAME_MAX, "deleted%u", i);
+	strscpy(more->names[more->nr_names++], "fake1");
+	KUNIT_EXPECT_EQ(test, cqs_watch_start(set, more), 0);
+	unwatch(test);
+	KUNIT_EXPECT_FALSE(test, is_unhooked(rig.device));
+}
+
+static void use_account(struct kunit *test, const char *device, const char *owner)
+{
+	struct cqs_member member;
+	struct cqs_account *account;
+
+	guard(mutex)(&cqs_registry_lock);
+	account = cqs_account_get(device, owner);
+	KUNIT_EXPECT_NOT_NULL(test, account);
+	if (!account)
+		return;
+	cqs_account_join(account, &member);
+	account->in_use = true;
+	account->retired.counters.posted[CQS_OP_SEND]++;
+	cqs_account_leave(&member);
+	cqs_accounts_lose_device(device);
+}
+
+static void accounts_come_free_and_their_sums_stay(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test);
+	char device[16];
+
+	for (unsigned int i = 0; i < CQS_MAX_ACCOUNTS + 100; i++) {
+		snprintf(device, sizeof(device), "old%u", i);
+		use_account(test, device, "consumer");
+	}
+	send_one(qp);
+	send_one(new_qp(test, .pd = new_pd(test, rig.device, "newcomer")));
+	static_assert(CQS_MAX_ACCOUNTS == 1024);
+	EXPECT_COUNTS(test, "posted 1126, completed 2");
+}
+
+static void renaming_to_an_earlier_name_leaves_one_account(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test);
+
+	use_account(test, "earlier", "consumer");
+	send_one(qp);
+	scoped_guard(mutex, &cqs_registry_lock)
+		cqs_accounts_rename("fake1", "earlier");
+	send_one(qp);
+	KUNIT_EXPECT_STREQ(test, accounts(test), "consumer on earlier 3");
+	scoped_guard(mutex, &cqs_registry_lock)
+		cqs_accounts_rename("earlier", "fake1");
 }
 
 static void pooled_cq_is_not_wrapped(struct kunit *test)
@@ -361,11 +448,11 @@ static bool toggling_ended;
 
 static void send_or_toggle(void *qp, unsigned int index)
 {
-	static const struct cqs_wish everything = { .all = true };
+	static const struct cqs_watch_set everything = { .all = true };
 
 	for (unsigned int i = 0; !index && i < 3; i++) {
-		cqs_watch_stop(&rig.wish);
-		cqs_watch_start(&rig.wish, &everything);
+		cqs_watch_stop(&rig.watch);
+		cqs_watch_start(&rig.watch, &everything);
 		msleep(20);
 		if (!i)
 			cqs_watch_reset();
@@ -402,10 +489,14 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(owners_sums_outlive_their_qps),
 	KUNIT_CASE(chain_counts_calls_of_the_verb),
 	KUNIT_CASE(dump_while_qps_come_and_go),
-	KUNIT_CASE(device_is_watched_while_any_wish_covers_it),
+	KUNIT_CASE(device_is_watched_while_any_set_covers_it),
 	KUNIT_CASE(flushes_after_the_device_is_removed_are_counted),
 	KUNIT_CASE(hooks_stay_while_another_module_is_on_top),
-	KUNIT_CASE(unwatch_waits_for_a_hook_that_sleeps),
+	KUNIT_CASE(unloading_waits_for_a_hook_that_sleeps),
+	KUNIT_CASE(driver_that_hangs_holds_up_no_command),
+	KUNIT_CASE(deleted_devices_give_up_their_places),
+	KUNIT_CASE(accounts_come_free_and_their_sums_stay),
+	KUNIT_CASE(renaming_to_an_earlier_name_leaves_one_account),
 	KUNIT_CASE(pooled_cq_is_not_wrapped),
 	KUNIT_CASE(watching_starts_and_stops_under_traffic),
 	{},

@@ -1,54 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How a QP came to the error state, and the log that keeps it. */
-#include "lib/status.h"
-#include "rig.h"
-
-static void describe(char *text, const struct cqs_incident *incident)
-{
-	const struct cqs_story *story = &incident->story;
-	char cause[64] = "";
-
-	if (story->kind == CQS_KIND_ERROR)
-		snprintf(cause, sizeof(cause), " %s on %s",
-			 cqs_status_name(story->cause.status).text, story->cause.opcode ?: "?");
-	if (story->kind == CQS_KIND_EVENT)
-		snprintf(cause, sizeof(cause), " %s", story->event);
-	add_item(text, "qp %u %s%s +%llu", incident->who.qpn, cqs_kind_names[story->kind], cause,
-		 story->flushed);
-}
-
-/* The rig numbers its QPs from 16. Each incident ends with its number of flushes. */
-static const char *incidents(struct kunit *test)
-{
-	struct cqs_incident *incident = zeroed(test, sizeof(*incident));
-	char *text = new_text(test);
-
-	cqs_incident_catch_up();
-	for (unsigned long id = 0; cqs_incident_read(&id, incident); id++)
-		describe(text, incident);
-	add_count(text, "lost", cqs_incident_lost());
-	return text;
-}
-
-#define EXPECT_INCIDENTS(test, text) KUNIT_EXPECT_STREQ(test, incidents(test), text)
-
-static const struct cqs_incident *incident_at(struct kunit *test, unsigned int index)
-{
-	struct cqs_incident *incident = zeroed(test, sizeof(*incident));
-	unsigned long id = 0;
-
-	cqs_incident_catch_up();
-	for (unsigned int i = 0; i <= index; i++, id++)
-		KUNIT_ASSERT_TRUE(test, cqs_incident_read(&id, incident));
-	return incident;
-}
+#include "readings.h"
 
 static char *heard;
 static DECLARE_COMPLETION(has_heard);
 
 static void hear(const struct cqs_incident *incident)
 {
-	describe(heard, incident);
+	describe_incident(heard, incident);
 	complete(&has_heard);
 }
 
@@ -116,8 +75,8 @@ static void error_names_the_opcode_that_was_posted(struct kunit *test)
 	incident = incident_at(test, 0);
 	KUNIT_EXPECT_STREQ(test, incident->who.owner, "consumer");
 	KUNIT_EXPECT_STREQ(test, incident->who.device, "fake1");
-	KUNIT_EXPECT_EQ(test, incident->story.cause.vendor_err, FAKE_VENDOR_ERR);
-	KUNIT_EXPECT_TRUE(test, in_range64(incident->story.time_ns, before,
+	KUNIT_EXPECT_EQ(test, incident->record.cause.vendor_err, FAKE_VENDOR_ERR);
+	KUNIT_EXPECT_TRUE(test, in_range64(incident->record.time_ns, before,
 					   ktime_get_real_ns() - before));
 }
 
@@ -157,7 +116,7 @@ static void error_on_a_request_from_before_the_watch(struct kunit *test)
 	fake_fail_send(qp, IB_WC_RETRY_EXC_ERR);
 	poll_all(rig.cq);
 	EXPECT_INCIDENTS(test, "qp 16 error retry_exc_err on ? +0");
-	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->story.cause.chain, 0);
+	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->record.cause.candidates[0].chain, 0);
 }
 
 static void status_without_a_name(struct kunit *test)
@@ -178,7 +137,7 @@ static void first_error_is_the_cause(struct kunit *test)
 	poll_all(rig.cq);
 	move_to(qp, IB_QPS_ERR);
 	EXPECT_INCIDENTS(test, "qp 16 error rem_access_err on rdma_read +0");
-	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->story.closed_by, 0);
+	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->record.closed_by, 0);
 }
 
 static void poll_in_worker(struct work_struct *work)
@@ -196,7 +155,7 @@ static void cause_has_the_posters_chain(struct kunit *test)
 	fake_fail_send(qp, IB_WC_RETRY_EXC_ERR);
 	schedule_work(&work);
 	flush_work(&work);
-	chain = incident_at(test, 0)->story.cause.chain;
+	chain = incident_at(test, 0)->record.cause.candidates[0].chain;
 	KUNIT_EXPECT_TRUE(test, chain_begins_in(chain, post));
 	EXPECT_HAS(test, chain_text(test, chain), __func__);
 }
@@ -226,7 +185,7 @@ static void teardown_names_who_closed(struct kunit *test)
 	poll_all(rig.cq);
 	move_to(qp, IB_QPS_ERR);
 	EXPECT_INCIDENTS(test, "qp 16 teardown +3");
-	EXPECT_HAS(test, chain_text(test, incident_at(test, 0)->story.closed_by), __func__);
+	EXPECT_HAS(test, chain_text(test, incident_at(test, 0)->record.closed_by), __func__);
 }
 
 static void flushes_without_a_cause(struct kunit *test)
@@ -267,8 +226,8 @@ static void late_error_updates_the_same_record(struct kunit *test)
 	poll_all(qp->send_cq);
 
 	EXPECT_INCIDENTS(test, "qp 16 error retry_exc_err on send +2");
-	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->story.id, early->story.id);
-	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->story.time_ns, early->story.time_ns);
+	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->record.id, early->record.id);
+	KUNIT_EXPECT_EQ(test, incident_at(test, 0)->record.time_ns, early->record.time_ns);
 	EXPECT_HAS(test, heard, "qp 16 unknown +");
 	EXPECT_HAS(test, heard, ", qp 16 error retry_exc_err on send +2");
 }
@@ -284,7 +243,7 @@ static void listener_hears_without_being_asked(struct kunit *test)
 static void last_requests_surround_the_failure(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
-	const struct cqs_story *story;
+	const struct cqs_incident_record *record;
 	char *text = new_text(test);
 
 	for (u64 wr_id = 1; wr_id <= 10; wr_id++)
@@ -294,10 +253,10 @@ static void last_requests_surround_the_failure(struct kunit *test)
 	post(qp, IB_WR_SEND, 12, SIGNALLED);
 	fake_fail_send(qp, IB_WC_LOC_PROT_ERR);
 	poll_all(rig.cq);
-	story = &incident_at(test, 0)->story;
-	for (unsigned int i = 0; i < story->nr_recent; i++)
-		add_count(text, cqs_counter_names[story->recent[i].outcome],
-			  story->recent[i].wr_id);
+	record = &incident_at(test, 0)->record;
+	for (unsigned int i = 0; i < record->nr_recent; i++)
+		add_count(text, cqs_counter_names[record->recent[i].outcome],
+			  record->recent[i].wr_id);
 	KUNIT_EXPECT_STREQ(test, text,
 			   "implied 5, completed 6, implied 7, completed 8, "
 			   "implied 9, completed 10, failed 11, pending 12");
@@ -369,10 +328,10 @@ static void two_ends_of_a_connection_are_linked(struct kunit *test)
 	move_to(other, IB_QPS_ERR);
 	first = incident_at(test, 0);
 	second = incident_at(test, 1);
-	KUNIT_EXPECT_EQ(test, first->peer, second->story.id);
-	KUNIT_EXPECT_EQ(test, second->peer, first->story.id);
-	KUNIT_EXPECT_STREQ(test, first->connection.local, "192.0.2.1");
-	KUNIT_EXPECT_EQ(test, first->connection.rnr_retry, 6);
+	KUNIT_EXPECT_EQ(test, first->peer, second->record.id);
+	KUNIT_EXPECT_EQ(test, second->peer, first->record.id);
+	KUNIT_EXPECT_STREQ(test, first->info.connection.local, "192.0.2.1");
+	KUNIT_EXPECT_EQ(test, first->info.connection.rnr_retry, 6);
 }
 
 static void equal_numbers_alone_link_nothing(struct kunit *test)
@@ -413,7 +372,7 @@ static void qp_that_was_replaced_unwatched_can_fail_anew(struct kunit *test)
 		test, "qp 16 error retry_exc_err on send +0, qp 16 error loc_prot_err on send +0");
 }
 
-static void second_watch_tells_no_story_twice(struct kunit *test)
+static void second_watch_repeats_no_incident(struct kunit *test)
 {
 	struct ib_qp *qp = fail(new_qp(test), IB_WC_RETRY_EXC_ERR);
 
@@ -493,7 +452,7 @@ static void random_incidents_are_all_accounted_for(struct kunit *test)
 	}
 	for (unsigned long id = 0; cqs_incident_read(&id, incident); id++) {
 		nr_kept++;
-		nr_errors_kept += incident->story.kind == CQS_KIND_ERROR;
+		nr_errors_kept += incident->record.kind == CQS_KIND_ERROR;
 	}
 	KUNIT_EXPECT_EQ(test, nr_kept, capacity);
 	KUNIT_EXPECT_EQ(test, cqs_incident_lost(), 30 - capacity);
@@ -524,7 +483,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(equal_numbers_alone_link_nothing),
 	KUNIT_CASE(qp_that_is_reset_can_fail_anew),
 	KUNIT_CASE(qp_that_was_replaced_unwatched_can_fail_anew),
-	KUNIT_CASE(second_watch_tells_no_story_twice),
+	KUNIT_CASE(second_watch_repeats_no_incident),
 	KUNIT_CASE(flushes_after_a_reset_begin_no_incident),
 	KUNIT_CASE(storm_of_teardowns_never_pushes_out_an_error),
 	KUNIT_CASE(log_full_of_errors_keeps_the_first_and_the_last),

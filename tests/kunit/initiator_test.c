@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The initiator's handlers, against a target that may answer anything. */
 #include "peer.h"
+#include "watch/incident.h"
 
 #define SENSE_DATA_LEN (2 + CQS_SENSE_LEN)
 
@@ -455,7 +456,7 @@ static void incident_names_the_request_that_failed(struct kunit *test)
 	EXPECT_FATAL(peer, "wc_error", "failed with mw_bind_err");
 	cqs_incident_catch_up();
 	KUNIT_ASSERT_TRUE(test, cqs_incident_read(&id, incident));
-	KUNIT_EXPECT_STREQ(test, incident->story.cause.opcode, "reg_mr");
+	KUNIT_EXPECT_EQ(test, incident->record.cause.candidates[0].opcode, CQS_OP_REG_MR);
 }
 
 static struct kunit_case cases[] = {

@@ -2,7 +2,7 @@
 /* From post to completion, through the hooks and the fake device. */
 #include <linux/delay.h>
 
-#include "rig.h"
+#include "readings.h"
 
 #define MAX_BATCH 4
 
@@ -289,7 +289,7 @@ static void completions_of_a_freed_qp(struct kunit *test)
 static void new_qp_at_the_old_address_gets_nothing(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
-	u64 last_incident = cqs_trouble_last_id();
+	u64 last_incident = cqs_incident_last_id();
 
 	leave_completions(qp);
 	replace_qp(test, qp, qp->qp_num);
@@ -297,7 +297,7 @@ static void new_qp_at_the_old_address_gets_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, poll_all(rig.cq), 3);
 	EXPECT_COUNTS_OF(test, qp, "posted 2, pending 2");
 	EXPECT_COUNTS(test, "posted 5, pending 2, abandoned 3, strays 3");
-	KUNIT_EXPECT_EQ(test, cqs_trouble_last_id(), last_incident);
+	KUNIT_EXPECT_EQ(test, cqs_incident_last_id(), last_incident);
 }
 
 static void completion_on_a_foreign_cq_is_a_stray(struct kunit *test)
@@ -311,20 +311,15 @@ static void completion_on_a_foreign_cq_is_a_stray(struct kunit *test)
 	EXPECT_COUNTS(test, "posted 1, pending 1, strays 1");
 }
 
-KUNIT_DEFINE_ACTION_WRAPPER(free_cq, ib_free_cq, struct ib_cq *);
-
 static void drain_flushes_its_own_requests(struct kunit *test)
 {
-	struct ib_cq *cq = ib_alloc_cq(&rig.device->ib, NULL, 8, 0, IB_POLL_WORKQUEUE);
-	struct ib_qp *qp;
+	struct ib_qp *qp = new_qp(test, .cq = new_handled_cq(test, IB_POLL_WORKQUEUE));
 
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, cq);
-	at_end(test, free_cq, cq);
-	qp = new_qp(test, .cq = cq);
 	post(qp, IB_WR_SEND, 0, UNSIGNALLED);
 	fake_execute_all(qp);
 	ib_drain_qp(qp);
 	EXPECT_COUNTS(test, "posted 3, flushed 2, implied 1");
+	KUNIT_EXPECT_STREQ(test, opcodes(test), "send 1, drain_sq 1, drain_rq 1");
 }
 
 /* As mlx5 does. */
@@ -332,12 +327,14 @@ static void drain_that_bypasses_the_hooks(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
 
+	post(qp, IB_WR_SEND, 4, UNSIGNALLED);
+	fake_execute_all(qp);
 	post_receives(qp, 1, 1);
 	move_to(qp, IB_QPS_ERR);
 	fake_ops.post_send(qp, &(struct ib_send_wr){ .wr_id = 2 }, NULL);
 	fake_ops.post_recv(qp, &(struct ib_recv_wr){ .wr_id = 3 }, NULL);
 	poll_all(rig.cq);
-	EXPECT_COUNTS(test, "posted 1, flushed 3, untracked 2");
+	EXPECT_COUNTS(test, "posted 2, flushed 3, implied 1, untracked 2");
 }
 
 static void qp_reset_abandons_its_requests(struct kunit *test)
@@ -470,7 +467,7 @@ static void counters_pass_32_bits(struct kunit *test)
 	ledger = &cqs_qp_find(qp)->send;
 	ledger->counters.posted[IB_WR_SEND] = U32_MAX;
 	ledger->counters.count[CQS_COMPLETED] = U32_MAX;
-	ledger->calls = U32_MAX - 1;
+	ledger->next_number = U32_MAX;
 	mutex_unlock(&cqs_registry_lock);
 
 	post(qp, IB_WR_SEND, 1, UNSIGNALLED);
@@ -565,6 +562,7 @@ static void random_traffic_is_counted_exactly(struct kunit *test)
 {
 	struct traffic *traffic = new_traffic(test);
 	const struct cqs_counters *counters;
+	u64 nr_untracked;
 
 	for (unsigned int i = 1; i <= 2000; i++) {
 		random_step(traffic);
@@ -575,7 +573,12 @@ static void random_traffic_is_counted_exactly(struct kunit *test)
 		KUNIT_ASSERT_EQ(test, cqs_counters_posted(counters), traffic->posted);
 		KUNIT_ASSERT_MEMEQ(test, counters->count, traffic->count,
 				   (CQS_FLUSHED + 1) * sizeof(u64));
-		KUNIT_ASSERT_EQ(test, counters->count[CQS_UNTRACKED] + cqs_watch_strays(), 0);
+		KUNIT_ASSERT_EQ(test, atomic64_read(&cqs_strays), 0);
+		/* After a QP's reset, its SRQ gives up on receives that are overtaken. */
+		nr_untracked = counters->count[CQS_UNTRACKED];
+		counters = &totals_of(test, traffic->qps[2]->srq)->counters;
+		KUNIT_ASSERT_EQ(test, nr_untracked, counters->count[CQS_UNTRACKED]);
+		KUNIT_ASSERT_LE(test, nr_untracked, counters->count[CQS_ABANDONED]);
 	}
 	for (unsigned int i = 0; i < ARRAY_SIZE(traffic->qps); i++) {
 		move_to(traffic->qps[i], IB_QPS_ERR);

@@ -1,36 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is shown of outstanding requests. */
-#include "rig.h"
-
-#define HOUR_NS (3600 * NSEC_PER_SEC)
-
-static const struct cqs_pending *pending_of(struct kunit *test, const struct ib_qp *qp,
-					    u64 min_age_ns)
-{
-	struct cqs_pending *pending = zeroed(test, sizeof(*pending));
-	unsigned long cursor = 0;
-
-	do {
-		KUNIT_ASSERT_TRUE(test, cqs_watch_pending(&cursor, min_age_ns, pending));
-		cursor++;
-	} while (pending->who.qpn != qp->qp_num);
-	return pending;
-}
-
-/* Newest first; a star marks the signalled. */
-static const char *groups(struct kunit *test, const struct ib_qp *qp, u64 min_age_ns)
-{
-	const struct cqs_pending *pending = pending_of(test, qp, min_age_ns);
-	char *text = new_text(test);
-
-	for (unsigned int i = 0; i < pending->nr_groups; i++) {
-		const struct cqs_group *group = &pending->groups[i];
-
-		add_item(text, "%llu %s%s%s", group->count, cqs_opcode_names[group->opcode],
-			 group->signalled ? "*" : "", group->idle ? " idle" : "");
-	}
-	return text;
-}
+#include "readings.h"
 
 static struct cqs_ledger *sends_of(const struct ib_qp *qp)
 {
@@ -38,32 +8,40 @@ static struct cqs_ledger *sends_of(const struct ib_qp *qp)
 	return &cqs_qp_find(qp)->send;
 }
 
-static void let_an_hour_pass(const struct ib_qp *qp)
-{
-	struct cqs_ledger_slot *slot;
+#define for_each_send(request, qp)                                                    \
+	for (u32 __i = 0; __i < sends_of(qp)->nr_slots &&                             \
+			  ((request) = &cqs_ledger_slots(sends_of(qp))[__i].request); \
+	     __i++)
 
-	list_for_each_entry(slot, &sends_of(qp)->outstanding, node)
-		slot->request.posted_ns -= HOUR_NS;
+/* Longer than a stall of the guest, and shorter than it has been up. */
+#define A_WHILE_NS (4 * NSEC_PER_SEC)
+
+static void let_a_while_pass(const struct ib_qp *qp)
+{
+	struct cqs_request *request;
+
+	for_each_send(request, qp)
+		request->posted_ns -= A_WHILE_NS;
 }
 
 static void silent_qp_shows_its_requests_and_has_no_incident(struct kunit *test)
 {
-	u64 last_incident = cqs_trouble_last_id();
+	u64 last_incident = cqs_incident_last_id();
 	struct ib_qp *qp = new_qp(test);
 	const struct cqs_group *group;
 
 	post(qp, IB_WR_REG_MR, 1, UNSIGNALLED);
 	post(qp, IB_WR_SEND, 2, SIGNALLED);
 	post_receives(qp, 3, 4);
-	let_an_hour_pass(qp);
+	let_a_while_pass(qp);
 	KUNIT_ASSERT_STREQ(test, groups(test, qp, 0), "1 send*, 1 reg_mr, 4 recv* idle");
-	group = pending_of(test, qp, 0)->groups;
-	KUNIT_EXPECT_GE(test, group->age_ns, HOUR_NS);
+	group = pending_of(test, qp, 0)->groups.at;
+	KUNIT_EXPECT_GE(test, group->age_ns, A_WHILE_NS);
 	EXPECT_HAS(test, chain_text(test, group->chain), __func__);
 
 	finish_sends(qp);
 	KUNIT_EXPECT_STREQ(test, groups(test, qp, 0), "4 recv* idle");
-	KUNIT_EXPECT_EQ(test, cqs_trouble_last_id(), last_incident);
+	KUNIT_EXPECT_EQ(test, cqs_incident_last_id(), last_incident);
 }
 
 static void only_old_requests_when_asked(struct kunit *test)
@@ -71,9 +49,9 @@ static void only_old_requests_when_asked(struct kunit *test)
 	struct ib_qp *qp = new_qp(test);
 
 	post(qp, IB_WR_RDMA_READ, 1, SIGNALLED);
-	let_an_hour_pass(qp);
+	let_a_while_pass(qp);
 	post(qp, IB_WR_SEND, 2, SIGNALLED);
-	KUNIT_EXPECT_STREQ(test, groups(test, qp, HOUR_NS), "1 rdma_read*");
+	KUNIT_EXPECT_STREQ(test, groups(test, qp, A_WHILE_NS), "1 rdma_read*");
 }
 
 static void unsignalled_request_is_as_late_as_the_one_behind_it(struct kunit *test)
@@ -81,28 +59,28 @@ static void unsignalled_request_is_as_late_as_the_one_behind_it(struct kunit *te
 	struct ib_qp *qp = new_qp(test);
 
 	post(qp, IB_WR_REG_MR, 1, UNSIGNALLED);
-	let_an_hour_pass(qp);
-	KUNIT_EXPECT_STREQ(test, groups(test, qp, HOUR_NS), "1 reg_mr idle");
+	let_a_while_pass(qp);
+	KUNIT_EXPECT_STREQ(test, groups(test, qp, A_WHILE_NS), "1 reg_mr idle");
 	post(qp, IB_WR_SEND, 2, SIGNALLED);
-	KUNIT_EXPECT_STREQ(test, groups(test, qp, HOUR_NS), "");
+	KUNIT_EXPECT_STREQ(test, groups(test, qp, A_WHILE_NS), "");
 }
 
 static void too_many_chains_lose_no_request(struct kunit *test)
 {
 	const unsigned int nr = 2 * CQS_GROUPS_WITH_CHAIN;
 	struct ib_qp *qp = new_qp(test, .size = nr);
-	const struct cqs_pending *pending;
-	struct cqs_ledger_slot *slot;
+	const struct cqs_pending_row *pending;
+	struct cqs_request *request;
 	u64 sum = 0;
 
 	for (u64 i = 1; i <= nr; i++)
 		post(qp, i % CQS_OP_REG_MR, i, i % 3 ? UNSIGNALLED : SIGNALLED);
-	list_for_each_entry(slot, &sends_of(qp)->outstanding, node)
-		slot->request.chain = slot->request.wr_id;
+	for_each_send(request, qp)
+		request->chain = request->wr_id;
 	pending = pending_of(test, qp, 0);
-	for (unsigned int i = 0; i < pending->nr_groups; i++)
-		sum += pending->groups[i].count;
-	KUNIT_EXPECT_LT(test, pending->nr_groups, nr);
+	for (unsigned int i = 0; i < pending->groups.nr; i++)
+		sum += pending->groups.at[i].count;
+	KUNIT_EXPECT_LT(test, pending->groups.nr, nr);
 	KUNIT_EXPECT_EQ(test, sum, nr);
 }
 
@@ -141,7 +119,77 @@ static void adopted_qp_may_have_unseen_receives(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, pending_of(test, qp, 0)->no_receives);
 }
 
+static void qp_that_is_still_connecting_lacks_no_receives(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test, .is_unconnected = true);
+
+	move_to(qp, IB_QPS_INIT);
+	KUNIT_EXPECT_FALSE(test, pending_of(test, qp, 0)->no_receives);
+}
+
+static void reset_keeps_what_is_outstanding(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test);
+
+	post(qp, IB_WR_SEND, 1, SIGNALLED);
+	cqs_watch_reset();
+	EXPECT_GROUPS(test, qp, "1 send*");
+	KUNIT_EXPECT_FALSE(test, pending_of(test, qp, 0)->is_partial);
+	finish_sends(qp);
+	EXPECT_GROUPS(test, qp, "");
+}
+
+static void late_watch_sees_a_part_until_a_send_completes(struct kunit *test)
+{
+	struct ib_qp *qp;
+
+	unwatch(test);
+	qp = new_qp(test);
+	post(qp, IB_WR_SEND, 1, SIGNALLED);
+	watch(test);
+	post(qp, IB_WR_SEND, 2, SIGNALLED);
+	KUNIT_EXPECT_TRUE(test, pending_of(test, qp, 0)->is_partial);
+	finish_sends(qp);
+	KUNIT_EXPECT_FALSE(test, pending_of(test, qp, 0)->is_partial);
+}
+
+static void nothing_is_idle_in_the_error_state(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test);
+
+	post(qp, IB_WR_SEND, 1, UNSIGNALLED);
+	post_receives(qp, 2, 1);
+	EXPECT_GROUPS(test, qp, "1 send idle, 1 recv* idle");
+	move_to(qp, IB_QPS_ERR);
+	EXPECT_GROUPS(test, qp, "1 send, 1 recv*");
+}
+
+/* As SRP's sends. */
+static void cq_that_is_polled_on_demand_makes_nothing_late(struct kunit *test)
+{
+	struct ib_qp *qp = new_qp(test, .cq = new_handled_cq(test, IB_POLL_DIRECT));
+
+	post(qp, IB_WR_SEND, 1, SIGNALLED);
+	fake_execute_all(qp);
+	let_a_while_pass(qp);
+	EXPECT_GROUPS(test, qp, "1 send* unpolled");
+	poll_all(qp->send_cq);
+	EXPECT_COUNTS(test, "posted 1, completed 1, untimed 1");
+	KUNIT_EXPECT_EQ(test, totals_of(test, qp)->latency.max, 0);
+
+	/* One that a poll has missed is late all the same. */
+	post(qp, IB_WR_SEND, 2, SIGNALLED);
+	let_a_while_pass(qp);
+	poll_all(qp->send_cq);
+	EXPECT_GROUPS(test, qp, "1 send*");
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(qp_that_is_still_connecting_lacks_no_receives),
+	KUNIT_CASE(reset_keeps_what_is_outstanding),
+	KUNIT_CASE(late_watch_sees_a_part_until_a_send_completes),
+	KUNIT_CASE(nothing_is_idle_in_the_error_state),
+	KUNIT_CASE(cq_that_is_polled_on_demand_makes_nothing_late),
 	KUNIT_CASE(silent_qp_shows_its_requests_and_has_no_incident),
 	KUNIT_CASE(only_old_requests_when_asked),
 	KUNIT_CASE(unsignalled_request_is_as_late_as_the_one_behind_it),

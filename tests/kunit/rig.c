@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "callchain/chains.h"
 #include "rig.h"
 
 #define CQ_SIZE 512
 #define QUEUE_SIZE 16
 
 struct rig rig;
+bool cqs_lists_dying_qps;
+
+/* Covers no device. It keeps the probes attached, which would take most of each case's time. */
+static struct cqs_watch_set nothing;
 
 static void remove_consumer(struct ib_device *device, void *data)
 {
@@ -18,7 +23,7 @@ int rig_init(void)
 {
 	int err;
 
-	cqs_wish_init(&rig.wish);
+	cqs_watch_set_init(&rig.watch);
 	rig.device = fake_device_add(1);
 	if (!rig.device)
 		return -ENOMEM;
@@ -28,6 +33,7 @@ int rig_init(void)
 	err = cqs_watch_init();
 	if (err)
 		goto err_consumer;
+	cqs_watch_set_init(&nothing);
 	return 0;
 
 err_consumer:
@@ -39,7 +45,8 @@ err_device:
 
 void rig_exit(void)
 {
-	cqs_watch_stop(&rig.wish);
+	cqs_watch_stop(&rig.watch);
+	cqs_watch_stop(&nothing);
 	cqs_watch_exit();
 	ib_unregister_client(&consumer);
 	fake_device_remove(rig.device);
@@ -47,14 +54,14 @@ void rig_exit(void)
 
 void watch(struct kunit *test)
 {
-	static const struct cqs_wish everything = { .all = true };
+	static const struct cqs_watch_set everything = { .all = true };
 
-	KUNIT_ASSERT_EQ(test, cqs_watch_start(&rig.wish, &everything), 0);
+	KUNIT_ASSERT_EQ(test, cqs_watch_start(&rig.watch, &everything), 0);
 }
 
 void unwatch(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, cqs_watch_stop(&rig.wish), 0);
+	KUNIT_ASSERT_EQ(test, cqs_watch_stop(&rig.watch), 0);
 }
 
 int rig_begin_case(struct kunit *test)
@@ -65,6 +72,8 @@ int rig_begin_case(struct kunit *test)
 	rig.device->next_qpn = 16;
 	rig.nr_events = 0;
 	rig.in_remove = NULL;
+	WRITE_ONCE(cqs_lists_dying_qps, false);
+	KUNIT_ASSERT_EQ(test, cqs_watch_start(&nothing, &nothing), 0);
 	watch(test);
 	cqs_watch_reset();
 	cqs_chains_reset();
@@ -115,6 +124,14 @@ struct ib_cq *new_cq(struct kunit *test, struct fake_device *device)
 	return keep(test, destroy_cq, ib_create_cq(&device->ib, NULL, count_event, &rig, &attr));
 }
 
+KUNIT_DEFINE_ACTION_WRAPPER(free_cq, ib_free_cq, struct ib_cq *);
+
+/* The core polls it, so each wr_id must be an ib_cqe. */
+struct ib_cq *new_handled_cq(struct kunit *test, enum ib_poll_context context)
+{
+	return keep(test, free_cq, ib_alloc_cq(&rig.device->ib, NULL, CQ_SIZE, 0, context));
+}
+
 struct ib_srq *new_srq(struct kunit *test, u32 size)
 {
 	struct ib_srq_init_attr attr = { .attr.max_wr = size };
@@ -148,7 +165,8 @@ struct ib_qp *make_qp(struct kunit *test, const struct qp_options *options)
 
 	fake_qp(qp)->peer_host = options->peer_host;
 	fake_qp(qp)->peer_qpn = options->peer_qpn;
-	move_to(qp, IB_QPS_RTS);
+	if (!options->is_unconnected)
+		move_to(qp, IB_QPS_RTS);
 	return qp;
 }
 
@@ -203,22 +221,30 @@ void finish_sends(struct ib_qp *qp)
 	poll_all(qp->send_cq);
 }
 
+u32 serial_of(struct kunit *test, const void *queue)
+{
+	const struct cqs_qp *record;
+	u32 serial;
+
+	rcu_read_lock();
+	record = cqs_qp_find(queue);
+	serial = record ? record->head.serial : 0;
+	rcu_read_unlock();
+	KUNIT_ASSERT_NE_MSG(test, serial, 0, "the queue has no record");
+	return serial;
+}
+
 const struct cqs_totals *totals_of(struct kunit *test, const void *queue)
 {
-	static struct cqs_row row;
-	unsigned long serial = 0;
+	static struct cqs_qp_row row;
+	unsigned long serial;
 
 	if (!queue) {
-		cqs_watch_totals(&row.totals);
+		cqs_snapshot_totals(&row.totals);
 		return &row.totals;
 	}
-	scoped_guard(rcu)
-	{
-		const struct cqs_qp *record = cqs_qp_find(queue);
-
-		serial = record ? record->serial : ULONG_MAX;
-	}
-	KUNIT_ASSERT_TRUE_MSG(test, cqs_watch_qp(&serial, &row), "the queue has no record");
+	serial = serial_of(test, queue);
+	KUNIT_ASSERT_TRUE(test, cqs_snapshot_qp(&serial, &row));
 	return &row.totals;
 }
 
@@ -231,8 +257,8 @@ const char *counts_of(struct kunit *test, const void *queue)
 	for (unsigned int i = 0; i < CQS_NR_COUNTERS; i++)
 		add_count(text, cqs_counter_names[i], counters->count[i]);
 	if (!queue) {
-		add_count(text, "strays", cqs_watch_strays());
-		add_count(text, "missed", cqs_watch_missed());
+		add_count(text, "strays", atomic64_read(&cqs_strays));
+		add_count(text, "missed", atomic64_read(&cqs_missed));
 	}
 	return text;
 }

@@ -3,9 +3,11 @@
 #ifndef CQS_TEST_RIG_H
 #define CQS_TEST_RIG_H
 
+#include "compat.h"
 #include "fake.h"
 #include "support.h"
-#include "watch/qp.h"
+#include "watch/snapshot.h"
+#include "watch/watch.h"
 
 #define SIGNALLED IB_SEND_SIGNALED
 #define UNSIGNALLED 0
@@ -13,7 +15,7 @@
 /* Each case finds every device watched, all counts at zero, and a new PD and CQ. */
 struct rig {
 	struct fake_device *device; /* fake1, which all cases share */
-	struct cqs_wish wish;
+	struct cqs_watch_set watch;
 	struct ib_pd *pd; /* its owner is "consumer" */
 	struct ib_cq *cq;
 	unsigned int nr_events; /* that reached the consumer's handlers */
@@ -38,6 +40,7 @@ struct qp_options {
 	u32 size; /* of each queue */
 	bool all_signalled;
 	bool is_datagram;
+	bool is_unconnected; /* it stays in RESET */
 	u8 peer_host;
 	u32 peer_qpn;
 };
@@ -46,6 +49,7 @@ struct qp_options {
 struct fake_device *new_device(struct kunit *test, u8 host);
 struct ib_pd *new_pd(struct kunit *test, struct fake_device *device, const char *owner);
 struct ib_cq *new_cq(struct kunit *test, struct fake_device *device);
+struct ib_cq *new_handled_cq(struct kunit *test, enum ib_poll_context context);
 struct ib_srq *new_srq(struct kunit *test, u32 size);
 struct ib_qp *make_qp(struct kunit *test, const struct qp_options *options);
 #define new_qp(test, ...) make_qp(test, &(struct qp_options){ __VA_ARGS__ })
@@ -62,6 +66,8 @@ void post(struct ib_qp *qp, enum ib_wr_opcode opcode, u64 wr_id, int flags);
 void post_receives(struct ib_qp *qp, u64 first_wr_id, unsigned int nr);
 unsigned int poll_all(struct ib_cq *cq);
 void finish_sends(struct ib_qp *qp);
+
+u32 serial_of(struct kunit *test, const void *queue);
 
 /* The sums of a QP or SRQ, or with NULL of all. The next call overwrites them. */
 const struct cqs_totals *totals_of(struct kunit *test, const void *queue);

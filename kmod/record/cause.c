@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/cause.h"
+
+static bool is_local(u8 opcode)
+{
+	return opcode == CQS_OP_REG_MR || opcode == CQS_OP_REG_MR_INTEGRITY ||
+	       opcode == CQS_OP_LOCAL_INV || opcode == CQS_OP_BIND_MW;
+}
+
+static bool needs_a_receive(u8 opcode)
+{
+	return opcode == CQS_OP_SEND || opcode == CQS_OP_SEND_WITH_IMM ||
+	       opcode == CQS_OP_SEND_WITH_INV || opcode == CQS_OP_RDMA_WRITE_WITH_IMM;
+}
+
+/* Could @request have failed with the status of @cause? */
+bool cqs_cause_fits(const struct cqs_cause *cause, const struct cqs_request *request)
+{
+	bool is_receive = cqs_opcode_is_receive(request->opcode);
+
+	if (cause->quirks & CQS_REGISTERS_AT_POST && request->opcode == CQS_OP_REG_MR &&
+	    !request->signalled)
+		return false;
+
+	switch (cause->status) {
+	case CQS_WC_MW_BIND_ERR:
+		return is_receive || is_local(request->opcode);
+	case CQS_WC_LOC_LEN_ERR:
+		return !is_local(request->opcode);
+	case CQS_WC_RNR_RETRY_EXC_ERR:
+		return needs_a_receive(request->opcode);
+	case CQS_WC_REM_INV_REQ_ERR:
+	case CQS_WC_REM_ACCESS_ERR:
+		if (is_receive)
+			return cause->quirks & CQS_REFUSES_RECEIVES;
+		return !is_local(request->opcode);
+	case CQS_WC_BAD_RESP_ERR:
+	case CQS_WC_REM_OP_ERR:
+	case CQS_WC_RETRY_EXC_ERR:
+	case CQS_WC_RESP_TIMEOUT_ERR:
+		return !is_receive && !is_local(request->opcode);
+	default:
+		return true;
+	}
+}
+
+/* Is there a candidate that a user could not tell from @request? */
+bool cqs_cause_lists(const struct cqs_cause *cause, const struct cqs_request *request)
+{
+	for (u32 i = 0; i < cause->nr_candidates; i++) {
+		if (cause->candidates[i].opcode == request->opcode &&
+		    cause->candidates[i].chain == request->chain)
+			return true;
+	}
+	return false;
+}
+
+void cqs_cause_add(struct cqs_cause *cause, const struct cqs_request *request)
+{
+	if (cqs_cause_lists(cause, request))
+		return;
+	if (cause->nr_candidates < CQS_MAX_CANDIDATES)
+		cause->candidates[cause->nr_candidates++] = *request;
+	else
+		cause->nr_unlisted++;
+}

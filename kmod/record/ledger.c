@@ -1,0 +1,521 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A request is entered before the driver sees it, since its completion can be polled, and its
+ * memory reused, before the post returns. What the driver then refuses is taken out again.
+ *
+ * A completion retires the unsignalled requests that the driver got before it. Two calls that
+ * overlap may reach the driver in either order, so that holds only for requests of the same call,
+ * and of calls that had returned before its own began.
+ *
+ * All slots form one ring, linked by index. From ->oldest on come the outstanding requests in the
+ * order of their numbers, and from ->vacant on the retired ones, of which the latest is reused
+ * last. So a post, and a completion in order, only move a cursor. A request that is retired out of
+ * order is moved to just before ->oldest.
+ */
+#include "record/ledger.h"
+
+/* Room beyond the queue's size: the driver frees a place before its completion gets here. */
+#define SLACK 64
+#define MAX_QUEUE_SIZE (1U << 24)
+
+/* How far behind a failed request others are considered, which bounds the hold of the lock. */
+#define MAX_SUSPECTS 1024
+
+#define NONE U32_MAX
+
+/* How many slots a queue of @max_wr requests needs. */
+u32 cqs_ledger_size_for(u32 max_wr)
+{
+	return min(max_wr, MAX_QUEUE_SIZE) + SLACK;
+}
+
+static void lose_track(struct cqs_ledger *ledger)
+{
+	WRITE_ONCE(ledger->whole, false);
+	ledger->seen_from = ledger->next_number;
+}
+
+/* @slots are zeroed, and stay until it is closed. Without any, requests are counted as abandoned. */
+void cqs_ledger_open(struct cqs_ledger *ledger, struct cqs_ledger_slot *slots, u32 nr_slots,
+		     bool all_signalled, bool whole)
+{
+	unsigned long flags;
+
+	for (u32 i = 0; i < nr_slots; i++) {
+		slots[i].next = i + 1 < nr_slots ? i + 1 : 0;
+		slots[i].prev = (i ?: nr_slots) - 1;
+	}
+
+	cqs_lock(&ledger->lock, flags);
+	ledger->slots_at = (unsigned long)slots - (unsigned long)ledger;
+	ledger->nr_slots = nr_slots;
+	ledger->oldest = 0;
+	ledger->vacant = 0;
+	ledger->followed_from = ledger->next_number;
+	ledger->seen_from = ledger->next_number;
+	ledger->all_signalled = all_signalled;
+	WRITE_ONCE(ledger->whole, whole);
+	ledger->open = true;
+	cqs_unlock(&ledger->lock, flags);
+}
+
+static void abandon_all(struct cqs_ledger *ledger)
+{
+	cqs_assert_locked(&ledger->lock);
+	if (ledger->nr_outstanding)
+		lose_track(ledger);
+	ledger->counters.count[CQS_ABANDONED] += ledger->nr_outstanding - ledger->nr_uncounted;
+	ledger->followed_from = ledger->next_number;
+	ledger->oldest = ledger->vacant;
+	ledger->nr_outstanding = 0;
+	ledger->nr_unsignalled = 0;
+	ledger->nr_uncounted = 0;
+}
+
+void cqs_ledger_abandon(struct cqs_ledger *ledger)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	abandon_all(ledger);
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/* The counters stay, and no longer change. The slots are free afterwards. */
+void cqs_ledger_close(struct cqs_ledger *ledger)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	abandon_all(ledger);
+	lose_track(ledger);
+	ledger->nr_slots = 0;
+	ledger->open = false;
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/*
+ * The driver may have dropped any of the outstanding requests, as it does with those of an SRQ
+ * that a destroyed QP had taken. Each that a later one overtakes is abandoned.
+ */
+void cqs_ledger_doubt_all(struct cqs_ledger *ledger)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	ledger->certain_from = ledger->next_number;
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/* Outstanding requests stay, but the counters take them for requests that were never seen. */
+void cqs_ledger_reset(struct cqs_ledger *ledger, struct cqs_histogram *latency)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	ledger->counted_from = ledger->next_number;
+	ledger->nr_uncounted = ledger->nr_outstanding;
+	memset(&ledger->counters, 0, sizeof(ledger->counters));
+	if (latency)
+		memset(latency, 0, sizeof(*latency));
+	cqs_unlock(&ledger->lock, flags);
+}
+
+__cold void cqs_ledger_no_room(struct cqs_ledger *ledger, u8 opcode)
+{
+	cqs_assert_locked(&ledger->lock);
+	ledger->next_number++;
+	lose_track(ledger);
+	if (ledger->open) {
+		ledger->counters.posted[opcode]++;
+		ledger->counters.count[CQS_ABANDONED]++;
+	}
+}
+
+static noinline void move_before_oldest(struct cqs_ledger *ledger, u32 index)
+{
+	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger), *slot = &slots[index];
+
+	slots[slot->prev].next = slot->next;
+	slots[slot->next].prev = slot->prev;
+	slot->next = ledger->oldest;
+	slot->prev = slots[ledger->oldest].prev;
+	slots[slot->prev].next = index;
+	slots[slot->next].prev = index;
+	if (ledger->nr_outstanding == ledger->nr_slots)
+		ledger->vacant = index;
+}
+
+static __cold noinline void count_uncounted(struct cqs_ledger *ledger, enum cqs_counter outcome)
+{
+	ledger->nr_uncounted--;
+	if (outcome == CQS_COMPLETED || outcome == CQS_FAILED || outcome == CQS_FLUSHED) {
+		ledger->counters.count[outcome]++;
+		ledger->counters.count[CQS_UNTRACKED]++;
+	}
+}
+
+/* Returns false if the request is older than the counters. */
+static __always_inline bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
+				   u32 index, enum cqs_counter outcome)
+{
+	cqs_assert_locked(&ledger->lock);
+	slot->request.outcome = outcome;
+	if (likely(index == ledger->oldest))
+		ledger->oldest = slot->next;
+	else
+		move_before_oldest(ledger, index);
+	ledger->nr_outstanding--;
+	if (!slot->request.signalled)
+		ledger->nr_unsignalled--;
+	if (unlikely(slot->request.number < ledger->counted_from)) {
+		count_uncounted(ledger, outcome);
+		return false;
+	}
+	ledger->counters.count[outcome]++;
+	return true;
+}
+
+/* The last outstanding request of the call that began with @first_number, or NONE. */
+static __always_inline u32 last_of_call(const struct cqs_ledger *ledger, u64 first_number, u32 *nr)
+{
+	const struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
+	u32 index = ledger->vacant;
+
+	for (*nr = ledger->nr_outstanding; *nr; --*nr) {
+		index = slots[index].prev;
+		if (slots[index].request.number < first_number)
+			break;
+		if (slots[index].request.call == (u32)first_number)
+			return index;
+	}
+	return NONE;
+}
+
+static bool is_counted(const struct cqs_ledger *ledger, const struct cqs_post *post)
+{
+	return ledger->open && post->first_number >= ledger->followed_from &&
+	       post->first_number >= ledger->counted_from;
+}
+
+/* Call once for each request at the end of @post that the driver refused. */
+void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode)
+{
+	u64 *count = ledger->counters.count;
+	unsigned long flags;
+	u32 index = NONE, nr;
+	bool counts;
+
+	cqs_lock(&ledger->lock, flags);
+	counts = is_counted(ledger, post);
+	if (post->nr_without_room) {
+		post->nr_without_room--;
+		count[CQS_ABANDONED] -= counts;
+	} else {
+		index = last_of_call(ledger, post->first_number, &nr);
+		/* If it has gone, the completion of an unseen request with its wr_id took it. */
+		count[CQS_UNTRACKED] += counts && index == NONE;
+	}
+	if (index != NONE)
+		retire(ledger, &cqs_ledger_slots(ledger)[index], index, CQS_REJECTED);
+	else
+		count[CQS_REJECTED] += counts;
+	ledger->counters.posted[opcode] -= counts;
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/*
+ * The driver refused the last request of @post, and does not say how many before it. Those stay,
+ * so that their errors can be traced, but no completion is expected. Returns the last's opcode.
+ */
+u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post)
+{
+	struct cqs_ledger_slot *slots;
+	u8 opcode = CQS_OP_OTHER;
+	unsigned long flags;
+	u32 index, nr;
+
+	cqs_lock(&ledger->lock, flags);
+	slots = cqs_ledger_slots(ledger);
+	index = last_of_call(ledger, post->first_number, &nr);
+	if (index != NONE && !post->nr_without_room) {
+		opcode = slots[index].request.opcode;
+		ledger->counters.posted[opcode] -=
+			retire(ledger, &slots[index], index, CQS_REJECTED);
+		index = last_of_call(ledger, post->first_number, &nr);
+	}
+	for (; index != NONE && nr-- && slots[index].request.number >= post->first_number;
+	     index = slots[index].prev) {
+		struct cqs_request *request = &slots[index].request;
+
+		ledger->nr_unsignalled += request->signalled;
+		request->signalled = false;
+		request->in_driver = false;
+		request->returned = ledger->next_number;
+		WRITE_ONCE(ledger->whole, false);
+	}
+	cqs_unlock(&ledger->lock, flags);
+	return opcode;
+}
+
+/* Notes that the driver has returned. Needed only if the post has unsignalled requests. */
+void cqs_ledger_settle(struct cqs_ledger *ledger, u64 first_number)
+{
+	struct cqs_ledger_slot *slots;
+	unsigned long flags;
+	u32 index, nr;
+
+	cqs_lock(&ledger->lock, flags);
+	slots = cqs_ledger_slots(ledger);
+	index = last_of_call(ledger, first_number, &nr);
+	while (index != NONE) {
+		struct cqs_request *request = &slots[index].request;
+
+		if (request->number < first_number)
+			break;
+		request->returned = ledger->next_number;
+		request->in_driver = false;
+		index = request->number > first_number && --nr ? slots[index].prev : NONE;
+	}
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/*
+ * An unsignalled request completes if it fails. It also does if the QP signals everything, which
+ * not every driver will say of a QP that was there before watching began: hence the last resort.
+ */
+static __always_inline u32 find(const struct cqs_ledger *ledger, u64 wr_id, bool has_failed)
+{
+	const struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
+	u32 index = ledger->oldest, last_resort = NONE;
+
+	cqs_assert_locked(&ledger->lock);
+	for (u32 left = ledger->nr_outstanding; left; left--, index = slots[index].next) {
+		if (slots[index].request.wr_id != wr_id)
+			continue;
+		if (slots[index].request.signalled || has_failed)
+			return index;
+		if (last_resort == NONE && !ledger->whole)
+			last_resort = index;
+	}
+	return last_resort;
+}
+
+static bool reached_driver_before(const struct cqs_request *request, const struct cqs_request *done)
+{
+	return request->call == done->call ||
+	       (!request->in_driver && (s32)(done->call - request->returned) >= 0);
+}
+
+/* Retires what the completion of the request at @done stands for. */
+static __always_inline void retire_earlier(struct cqs_ledger *ledger, u32 done)
+{
+	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
+
+	for (u32 index = ledger->oldest, next; index != done; index = next) {
+		struct cqs_ledger_slot *slot = &slots[index];
+
+		next = slot->next;
+		if (likely(!slot->request.signalled)) {
+			if (reached_driver_before(&slot->request, &slots[done].request))
+				retire(ledger, slot, index, CQS_IMPLIED);
+		} else if (slot->request.number < ledger->certain_from) {
+			WRITE_ONCE(ledger->whole, false);
+			retire(ledger, slot, index, CQS_ABANDONED);
+		}
+	}
+	ledger->last_completed = slots[done].request.number;
+}
+
+/* For a success. @latency is NULL for receives. Returns false if the request is not here. */
+bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
+			 const struct cqs_timing *timing)
+{
+	struct cqs_ledger_slot *slot;
+	unsigned long flags;
+	u32 index;
+
+	cqs_lock(&ledger->lock, flags);
+	index = find(ledger, wr_id, false);
+	if (unlikely(index == NONE)) {
+		cqs_unlock(&ledger->lock, flags);
+		return false;
+	}
+	slot = &cqs_ledger_slots(ledger)[index];
+	retire_earlier(ledger, index);
+	if (retire(ledger, slot, index, CQS_COMPLETED) && latency) {
+		/* The clock can step back a little while it is being adjusted. */
+		u64 ns = max_t(s64, timing->now_ns - slot->request.posted_ns, 0);
+
+		if (likely(ns <= timing->limit_ns))
+			cqs_histogram_add(latency, ns);
+		else
+			ledger->counters.count[CQS_UNTIMED]++;
+	}
+	cqs_unlock(&ledger->lock, flags);
+	return true;
+}
+
+/*
+ * Adds to @cause each request that the failure can be for, and with @takes retires one. They end
+ * with the first signalled request, whose own completion would have come earlier. If that one is
+ * among them it is taken, since it cannot end without a completion, as the others can.
+ */
+static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *cause, bool takes,
+		    bool heeds_status)
+{
+	bool is_flush = cause->status == CQS_WC_WR_FLUSH_ERR, any_behind = false;
+	u32 reported, index, first = NONE, taken = NONE;
+	struct cqs_ledger_slot *slots;
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	slots = cqs_ledger_slots(ledger);
+	reported = find(ledger, wr_id, true);
+	if (reported != NONE && cause->quirks & CQS_BLAMES_OLDEST)
+		any_behind = !is_flush && cause->status != CQS_WC_GENERAL_ERR &&
+			     !cqs_opcode_is_receive(slots[reported].request.opcode);
+
+	index = reported;
+	for (u32 nr = 0; index != NONE; nr++) {
+		const struct cqs_request *request = &slots[index].request;
+
+		if (nr == MAX_SUSPECTS) {
+			cause->nr_unlisted += taken != NONE;
+			break;
+		}
+		if ((request->wr_id == wr_id || any_behind) &&
+		    (!heeds_status || cqs_cause_fits(cause, request))) {
+			cqs_cause_add(cause, request);
+			first = first == NONE ? index : first;
+			taken = request->signalled ? index : first;
+		}
+		index = slots[index].next;
+		if (index == ledger->vacant || (request->signalled && !any_behind))
+			break;
+	}
+
+	if (taken != NONE && takes) {
+		if (any_behind) {
+			first = reported;
+			taken = reported;
+		}
+		retire_earlier(ledger, first);
+		retire(ledger, &slots[taken], taken, is_flush ? CQS_FLUSHED : CQS_FAILED);
+	}
+	cqs_unlock(&ledger->lock, flags);
+	return taken != NONE;
+}
+
+/*
+ * For an error or a flush, whose opcode means nothing. Give each ledger that completes on its CQ,
+ * and else NULL. Fills in the candidates of @cause; returns false if there is none.
+ */
+bool cqs_ledger_fail(struct cqs_ledger *sends, struct cqs_ledger *receives, u64 wr_id,
+		     struct cqs_cause *cause)
+{
+	/* Where the status rules out every request with this wr_id, the driver knows better. */
+	for (int heeds_status = 1; heeds_status >= 0; heeds_status--) {
+		/* A receive is sure to be outstanding, while an unsignalled send may be long done. */
+		bool found = receives && suspect(receives, wr_id, cause, true, heeds_status);
+
+		if (found && cause->status == CQS_WC_WR_FLUSH_ERR)
+			return true;
+		if ((sends && suspect(sends, wr_id, cause, !found, heeds_status)) || found)
+			return true;
+	}
+	return false;
+}
+
+void cqs_ledger_untracked(struct cqs_ledger *ledger, u32 status)
+{
+	enum cqs_counter failure = status == CQS_WC_WR_FLUSH_ERR ? CQS_FLUSHED : CQS_FAILED;
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	if (ledger->open) {
+		ledger->counters.count[CQS_UNTRACKED]++;
+		ledger->counters.count[status == CQS_WC_SUCCESS ? CQS_COMPLETED : failure]++;
+	}
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/*
+ * A request that was not seen has been flushed. If all others were seen, it is the marker of a
+ * driver's own drain, and stands for the unsignalled requests before it.
+ */
+void cqs_ledger_drained(struct cqs_ledger *ledger)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	while (ledger->whole && ledger->nr_outstanding) {
+		struct cqs_ledger_slot *slot = &cqs_ledger_slots(ledger)[ledger->oldest];
+
+		if (slot->request.signalled || slot->request.in_driver)
+			break;
+		retire(ledger, slot, ledger->oldest, CQS_IMPLIED);
+	}
+	cqs_unlock(&ledger->lock, flags);
+}
+
+/* Has anything been posted since it was opened? */
+bool cqs_ledger_is_used(struct cqs_ledger *ledger)
+{
+	unsigned long flags;
+	bool is_used;
+
+	cqs_lock(&ledger->lock, flags);
+	is_used = ledger->open && ledger->next_number > ledger->followed_from;
+	cqs_unlock(&ledger->lock, flags);
+	return is_used;
+}
+
+/* Adds the counters, as they stand at one moment, to @sum. */
+void cqs_ledger_read(struct cqs_ledger *ledger, struct cqs_counters *sum)
+{
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	cqs_counters_add(sum, &ledger->counters);
+	sum->count[CQS_PENDING] += ledger->nr_outstanding - ledger->nr_uncounted;
+	cqs_unlock(&ledger->lock, flags);
+}
+
+struct cqs_fill cqs_ledger_fill(struct cqs_ledger *ledger)
+{
+	struct cqs_fill fill = {};
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	fill.nr = ledger->nr_outstanding;
+	fill.nr_unsignalled = ledger->nr_unsignalled;
+	if (fill.nr)
+		fill.oldest_posted_ns = cqs_ledger_slots(ledger)[ledger->oldest].request.posted_ns;
+	cqs_unlock(&ledger->lock, flags);
+	return fill;
+}
+
+/* The requests retired last, then (at most half of @max) those next in line. Oldest first. */
+unsigned int cqs_ledger_recent(struct cqs_ledger *ledger, struct cqs_request *recent,
+			       unsigned int max)
+{
+	const struct cqs_ledger_slot *slots;
+	u32 index, nr, max_retired;
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	slots = cqs_ledger_slots(ledger);
+	index = ledger->oldest;
+	nr = min(ledger->nr_outstanding, max / 2);
+	max_retired = min(ledger->nr_slots - ledger->nr_outstanding, max - nr);
+	for (u32 i = 0; i < max_retired; i++, nr++) {
+		if (slots[slots[index].prev].request.number < ledger->followed_from)
+			break;
+		index = slots[index].prev;
+	}
+	for (u32 i = 0; i < nr; i++, index = slots[index].next)
+		recent[i] = slots[index].request;
+	cqs_unlock(&ledger->lock, flags);
+	return nr;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is kept of a work request. */
+#ifndef CQS_REQUEST_H
+#define CQS_REQUEST_H
+
+#include <platform.h>
+
+#include "uapi/cqscope.h"
+
+/* The first 16 have the values that the kernel's verbs and libibverbs share. */
+#define CQS_OPCODES(X)                                                \
+	X(RDMA_WRITE, "rdma_write")                                   \
+	X(RDMA_WRITE_WITH_IMM, "rdma_write_with_imm")                 \
+	X(SEND, "send")                                               \
+	X(SEND_WITH_IMM, "send_with_imm")                             \
+	X(RDMA_READ, "rdma_read")                                     \
+	X(ATOMIC_CMP_AND_SWP, "atomic_cmp_and_swp")                   \
+	X(ATOMIC_FETCH_AND_ADD, "atomic_fetch_and_add")               \
+	X(LOCAL_INV, "local_inv")                                     \
+	X(BIND_MW, "bind_mw")                                         \
+	X(SEND_WITH_INV, "send_with_inv")                             \
+	X(LSO, "lso")                                                 \
+	X(RDMA_READ_WITH_INV, "rdma_read_with_inv")                   \
+	X(MASKED_ATOMIC_CMP_AND_SWP, "masked_atomic_cmp_and_swp")     \
+	X(MASKED_ATOMIC_FETCH_AND_ADD, "masked_atomic_fetch_and_add") \
+	X(FLUSH, "flush")                                             \
+	X(ATOMIC_WRITE, "atomic_write")                               \
+	X(REG_MR, "reg_mr")                                           \
+	X(REG_MR_INTEGRITY, "reg_mr_integrity")                       \
+	X(RECV, "recv")                                               \
+	X(OTHER, "other")                                             \
+	X(DRAIN_SQ, "drain_sq")                                       \
+	X(DRAIN_RQ, "drain_rq")
+
+enum cqs_opcode {
+#define X(opcode, name) CQS_OP_##opcode,
+	CQS_OPCODES(X)
+#undef X
+	CQS_NR_OPCODES
+};
+
+/* The statuses that recording tells apart, with the values that both kinds of verbs share. */
+enum cqs_wc_status {
+	CQS_WC_SUCCESS = 0,
+	CQS_WC_LOC_LEN_ERR = 1,
+	CQS_WC_WR_FLUSH_ERR = 5,
+	CQS_WC_MW_BIND_ERR = 6,
+	CQS_WC_BAD_RESP_ERR = 7,
+	CQS_WC_REM_INV_REQ_ERR = 9,
+	CQS_WC_REM_ACCESS_ERR = 10,
+	CQS_WC_REM_OP_ERR = 11,
+	CQS_WC_RETRY_EXC_ERR = 12,
+	CQS_WC_RNR_RETRY_EXC_ERR = 13,
+	CQS_WC_RESP_TIMEOUT_ERR = 20,
+	CQS_WC_GENERAL_ERR = 21,
+};
+
+/* An outcome is the counter that the request is in, or this: it may be the one that failed. */
+#define CQS_CANDIDATE CQS_NR_COUNTERS
+
+/* Flags are bytes, since a reader in another process cannot trust a bool. */
+struct cqs_request {
+	u64 wr_id;
+	u64 posted_ns;
+	u64 number; /* its place among all that were posted to its queue, from 1 */
+	u32 chain;
+	u32 call; /* the number of the first request that was posted with it */
+	u32 returned; /* the queue's next number when that call returned */
+	u8 opcode;
+	u8 signalled;
+	u8 in_driver; /* its call has not returned; kept only if it is unsignalled */
+	u8 outcome;
+};
+
+struct cqs_counters {
+	u64 count[CQS_NR_COUNTERS];
+	u64 posted[CQS_NR_OPCODES];
+};
+
+static inline bool cqs_opcode_is_receive(u8 opcode)
+{
+	return opcode == CQS_OP_RECV || opcode == CQS_OP_DRAIN_RQ;
+}
+
+extern const char *const cqs_opcode_names[CQS_NR_OPCODES];
+
+/* Of the counters, and of CQS_CANDIDATE. */
+extern const char *const cqs_counter_names[CQS_NR_COUNTERS + 1];
+
+void cqs_counters_add(struct cqs_counters *sum, const struct cqs_counters *more);
+u64 cqs_counters_posted(const struct cqs_counters *counters);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The locks of watching, outermost first:
+ *
+ *	a client's lock (control/)	one socket's jobs
+ *	devices_lock			who wants which device watched, and the hooks
+ *	a device's destroy_lock		keeps a query from a QP that is being destroyed
+ *	cqs_registry_lock		the devices, accounts, QPs and CQs, and the log of incidents
+ *	the chains' lock (callchain/)
+ *	a QP's error.lock or head.lock, or a CQ's lock
+ *	the event log's lock (record/), or
+ *	a ledger's lock			the only one that a post or a success takes
+ *
+ * The last three rows turn interrupts off. Only destroy_lock is held across a call of a driver, so a
+ * slow or dead adapter holds up nothing that is not its own.
+ */
+#ifndef CQS_LOCKING_H
+#define CQS_LOCKING_H
+
+#include <linux/mutex.h>
+#include <linux/srcu.h>
+
+extern struct mutex cqs_registry_lock;
+
+/* Held by each hook that may sleep, as those that may not hold RCU. */
+extern struct srcu_struct cqs_sleepers;
+
+#endif

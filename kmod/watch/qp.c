@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "watch/qp.h"
+
+DEFINE_HASHTABLE(cqs_qps_by_key, CQS_QP_HASH_BITS);
+DEFINE_XARRAY_ALLOC1(cqs_qps);
+atomic64_t cqs_missed;
+atomic64_t cqs_strays;
+
+void cqs_qp_add_to(struct cqs_qp *qp, struct cqs_totals *totals)
+{
+	lockdep_assert_held(&cqs_registry_lock);
+	cqs_ledger_read(&qp->send, &totals->counters);
+	cqs_ledger_read(&qp->recv, &totals->counters);
+	cqs_histogram_merge(&totals->latency, &qp->latency);
+}
+
+void cqs_qp_identify(const struct cqs_qp *qp, struct cqs_identity *who)
+{
+	lockdep_assert_held(&cqs_registry_lock);
+	strscpy(who->device, qp->member.account->device, sizeof(who->device));
+	strscpy(who->owner, qp->member.account->owner, sizeof(who->owner));
+	who->serial = qp->head.serial;
+	who->qpn = qp->head.qpn;
+	who->is_srq = qp->is_srq;
+}
+
+static bool has_completed(struct cqs_ledger *ledger)
+{
+	struct cqs_counters counters = {};
+
+	cqs_ledger_read(ledger, &counters);
+	return counters.count[CQS_COMPLETED];
+}
+
+void cqs_qp_read_info(struct cqs_qp *qp, struct cqs_qp_info *info)
+{
+	cqs_qp_head_read(&qp->head, info);
+	/* A message that has arrived proves a connection, where nothing else told of one. */
+	if (cqs_qp_info_established(info) != CQS_ESTABLISHED && !qp->head.has_restarted)
+		info->ends.established = has_completed(&qp->recv);
+}
