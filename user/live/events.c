@@ -33,6 +33,7 @@ void cqs_live_ports(struct cqs_recording *recording)
 {
 	struct cqs_ports *ports = &recording->ports;
 	struct cqs_pool *pool = recording->pool;
+
 	CQS_LIST_OF(struct counter_row) rows = {};
 
 	if (ports->at || !read_status(pool))

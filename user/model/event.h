@@ -39,6 +39,7 @@ struct cqs_event {
 	const char *error; /* such as "EINVAL" */
 	const char *reason; /* of a reject, in words */
 	struct cqs_endpoints *endpoints;
+
 	CQS_LIST_OF(struct cqs_named_amount) numbers;
 	struct cqs_optional_number ongoing_ns; /* for how long, when it was read */
 	struct cqs_silence *silence; /* of the port, while a step waits */
@@ -56,6 +57,7 @@ struct cqs_blind_spot {
 struct cqs_events {
 	struct cqs_event_list events; /* in order of time */
 	u64 lost;
+
 	CQS_LIST_OF(struct cqs_blind_spot) unseen; /* what that kernel did not let the module see */
 
 	/* Only from the module: */

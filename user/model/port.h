@@ -15,6 +15,7 @@ struct cqs_move {
 struct cqs_port_counter {
 	const char *name; /* as in sysfs */
 	u64 value;
+
 	CQS_LIST_OF(struct cqs_move) moves; /* oldest first; older ones may have been joined */
 };
 
@@ -28,6 +29,7 @@ struct cqs_port {
 	struct cqs_optional_number netdev_mtu;
 	struct cqs_optional_number since_ns; /* the first sample since the watch or the reset */
 	struct cqs_optional_number time_ns; /* the last sample */
+
 	CQS_LIST_OF(struct cqs_port_counter) counters;
 };
 
