@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Faults that end in no failed completion. Each recipe returns at the moment when a user would ask
+# what is wrong, and 'mend' clears up. They need lib.bash, and recipes_up.
+
+NOWHERE=198.51.100.9
+
+# An NVMe target on rxe0, whose host will be on rxe1.
+recipes_up() {
+	wire_up
+	nvmet_up
+	insmod "$BUILD/cqs_limit.ko"
+}
+
+# limit MODULE PARAMETER=VALUE: see tests/modules/cqs_limit.c.
+limit() {
+	set_all /sys/module/cqs_limit/parameters victim="$1" "${@:2}"
+}
+
+# nvme_try [ADDRESS [PORT]]: fails if the controller does not come up.
+nvme_try() {
+	echo "nqn=disk,transport=rdma,traddr=${1:-$ADDR},trsvcid=${2:-4420},nr_io_queues=1,keep_alive_tmo=3600,reconnect_delay=1" >/dev/nvme-fabrics
+}
+
+nvme_fails() {
+	! nvme_try "$@"
+}
+
+# packets DEVICE sent|rcvd
+packets() {
+	cat "/sys/class/infiniband/$1/ports/1/hw_counters/$2_pkts"
+}
+
+has_sent() {
+	(($(packets "$1" sent) >= $2))
+}
+
+recipe_no_listener() {
+	nvme_fails "$ADDR" 4421
+}
+
+recipe_no_route() {
+	nvme_fails $NOWHERE
+}
+
+# IP works, but RoCE does not get through. The host has repeated its request, and still waits.
+recipe_no_path() {
+	local before
+
+	before=$(packets rxe1 sent)
+	wire_cut
+	in_background nvme_try
+	WAITER=$JOB
+	within 60 has_sent rxe1 $((before + 2))
+	sleep 1.5 # for the next sample of the port
+}
+
+recipe_too_many_sges() {
+	limit nvme_rdma send_sge=1
+	nvme_fails
+}
+
+recipe_no_mrs() {
+	limit nvme_rdma mrs=100
+	nvme_fails
+}
+
+# The host's port goes down under load. Soft-RoCE may never connect through it again: run it last.
+recipe_port_down() {
+	local before
+
+	nvme_connect ,nr_io_queues=1
+	before=$(packets rxe1 sent)
+	in_background one_by_one write 4k 400 2>/dev/null
+	within 60 has_sent rxe1 $((before + 20))
+	ip link set far down
+	within 30 grep DOWN /sys/class/infiniband/rxe1/ports/1/state
+}
+
+mend() {
+	if [[ ${WAITER:-} ]]; then
+		kill "$WAITER"
+		wait "$WAITER" || true
+	fi
+	WAITER=
+	limit none send_sge=0 mrs=-1
+	wire_mend
+	nvme_disconnect
+}
