@@ -56,7 +56,7 @@ p50 8.06 ms · p99 37.2 ms · p99.9 39.3 ms · max 44.3 ms
 $(jq '.stat.owners[].latency_ns.count' "$SAMPLE")
 total,29825,0,15687,1,183,13377
 rxe0,19,nvme_rdma,send,yes,1,5.01,s,nvme_rdma_post_send
-nvmet_rdma on rxe0 QP 20 seems to have no receives left.
+nvmet_rdma on rxe0 QP 20 has no receives left, it seems: its peer's send is stuck, and its device keeps answering \"receiver not ready\".
 Calls that posted work requests,Error branches that the iSER handlers took
 true
 0 0" <said
@@ -97,6 +97,7 @@ small:25 25.0% matched
 	browse '"\"\u0027></script></title><!--<img src=x onerror=say(1)><script>say(2)</script>&amp;%s" as $odd |
 		.format as $format | (.. | objects | select(has("offset"))) += {file: "", line: 1} |
 		(.. | strings) += $odd | .format = $format | .stat.totals.posted[$odd] = 1 |
+		.incidents.incidents[].time |= rtrimstr($odd) |
 		.chains.chains[0].frames[0].function = "__proto__"' <<-'END' >said
 		const odd = `"'><\/script></title><\!--<img src=x onerror=say(1)><script>say(2)<\/script>&amp;%s`;
 
@@ -114,7 +115,7 @@ true true' <said
 	jq '.stat |= (.owners = [] | .qps = [] | .missed = 5) | .chains = {chains: [], dropped: 6} |
 		.incidents = {incidents: [], lost: 7} | .pending[] = []' "$SAMPLE" | cqscope report - -o - >report.html
 	grep -oP '<p>No \w+|<p class=loss>\d+' report.html | xargs |
-		same '<p>No watched <p class=loss>7 <p>No signalled <p class=loss>5 <p>No request <p>No call <p class=loss>6'
+		same '<p>No incident <p class=loss>7 <p>No signalled <p class=loss>5 <p>No request <p>No call <p class=loss>6'
 }
 
 @test "bad usage leaves the files alone" {

@@ -13,7 +13,7 @@
 #include "kernel/attributes.h"
 #include "model/counters.h"
 #include "model/explain.h"
-#include "model/stat.h"
+#include "model/interval.h"
 #include "output/stat.h"
 
 /* Odd, and too large for a double to hold. */
@@ -169,6 +169,48 @@ static void a_status_without_a_name_gets_no_invented_meaning(void **state)
 	free(text);
 }
 
+static void explains(struct cqs_incident incident, const char *wanted)
+{
+	char *text = cqs_explain(&incident);
+
+	assert_non_null(strstr(text, wanted));
+	assert_null(strstr(text, "orderly"));
+	assert_null(strstr(text, "working"));
+	free(text);
+}
+
+static void an_explanation_follows_the_driver_and_the_connection(void **state)
+{
+	struct cqs_cause cause = { "rem_access_err", "recv" };
+
+	explains((struct cqs_incident){ .kind = "error", .info.driver = "erdma", .cause = &cause },
+		 "local receive buffer");
+	explains((struct cqs_incident){ .kind = "teardown", .info.established = { false, true } },
+		 "never connected");
+	explains((struct cqs_incident){ .kind = "teardown" }, "also after a timeout");
+}
+
+static void an_ambiguous_cause_blames_only_what_its_candidates_share(void **state)
+{
+	struct cqs_candidate candidates[] = { { "local_inv", .poster.chain = 5 },
+					      { "reg_mr", .poster.chain = 5 } };
+	struct cqs_cause cause = { "mw_bind_err", "local_inv", .candidates = { candidates, 2 } };
+
+	cqs_cause_settle(&cause);
+	assert_true(cause.ambiguous);
+	assert_null(cause.opcode);
+	assert_int_equal(cause.poster.chain, 5);
+
+	candidates[1] = (struct cqs_candidate){ "local_inv", .poster.chain = 6 };
+	cqs_cause_settle(&cause);
+	assert_string_equal(cause.opcode, "local_inv");
+	assert_int_equal(cause.poster.chain, 0);
+
+	cause.nr_candidates = cqs_known(3);
+	cqs_cause_settle(&cause);
+	assert_null(cause.opcode);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -179,6 +221,8 @@ int main(void)
 		cmocka_unit_test(an_interval_with_a_reset_counts_from_zero),
 		cmocka_unit_test(a_reset_is_seen_though_the_counts_have_caught_up),
 		cmocka_unit_test(a_status_without_a_name_gets_no_invented_meaning),
+		cmocka_unit_test(an_explanation_follows_the_driver_and_the_connection),
+		cmocka_unit_test(an_ambiguous_cause_blames_only_what_its_candidates_share),
 	};
 
 	pool = cqs_pool_new();

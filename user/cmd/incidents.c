@@ -1,15 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
+#include "cmd/incident_filter.h"
 #include "cmd/source.h"
 #include "kernel/family.h"
+#include "model/repeats.h"
 #include "output/incidents.h"
 #include "util/wait.h"
 
+enum {
+	ONELINE = CQS_LONG_ONLY,
+	EACH
+};
+
+static bool follows, is_brief, wants_each;
+
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-	if (key != 'f')
+	if (key == 'f')
+		follows = true;
+	else if (key == ONELINE)
+		is_brief = true;
+	else if (key == EACH)
+		wants_each = true;
+	else
 		return ARGP_ERR_UNKNOWN;
-	*(bool *)state->input = true;
 	return 0;
 }
 
@@ -18,17 +32,96 @@ static const struct argp argp = {
 		(const struct argp_option[]){
 			{ "follow", 'f', NULL, 0,
 			  "Print new records as they come, until interrupted" },
+			{ "oneline", ONELINE, NULL, 0,
+			  "One line for each: id, time, count, and what happened" },
+			{ "each", EACH, NULL, 0, "Do not group repeats, as JSON never does" },
 			{},
 		},
 	.parser = parse,
 	.args_doc = "[FILE]",
 	.doc = "Show one record for each QP that went to the error state: what failed first, who "
-	       "posted it, and what that usually means.\v"
+	       "posted it, and what that usually means. Repeats are grouped under the first.\v"
 	       "Examples:\n"
 	       "  cqscope incidents\n"
-	       "  cqscope incidents --follow --json | jq 'select(.kind == \"error\")'",
-	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
+	       "  cqscope incidents --oneline --since 10min\n"
+	       "  cqscope incidents capture.json --id 3\n"
+	       "  cqscope incidents --follow --json --kind error,event",
+	.children = (const struct argp_child[]){ { &cqs_incident_filter_argp },
+						 { &cqs_source_argp },
+						 {} },
 };
+
+/* By itself, or as a line of a stream. */
+static void show(struct cqs_recording *recording, struct cqs_incident *incident)
+{
+	if (is_brief) {
+		cqs_source_fetch_frames(recording, &cqs_incident_type, incident);
+		cqs_incident_print_line(incident);
+		return;
+	}
+	cqs_source_complete_incident(recording, incident, cqs_wants_json);
+	if (cqs_wants_json)
+		cqs_print_json_line(&cqs_incident_type, incident);
+	else
+		cqs_incident_print(incident);
+}
+
+struct selection {
+	struct cqs_recording *recording;
+	size_t nr_seen;
+};
+
+static bool is_kept(const void *incident, void *context)
+{
+	struct selection *selection = context;
+	struct cqs_recording *recording = selection->recording;
+
+	selection->nr_seen++;
+	if (!cqs_incident_filter_passes(incident))
+		return false;
+	return cqs_wants_json || wants_each || cqs_incident_filter_has_ids() ||
+	       !cqs_repeats_absorb(recording->pool, &recording->incidents.incidents, incident);
+}
+
+/* Leaves only what is wanted in the recording's log. Returns how many there were in all. */
+static size_t select_incidents(struct cqs_recording *recording)
+{
+	struct cqs_incident_list *kept = &recording->incidents.incidents, all = *kept;
+	struct selection selection = { recording };
+
+	cqs_incident_filter_start(recording);
+	*kept = (struct cqs_incident_list){};
+	if (recording->is_live)
+		cqs_live_some_incidents(recording, 0, is_kept, &selection);
+	cqs_list_for_each(incident, &all) {
+		if (is_kept(incident, &selection))
+			*cqs_list_add(recording->pool, kept) = *incident;
+	}
+	return selection.nr_seen;
+}
+
+static void show_log(void)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
+	struct cqs_incident_list *incidents = &recording->incidents.incidents;
+	size_t nr_seen = select_incidents(recording);
+
+	if (cqs_wants_json) {
+		cqs_list_for_each(incident, incidents)
+			cqs_source_complete_incident(recording, incident, true);
+		cqs_print_json(&cqs_incidents_type, &recording->incidents);
+	} else {
+		cqs_list_for_each(incident, incidents)
+			show(recording, incident);
+		if (!nr_seen)
+			puts(cqs_incidents_none_text(recording));
+		else if (!incidents->nr)
+			printf("None of the %zu incidents in the log passes the filters.\n",
+			       nr_seen);
+		cqs_incidents_print_ending(recording);
+	}
+	cqs_recording_free(recording);
+}
 
 static u64 last_sequence(void)
 {
@@ -57,11 +150,21 @@ static void show_event(struct cqs_recording *recording, struct cqs_incident *inc
 	catch_up(seen, incident->sequence - 1);
 	*seen = MAX(*seen, incident->sequence);
 	cqs_live_explain(recording, incident);
-	cqs_source_name_frames(recording, &cqs_incident_type, incident);
-	if (cqs_wants_json)
-		cqs_print_json_line(&cqs_incident_type, incident);
-	else
-		cqs_incident_print(incident);
+	if (cqs_incident_filter_passes(incident))
+		show(recording, incident);
+}
+
+/* Call when subscribed, so that none falls between the log and the stream. */
+static void show_backlog(void)
+{
+	struct cqs_recording *recording = cqs_live_new();
+
+	if (cqs_incident_filter_has_since())
+		select_incidents(recording);
+	cqs_list_for_each(incident, &recording->incidents.incidents)
+		show(recording, incident);
+	cqs_flush();
+	cqs_recording_free(recording);
 }
 
 /* It wakes each second too: no event tells that the module has gone, or that the last was lost. */
@@ -72,6 +175,7 @@ static void follow(void)
 	bool goes_on;
 
 	cqs_wait_catch_signals();
+	show_backlog();
 	do {
 		struct cqs_recording *recording = cqs_live_new();
 		struct cqs_incident_list events = {};
@@ -88,20 +192,11 @@ static void follow(void)
 	} while (goes_on);
 }
 
-static void show_log(void)
-{
-	struct cqs_recording *recording = cqs_source_open(cqs_live_incidents);
-
-	cqs_source_name_frames(recording, &cqs_incidents_type, &recording->incidents);
-	cqs_command_print(&cqs_incidents_type, &recording->incidents, cqs_incidents_print);
-	cqs_recording_free(recording);
-}
-
 int cqs_cmd_incidents(int argc, char **argv)
 {
-	bool follows = false;
-
-	cqs_command_parse(&argp, argc, argv, &follows);
+	cqs_command_parse(&argp, argc, argv, NULL);
+	if (is_brief && cqs_wants_json)
+		cqs_die_usage("--oneline does not go with --json");
 	if (follows && !cqs_source_is_live())
 		cqs_die_usage("a capture gets no new records, so there is nothing to --follow");
 	if (follows)

@@ -26,7 +26,7 @@ static const struct argp argp = {
 	.parser = parse,
 	.args_doc = "[FILE]",
 	.doc = "Show outstanding work requests, with their age and who posted them, and each QP "
-	       "that has no receives left.\v"
+	       "whose peer waits for a receive.\v"
 	       "Examples:\n"
 	       "  cqscope pending --older-than 1s\n"
 	       "  cqscope pending --json | jq '.pending[] | select(.idle | not)'",
@@ -39,7 +39,7 @@ int cqs_cmd_pending(int argc, char **argv)
 	u64 min_age_ns = 0;
 
 	cqs_command_parse(&argp, argc, argv, &min_age_ns);
-	recording = cqs_source_open(NULL);
+	recording = cqs_source_open(cqs_live_status);
 	if (recording->is_live)
 		cqs_live_pending(recording, min_age_ns);
 	/* A capture has only the age of each group's oldest request, so a group stays or goes whole. */
@@ -48,7 +48,10 @@ int cqs_cmd_pending(int argc, char **argv)
 		if (cqs_wants_json || !each->group.idle)
 			cqs_source_name_frames(recording, &cqs_outstanding_type, each);
 	}
-	cqs_command_print(&cqs_pending_type, &recording->pending, cqs_pending_print);
+	if (cqs_wants_json)
+		cqs_print_json(&cqs_pending_type, &recording->pending);
+	else
+		cqs_pending_print(recording);
 	cqs_recording_free(recording);
 	return 0;
 }

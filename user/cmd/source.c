@@ -80,12 +80,30 @@ struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 	return recording;
 }
 
-void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,
-			    void *object)
+void cqs_source_fetch_frames(struct cqs_recording *recording, const struct cqs_type *type,
+			     void *object)
 {
 	if (recording->is_live)
 		cqs_live_frames(recording, type, object);
+}
+
+void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,
+			    void *object)
+{
+	cqs_source_fetch_frames(recording, type, object);
 	cqs_symbols_expand(recording, type, object);
+}
+
+void cqs_source_complete_incident(struct cqs_recording *recording, struct cqs_incident *incident,
+				  bool for_json)
+{
+	cqs_source_fetch_frames(recording, &cqs_incident_type, incident);
+	if (for_json)
+		cqs_symbols_expand(recording, &cqs_incident_type, incident);
+	if (incident->cause)
+		cqs_symbols_expand(recording, &cqs_cause_type, incident->cause);
+	if (incident->closed_by)
+		cqs_symbols_expand(recording, &cqs_caller_type, incident->closed_by);
 }
 
 /* Advice on source lines belongs beside frames, unless the user is looking for those lines. */

@@ -32,4 +32,12 @@ struct cqs_recording *cqs_source_open_whole(void);
 void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,
 			    void *object);
 
+/* The same without source lines, for which debug files would have to be read. */
+void cqs_source_fetch_frames(struct cqs_recording *recording, const struct cqs_type *type,
+			     void *object);
+
+/* Gives it all that its text shows, or its JSON. */
+void cqs_source_complete_incident(struct cqs_recording *recording, struct cqs_incident *incident,
+				  bool for_json);
+
 #endif

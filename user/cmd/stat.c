@@ -3,19 +3,24 @@
 
 #include "cmd/command.h"
 #include "cmd/source.h"
+#include "kernel/family.h"
+#include "model/interval.h"
 #include "output/ports.h"
+#include "output/qps.h"
 #include "output/stat.h"
 #include "util/units.h"
 #include "util/wait.h"
 
 enum {
-	PROMETHEUS = CQS_LONG_ONLY
+	PROMETHEUS = CQS_LONG_ONLY,
+	QPS
 };
 
 struct options {
 	u64 interval_ns;
 	u64 count;
 	bool prometheus;
+	bool qps;
 };
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -28,6 +33,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 		options->count = cqs_units_argument(CQS_COUNT, "count", text, 1, UINT32_MAX);
 	else if (key == PROMETHEUS)
 		options->prometheus = true;
+	else if (key == QPS)
+		options->qps = true;
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -39,6 +46,8 @@ static const struct argp argp = {
 			{ "interval", 'i', "TIME", 0, "Print rates this often, until interrupted" },
 			{ "count", 'n', "N", 0, "Stop after so many intervals" },
 			{ "prometheus", PROMETHEUS, NULL, 0, "Print metrics for Prometheus" },
+			{ "qps", QPS, NULL, 0,
+			  "List each QP with its state and both addresses, and each CQ" },
 			{},
 		},
 	.parser = parse,
@@ -46,6 +55,7 @@ static const struct argp argp = {
 	.doc = "Show counters, and latency from post to completion, by owner and by QP.\v"
 	       "Examples:\n"
 	       "  cqscope stat\n"
+	       "  cqscope stat --qps\n"
 	       "  cqscope stat --interval 1s\n"
 	       "  cqscope stat --prometheus >cqscope.tmp && mv cqscope.tmp cqscope.prom",
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
@@ -101,14 +111,19 @@ static void show_rates(const struct options *options)
 	cqs_recording_free(before);
 }
 
+static void read_metrics(struct cqs_recording *recording)
+{
+	/* First, as it finds the QPs that have gone to the error state unnoticed. */
+	cqs_live_pending_quickly(recording, 0);
+	cqs_live_stat(recording);
+	if (cqs_kernel_is_first_release())
+		cqs_live_incidents(recording);
+}
+
 static void show_metrics(void)
 {
-	struct cqs_recording *recording = cqs_source_open(cqs_live_stat);
+	struct cqs_recording *recording = cqs_source_open(read_metrics);
 
-	if (recording->is_live) {
-		cqs_live_incidents(recording);
-		cqs_live_pending_quickly(recording, 0);
-	}
 	cqs_prometheus_print(recording);
 	cqs_recording_free(recording);
 }
@@ -123,13 +138,20 @@ static void print_counts(const struct cqs_recording *recording)
 	cqs_ports_print(&recording->ports);
 }
 
-static void show_counts(void)
+static void print_qps(const struct cqs_recording *recording)
 {
-	struct cqs_recording *recording = cqs_source_open(cqs_live_stat);
+	cqs_qps_print(&recording->stat);
+}
+
+static void show_counts(const struct options *options)
+{
+	bool shows_states = options->qps || cqs_wants_json;
+	struct cqs_recording *recording =
+		cqs_source_open(shows_states ? cqs_live_stat_queried : cqs_live_stat);
 
 	if (recording->is_live)
 		cqs_live_ports(recording);
-	cqs_command_print(&counts_type, recording, print_counts);
+	cqs_command_print(&counts_type, recording, options->qps ? print_qps : print_counts);
 	cqs_recording_free(recording);
 }
 
@@ -140,6 +162,9 @@ int cqs_cmd_stat(int argc, char **argv)
 	cqs_command_parse(&argp, argc, argv, &options);
 	if (options.prometheus && (options.interval_ns || cqs_wants_json))
 		cqs_die_usage("--prometheus goes with neither --interval nor --json");
+	if (options.qps && (options.interval_ns || options.prometheus))
+		cqs_die_usage(
+			"--qps goes with neither --interval nor --prometheus\n'cqscope top' shows each QP's rates");
 	if (options.count && !options.interval_ns)
 		cqs_die_usage("--count needs --interval");
 	if (options.interval_ns && !cqs_source_is_live())
@@ -150,6 +175,6 @@ int cqs_cmd_stat(int argc, char **argv)
 	else if (options.interval_ns)
 		show_rates(&options);
 	else
-		show_counts();
+		show_counts(&options);
 	return 0;
 }

@@ -7,6 +7,8 @@
 #include "cmd/source.h"
 #include "kernel/family.h"
 #include "kernel/sysfs.h"
+#include "model/repeats.h"
+#include "model/summary.h"
 #include "output/devices.h"
 #include "output/incidents.h"
 #include "output/stat.h"
@@ -46,7 +48,7 @@ static const struct argp argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "fail-on-error", FAIL_ON_ERROR, NULL, 0,
-			  "Exit 1 if COMMAND succeeds, but there was an incident of kind error or event" },
+			  "Exit 1 if COMMAND succeeds, but a request failed or there was a fatal event, even if its record is gone" },
 			{},
 		},
 	.parser = parse,
@@ -60,18 +62,6 @@ static const struct argp argp = {
 	       "  cqscope watch --fail-on-error -- fio job.fio",
 	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
-
-/* What happened while a command ran. */
-struct summary {
-	struct cqs_stat stat;
-	struct cqs_incident_list incidents;
-	u64 status;
-};
-
-static const struct cqs_type summary_type =
-	CQS_TYPE(summary, CQS_INLINE(summary, stat, 0, cqs_stat),
-		 CQS_LIST(summary, incidents, "incidents", 0, cqs_incident),
-		 CQS_VALUE(summary, status, "status", 0));
 
 static __noreturn void die_of_unknown_device(const struct options *options,
 					     const struct cqs_status *status)
@@ -110,57 +100,87 @@ static struct cqs_recording *start(const struct options *options, bool is_tempor
 	return recording;
 }
 
-static struct summary summarize(struct cqs_recording *now, const struct cqs_stat *before)
+static bool is_later(const void *item, void *last_id)
 {
-	struct summary summary = { .stat.status = now->stat.status };
+	const struct cqs_incident *incident = item;
 
-	if (cqs_stat_was_reset(&now->stat, before))
-		cqs_warn("the record was reset while the command ran\n"
-			 "the summary lacks the counts and incidents from before that");
-	summary.stat.traffic = cqs_stat_since(now->pool, &now->stat, before);
-	summary.stat.status.iser = NULL;
-	cqs_live_incidents(now);
-	summary.incidents = now->incidents.incidents;
-	cqs_list_keep(incident, &summary.incidents,
-		      incident->id > before->status.last_incident.value);
-	cqs_source_name_frames(now, &summary_type, &summary);
-	return summary;
+	return incident->id > *(const u64 *)last_id;
 }
 
-static void print_summary(const struct summary *summary)
+static struct cqs_summary summarize(struct cqs_recording *now, const struct cqs_stat *before)
 {
-	size_t teardowns = 0;
+	u64 last_id = before->status.last_incident.value;
+
+	/* First, so that the counts hold all that the incidents show. */
+	cqs_live_some_incidents(now, last_id + 1, is_later, &last_id);
+	cqs_live_stat(now);
+	return cqs_summarize(now->pool, &now->stat, before, &now->incidents.incidents);
+}
+
+static void print_summary(struct cqs_recording *now, const struct cqs_summary *summary)
+{
+	struct cqs_incident_list firsts = cqs_repeats_group(now->pool, &summary->incidents);
+	size_t teardowns = 0, unconnected = 0;
 
 	putchar('\n');
 	cqs_stat_print_owners(&summary->stat.traffic, 0);
 	putchar('\n');
-	cqs_list_for_each(incident, &summary->incidents) {
-		if (cqs_incident_is(incident, "teardown"))
-			teardowns++;
-		else
-			cqs_incident_print(incident);
+	cqs_list_for_each(first, &firsts) {
+		unconnected += cqs_qp_never_connected(&first->info) ? first->repeats.nr + 1 : 0;
+		if (cqs_incident_is(first, "teardown")) {
+			teardowns += first->repeats.nr + 1;
+		} else {
+			cqs_source_complete_incident(now, first, false);
+			cqs_incident_print(first);
+		}
 	}
-	printf("Incidents: %zu, of which %zu orderly teardowns.\n", summary->incidents.nr,
-	       teardowns);
+	printf("Incidents: %zu, of which %zu teardowns.\n", summary->incidents.nr, teardowns);
+	if (unconnected)
+		printf("QPs that never connected: %zu. 'cqscope events' shows why.\n", unconnected);
+	if (summary->errors && !cqs_summary_causes(summary))
+		printf("Errors: %llu, whose records were lost or reset, or began before the command.\n",
+		       summary->errors);
 	cqs_stat_print_losses(&summary->stat.status);
+	cqs_stat_print_unseen(&summary->stat.status);
+}
+
+static void show_summary(struct cqs_recording *now, struct cqs_summary *summary)
+{
+	if (summary->was_reset)
+		cqs_warn("the record was reset while the command ran\n"
+			 "the summary lacks the counts and incidents from before that");
+	if (!cqs_wants_json) {
+		print_summary(now, summary);
+		return;
+	}
+	cqs_list_for_each(incident, &summary->incidents)
+		cqs_source_complete_incident(now, incident, true);
+	cqs_print_json(&cqs_summary_type, summary);
+}
+
+static int verdict(const struct cqs_summary *summary)
+{
+	if (summary->blind_spot && !summary->errors)
+		cqs_warn("an error cannot be ruled out, since %s", summary->blind_spot);
+	return summary->errors || summary->blind_spot ? CQS_EXIT_FAILED : 0;
 }
 
 static int watch_command(const struct options *options, char *const *command)
 {
 	struct cqs_recording *before = start(options, true), *after;
-	struct summary summary;
+	struct cqs_summary summary;
 	int status;
 
+	/* Queried, so that a QP which had failed unnoticed is not charged to the command. */
+	cqs_live_stat_queried(before);
 	cqs_live_stat(before);
 	status = cqs_child_run(command);
-	after = cqs_source_open(cqs_live_stat);
+	after = cqs_live_new();
 	summary = summarize(after, &before->stat);
 	summary.status = status;
-	cqs_list_for_each(incident, &summary.incidents) {
-		if (options->fail_on_error && cqs_incident_has_cause(incident))
-			status = status ?: CQS_EXIT_FAILED;
-	}
-	cqs_command_print(&summary_type, &summary, print_summary);
+	show_summary(after, &summary);
+	if (options->fail_on_error && !status)
+		status = verdict(&summary);
 	cqs_recording_free(after);
 	cqs_recording_free(before);
 	return status;

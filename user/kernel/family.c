@@ -24,10 +24,13 @@ struct target {
 	struct cqs_pool *pool;
 	const struct cqs_type *type;
 	void *into;
+	cqs_keep_fn *keep; /* of a list; NULL keeps all */
+	void *context;
 };
 
 static struct nl_sock *requests, *events;
 static int family;
+static bool is_first_release;
 static char complaint[512];
 
 static struct nl_sock *open_socket(void)
@@ -63,7 +66,15 @@ static void connect_to_module(void)
 		cqs_warn("the loaded module is version %s, and this command is version %s\n"
 			 "install both from one release, then reload the module (rmmod cqscope)",
 			 status.version ?: "unknown", CQS_VERSION);
+	is_first_release = !status.user_qps_seen.at;
 	cqs_pool_free(pool);
+}
+
+bool cqs_kernel_is_first_release(void)
+{
+	if (!requests)
+		connect_to_module();
+	return is_first_release;
 }
 
 bool cqs_kernel_is_reachable(void)
@@ -155,11 +166,26 @@ static void fill(struct nlattr *first, int len, void *context)
 	cqs_attributes_decode(target->pool, target->type, target->into, first, len);
 }
 
+static bool is_wanted(const struct target *target, struct nlattr *first, int len)
+{
+	struct cqs_pool *scratch = cqs_pool_new();
+	void *item = cqs_pool_alloc(scratch, target->type->size);
+	bool keeps;
+
+	cqs_attributes_decode(scratch, target->type, item, first, len);
+	keeps = target->keep(item, target->context);
+	cqs_pool_free(scratch);
+	return keeps;
+}
+
 static void append(struct nlattr *first, int len, void *context)
 {
 	const struct target *target = context;
-	void *item = cqs_list_extend(target->pool, target->into, target->type->size);
+	void *item;
 
+	if (target->keep && !is_wanted(target, first, len))
+		return;
+	item = cqs_list_extend(target->pool, target->into, target->type->size);
 	cqs_attributes_decode(target->pool, target->type, item, first, len);
 }
 
@@ -193,11 +219,18 @@ void cqs_kernel_get(enum cqs_command command, const struct cqs_request *request,
 	insist(cqs_kernel_try_get(command, request, pool, type, object));
 }
 
+void cqs_kernel_dump_some(enum cqs_command command, const struct cqs_request *request,
+			  struct cqs_pool *pool, const struct cqs_type *type, void *list,
+			  cqs_keep_fn *keep, void *context)
+{
+	insist(cqs_kernel_converse(command, NLM_F_DUMP, request, append,
+				   &(struct target){ pool, type, list, keep, context }));
+}
+
 void cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request,
 		     struct cqs_pool *pool, const struct cqs_type *type, void *list)
 {
-	insist(cqs_kernel_converse(command, NLM_F_DUMP, request, append,
-				   &(struct target){ pool, type, list }));
+	cqs_kernel_dump_some(command, request, pool, type, list, NULL, NULL);
 }
 
 int cqs_kernel_subscribe(const char *name)

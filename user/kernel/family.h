@@ -16,6 +16,11 @@ void cqs_kernel_get(enum cqs_command command, const struct cqs_request *request,
 void cqs_kernel_dump(enum cqs_command command, const struct cqs_request *request,
 		     struct cqs_pool *pool, const struct cqs_type *type, void *list);
 
+/* The others cost no memory. @keep sees a passing copy of each item, and may not call the module. */
+void cqs_kernel_dump_some(enum cqs_command command, const struct cqs_request *request,
+			  struct cqs_pool *pool, const struct cqs_type *type, void *list,
+			  cqs_keep_fn *keep, void *context);
+
 /* These return 0 or an errno, which cqs_kernel_complaint() then explains. */
 int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request);
 int cqs_kernel_try_get(enum cqs_command command, const struct cqs_request *request,
@@ -24,6 +29,9 @@ const char *cqs_kernel_complaint(void);
 
 /* Whether the module is loaded and answers in this network namespace. */
 bool cqs_kernel_is_reachable(void);
+
+/* That module has no identities, CQs or user-space QPs, and refuses what asks for them. */
+bool cqs_kernel_is_first_release(void);
 
 /* Ends this process's jobs and its temporary watch. */
 void cqs_kernel_disconnect(void);

@@ -50,30 +50,67 @@ void cqs_live_status(struct cqs_recording *recording)
 	recording->devices = recording->stat.status.devices;
 }
 
-static struct cqs_queues read_queues(struct cqs_pool *pool, enum cqs_command command)
+static struct cqs_queues read_queues(struct cqs_pool *pool, enum cqs_command command,
+				     const struct cqs_request *request)
 {
 	struct cqs_queues queues = {};
 
-	cqs_kernel_dump(command, NULL, pool, &cqs_queue_type, &queues);
+	cqs_kernel_dump(command, request, pool, &cqs_queue_type, &queues);
 	cqs_list_for_each(queue, &queues)
 		queue->counters.latency = cqs_histogram_latency(&queue->counters.histogram);
 	return queues;
 }
 
-void cqs_live_stat(struct cqs_recording *recording)
+/* The list is there even if it is empty, unless the module is too old to have it. */
+static void read_newer(enum cqs_command command, const struct cqs_request *request,
+		       struct cqs_pool *pool, const struct cqs_type *type, void *list)
 {
-	struct cqs_traffic *traffic = &recording->stat.traffic;
+	if (cqs_kernel_is_first_release())
+		return;
+	*(struct cqs_list *)list = (struct cqs_list){ cqs_pool_alloc(pool, 0) };
+	cqs_kernel_dump(command, request, pool, type, list);
+}
+
+struct cqs_cqs cqs_live_cqs(struct cqs_pool *pool)
+{
+	struct cqs_cqs cqs = {};
+
+	read_newer(CQS_CMD_CQS, NULL, pool, &cqs_cq_type, &cqs);
+	return cqs;
+}
+
+static void read_stat(struct cqs_recording *recording, const struct cqs_request *request)
+{
+	struct cqs_stat *stat = &recording->stat;
+	struct cqs_traffic *traffic = &stat->traffic;
 	struct cqs_pool *pool = recording->pool;
 	struct cqs_queues queues;
 
 	/* First, so that no count is older than the reset that it is said to follow. */
 	cqs_live_status(recording);
-	*traffic = (struct cqs_traffic){ .accounts = read_queues(pool, CQS_CMD_ACCOUNTS) };
-	cqs_traffic_add_up(pool, traffic);
-	queues = read_queues(pool, CQS_CMD_QPS);
+	*traffic = (struct cqs_traffic){ .accounts = read_queues(pool, CQS_CMD_ACCOUNTS, NULL) };
+	queues = read_queues(pool, CQS_CMD_QPS, request);
 	cqs_list_for_each(queue, &queues)
 		*cqs_list_add(pool, queue->id.qpn.is_known ? &traffic->qps : &traffic->srqs) =
 			*queue;
+	cqs_traffic_align_accounts(pool, traffic);
+	cqs_traffic_add_up(pool, traffic);
+	read_newer(CQS_CMD_USER_QPS, request, pool, &cqs_user_qp_type, &stat->user_qps);
+	stat->cqs = cqs_live_cqs(pool);
+}
+
+void cqs_live_stat(struct cqs_recording *recording)
+{
+	read_stat(recording, NULL);
+}
+
+void cqs_live_stat_queried(struct cqs_recording *recording)
+{
+	struct cqs_request request = {};
+
+	if (!cqs_kernel_is_first_release())
+		cqs_request_set(&request, CQS_A_QUERY, true);
+	read_stat(recording, &request);
 }
 
 void cqs_live_chains(struct cqs_recording *recording)
@@ -87,27 +124,39 @@ void cqs_live_chains(struct cqs_recording *recording)
 
 void cqs_live_explain(struct cqs_recording *recording, struct cqs_incident *incident)
 {
-	char *explanation = cqs_explain(incident);
+	char *explanation;
 
+	if (incident->cause)
+		cqs_cause_settle(incident->cause);
+	explanation = cqs_explain(incident);
 	incident->explanation = cqs_pool_text(recording->pool, explanation);
 	free(explanation);
 }
 
-void cqs_live_incidents(struct cqs_recording *recording)
+void cqs_live_some_incidents(struct cqs_recording *recording, u64 least_id, cqs_keep_fn *keep,
+			     void *context)
 {
 	struct cqs_incidents *log = &recording->incidents;
+	struct cqs_request request = {};
 
-	cqs_kernel_dump(CQS_CMD_INCIDENTS, NULL, recording->pool, &cqs_incident_type,
-			&log->incidents);
+	if (!cqs_kernel_is_first_release())
+		cqs_request_set(&request, CQS_A_ID, least_id);
+	cqs_kernel_dump_some(CQS_CMD_INCIDENTS, &request, recording->pool, &cqs_incident_type,
+			     &log->incidents, keep, context);
 	cqs_list_for_each(incident, &log->incidents)
 		cqs_live_explain(recording, incident);
 	log->lost = read_status(recording->pool).lost;
 }
 
+void cqs_live_incidents(struct cqs_recording *recording)
+{
+	cqs_live_some_incidents(recording, 0, NULL, NULL);
+}
+
 void cqs_live_everything(struct cqs_recording *recording)
 {
 	recording->build_ids = cqs_build_ids(recording->pool);
-	cqs_live_stat(recording);
+	cqs_live_stat_queried(recording);
 	cqs_live_chains(recording);
 	cqs_live_ports(recording);
 	cqs_live_events(recording);

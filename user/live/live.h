@@ -21,7 +21,16 @@ void cqs_live_events_since(struct cqs_recording *recording, u64 since_ns);
 /* For a follower: the events from @id on that are not yet folded, in order of their ids. */
 void cqs_live_events_from(struct cqs_recording *recording, u64 id);
 
-/* If a send is stuck, this can wait a moment to learn why; the quick one does not. */
+/* As cqs_live_stat(), but first asks the drivers for each QP's state, which can be slow. */
+cqs_part_fn cqs_live_stat_queried;
+
+struct cqs_cqs cqs_live_cqs(struct cqs_pool *pool);
+
+/* Those that @keep wants, which sees them without frames. It need not want any below @least_id. */
+void cqs_live_some_incidents(struct cqs_recording *recording, u64 least_id, cqs_keep_fn *keep,
+			     void *context);
+
+/* This can wait a moment to learn whether a QP lacks receives. The quick one does not, and has no CQs. */
 void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns);
 void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns);
 

@@ -1,106 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "kernel/family.h"
 #include "kernel/sysfs.h"
 #include "live/live.h"
+#include "model/starvation.h"
 #include "util/wait.h"
 
 /* Longer than the longest pause between RNR retries, which is 655 ms. */
 #define RNR_PAUSE (750 * NSEC_PER_MSEC)
-#define STUCK_AFTER (500 * NSEC_PER_MSEC)
 
-/* As the module sends it. */
-struct ledger {
-	struct cqs_queue_id id;
-	struct cqs_connection *connection;
-	bool no_receives;
-	CQS_LIST_OF(struct cqs_request_group) groups;
-	struct cqs_optional_number refusals; /* its device's so far, if a send to it is stuck */
-	bool is_refusing;
+/* How often a device has answered "receiver not ready". */
+struct refusals {
+	const char *device;
+	u64 count;
 };
 
-struct ledgers {
-	struct ledger *at;
+struct devices {
+	struct refusals *at;
 	size_t nr;
 };
 
-static const struct cqs_type ledger_type =
-	CQS_TYPE(ledger, CQS_INLINE(ledger, id, 0, cqs_queue_id),
-		 CQS_OBJECT(ledger, connection, NULL, CQS_A_CONNECTION, cqs_connection),
-		 CQS_VALUE(ledger, no_receives, NULL, CQS_A_NO_RECEIVES),
-		 CQS_LIST(ledger, groups, NULL, CQS_A_GROUPS, cqs_request_group));
-
-static bool has_stuck_send(const struct ledger *ledger)
+/* Names from one pool are equal only if their addresses are. */
+static bool is_among(const struct devices *devices, const char *device)
 {
-	cqs_list_for_each(group, &ledger->groups) {
-		if (!group->idle && group->age_ns >= STUCK_AFTER &&
-		    !strncmp(group->opcode, "send", strlen("send")))
+	cqs_list_for_each(each, devices) {
+		if (each->device == device)
 			return true;
 	}
 	return false;
 }
 
-static bool sends_to(const struct ledger *sender, const struct ledger *receiver)
+static struct devices find_refusing(struct cqs_pool *pool, const struct cqs_work_queues *queues)
 {
-	const struct cqs_connection *from = sender->connection, *to = receiver->connection;
+	struct devices devices = {};
 
-	return from && to && from->peer_qpn == receiver->id.qpn.value &&
-	       to->peer_qpn == sender->id.qpn.value &&
-	       !strcmp(from->remote_address, to->local_address);
+	cqs_list_for_each(queue, queues) {
+		const char *device = queue->id.device;
+
+		if (queue->starvation == CQS_STARVED_IF_REFUSING && !is_among(&devices, device))
+			*cqs_list_add(pool, &devices) =
+				(struct refusals){ device, cqs_sysfs_refusals(device) };
+	}
+	/* One that has never refused is not doing so now. */
+	cqs_list_keep(each, &devices, each->count);
+	if (devices.nr)
+		cqs_wait(-1, cqs_now_ns() + RNR_PAUSE);
+	cqs_list_keep(each, &devices, cqs_sysfs_refusals(each->device) > each->count);
+	return devices;
 }
 
-/* A driver can lose receives that it accepted. Then only its device knows that none are left. */
-static void ask_devices(const struct ledgers *ledgers)
+static void list_starved(struct cqs_recording *recording, const struct cqs_work_queues *queues,
+			 bool may_wait)
 {
-	bool has_suspect = false;
+	struct devices refusing = {};
 
-	cqs_list_for_each(sender, ledgers) {
-		if (!has_stuck_send(sender))
-			continue;
-		cqs_list_for_each(receiver, ledgers) {
-			if (!sends_to(sender, receiver) || receiver->no_receives)
-				continue;
-			receiver->refusals = cqs_known(cqs_sysfs_refusals(receiver->id.device));
-			has_suspect = true;
-		}
+	cqs_starvation_judge(queues);
+	if (may_wait)
+		refusing = find_refusing(recording->pool, queues);
+	cqs_list_for_each(queue, queues) {
+		bool is_certain = queue->starvation == CQS_STARVED;
+
+		if (is_certain || (queue->starvation && is_among(&refusing, queue->id.device)))
+			*cqs_list_add(recording->pool, &recording->pending.no_receives) =
+				(struct cqs_starved_queue){ queue->id,
+							    queue->no_receives ? "ledger" :
+										 "device",
+							    is_certain ? "peer" : "port" };
 	}
-	if (has_suspect)
-		cqs_wait(-1, cqs_now_ns() + RNR_PAUSE);
-	cqs_list_for_each(ledger, ledgers)
-		ledger->is_refusing = ledger->refusals.is_known &&
-				      cqs_sysfs_refusals(ledger->id.device) >
-					      ledger->refusals.value;
+}
+
+static void **cq_slot(struct cqs_recording *recording, u64 serial)
+{
+	return cqs_pool_slot(recording->pool, &cqs_cq_type, &serial, sizeof(serial));
+}
+
+static void list_requests(struct cqs_recording *recording, const struct cqs_work_queue *queue)
+{
+	const struct cqs_qp_info *info = &queue->info;
+
+	cqs_list_for_each(group, &queue->groups) {
+		struct cqs_optional_number cq =
+			cqs_opcode_is_receive(group->opcode) ? info->recv_cq : info->send_cq;
+
+		*cqs_list_add(recording->pool, &recording->pending.pending) =
+			(struct cqs_outstanding){ queue->id, *group, info->state,
+						  cq.is_known && !group->idle ?
+							  *cq_slot(recording, cq.value) :
+							  NULL };
+	}
 }
 
 static int most_worrying_first(const void *left, const void *right)
 {
 	const struct cqs_outstanding *a = left, *b = right;
 
-	return a->group.idle - b->group.idle ?:
-					       cqs_compare_numbers(b->group.age_ns, a->group.age_ns);
+	if (a->group.idle != b->group.idle)
+		return a->group.idle - b->group.idle;
+	return cqs_compare_numbers(b->group.age_ns, a->group.age_ns);
 }
 
-static void collect(struct cqs_recording *recording, u64 min_age_ns, bool may_wait)
+static void collect(struct cqs_recording *recording, u64 min_age_ns, bool is_thorough)
 {
 	struct cqs_pending *pending = &recording->pending;
 	struct cqs_pool *pool = recording->pool;
 	struct cqs_request request = {};
-	struct ledgers ledgers = {};
+	struct cqs_work_queues queues = {};
 
 	cqs_request_set(&request, CQS_A_AGE, min_age_ns);
-	cqs_kernel_dump(CQS_CMD_PENDING, &request, pool, &ledger_type, &ledgers);
-	if (may_wait)
-		ask_devices(&ledgers);
-	cqs_list_for_each(ledger, &ledgers) {
-		cqs_list_for_each(group, &ledger->groups)
-			*cqs_list_add(pool, &pending->pending) =
-				(struct cqs_outstanding){ ledger->id, *group };
-		if (ledger->no_receives || ledger->is_refusing)
-			*cqs_list_add(pool, &pending->no_receives) = (struct cqs_starved_queue){
-				ledger->id, ledger->is_refusing ? "device" : "ledger"
-			};
+	cqs_kernel_dump(CQS_CMD_PENDING, &request, pool, &cqs_work_queue_type, &queues);
+	if (is_thorough) {
+		struct cqs_cqs cqs = cqs_live_cqs(pool);
+
+		cqs_list_for_each(cq, &cqs)
+			*cq_slot(recording, cq->serial) = cq;
 	}
+	if (!cqs_kernel_is_first_release())
+		pending->partial.at = cqs_pool_alloc(pool, 0);
+	cqs_list_for_each(queue, &queues) {
+		list_requests(recording, queue);
+		if (queue->partial)
+			*cqs_list_add(pool, &pending->partial) = queue->id;
+	}
+	list_starved(recording, &queues, is_thorough);
 	cqs_list_sort(&pending->pending, most_worrying_first);
 }
 

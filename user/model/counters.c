@@ -30,11 +30,10 @@ const struct cqs_type cqs_latency_type =
 #define X(name, key, help)                                           \
 	CQS_VALUE(cqs_outcomes, of[CQS_##name], key, CQS_##name + 1, \
 		  CQS_##name <= LAST_OF_FIRST_RELEASE ? CQS_REQUIRED : 0),
-static const struct cqs_type cqs_outcomes_type = {
-	sizeof(struct cqs_outcomes),
-	(const struct cqs_field[CQS_NR_COUNTERS + 1]){ CQS_COUNTERS(X) },
-};
+static const struct cqs_field outcome_fields[CQS_NR_COUNTERS + 1] = { CQS_COUNTERS(X) };
 #undef X
+
+static const struct cqs_type cqs_outcomes_type = { sizeof(struct cqs_outcomes), outcome_fields };
 
 const struct cqs_type cqs_counters_type =
 	CQS_TYPE(cqs_counters, CQS_MAP(cqs_counters, posted, "posted", CQS_A_POSTED, cqs_count),
@@ -184,8 +183,7 @@ void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,
 	sum->latency = cqs_histogram_latency(&sum->histogram);
 }
 
-/* A reset in the middle of a reading shows only in this way. */
-static bool has_fallen(const struct cqs_counters *now, const struct cqs_counters *before)
+bool cqs_counters_have_fallen(const struct cqs_counters *now, const struct cqs_counters *before)
 {
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {
 		if (i != CQS_PENDING && cqs_counter(now, i) < cqs_counter(before, i))
@@ -199,7 +197,8 @@ struct cqs_counters cqs_counters_since(struct cqs_pool *pool, const struct cqs_c
 {
 	struct cqs_counters since = *now;
 
-	if (!before || has_fallen(now, before))
+	/* A reset in the middle of a reading shows only in this way. */
+	if (!before || cqs_counters_have_fallen(now, before))
 		return since;
 	since.posted = merge_counts(pool, &now->posted, &before->posted, true);
 	for (int i = 0; i < CQS_NR_COUNTERS; i++) {

@@ -54,6 +54,9 @@ struct cqs_counters cqs_counters_zero(void);
 void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,
 		      const struct cqs_counters *more);
 
+/* Is one that only grows lower than it was? */
+bool cqs_counters_have_fallen(const struct cqs_counters *now, const struct cqs_counters *before);
+
 /* What followed @before, which may be NULL. It shares names with @now. */
 struct cqs_counters cqs_counters_since(struct cqs_pool *pool, const struct cqs_counters *now,
 				       const struct cqs_counters *before);

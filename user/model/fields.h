@@ -137,6 +137,7 @@ bool cqs_field_is_required(const struct cqs_field *field);
 /* The name must be the first member of a map's items. */
 void cqs_map_sort(const struct cqs_field *field, struct cqs_list *map);
 
+typedef bool cqs_keep_fn(const void *item, void *context);
 typedef void cqs_visit_fn(void *found, void *context);
 
 /* Visits each struct of the type @wanted that is within @object, or is @object. */

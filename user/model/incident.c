@@ -10,11 +10,26 @@ static const struct cqs_type cqs_work_request_type =
 		 CQS_VALUE(cqs_work_request, age_ns, "age_ns", CQS_A_AGE),
 		 CQS_INLINE(cqs_work_request, poster, 0, cqs_caller));
 
-static const struct cqs_type cqs_cause_type =
+static const struct cqs_type cqs_candidate_type =
+	CQS_TYPE(cqs_candidate, CQS_VALUE(cqs_candidate, opcode, "opcode", CQS_A_OPCODE),
+		 CQS_VALUE(cqs_candidate, signalled, "signalled", CQS_A_SIGNALLED),
+		 CQS_VALUE(cqs_candidate, age_ns, "age_ns", CQS_A_AGE),
+		 CQS_INLINE(cqs_candidate, poster, 0, cqs_caller));
+
+const struct cqs_type cqs_cause_type =
 	CQS_TYPE(cqs_cause, CQS_VALUE(cqs_cause, status, "status", CQS_A_STATUS),
 		 CQS_VALUE(cqs_cause, opcode, "opcode", CQS_A_OPCODE, CQS_NULLABLE),
 		 CQS_VALUE(cqs_cause, vendor_err, "vendor_err", CQS_A_VENDOR_ERR),
-		 CQS_INLINE(cqs_cause, poster, 0, cqs_caller));
+		 CQS_INLINE(cqs_cause, poster, 0, cqs_caller),
+		 CQS_VALUE(cqs_cause, ambiguous, "ambiguous", 0, CQS_IF_TRUE),
+		 CQS_VALUE(cqs_cause, nr_candidates, "candidate_count", CQS_A_COUNT),
+		 CQS_LIST(cqs_cause, candidates, "candidates", CQS_A_CANDIDATES, cqs_candidate,
+			  CQS_OPTIONAL));
+
+static const struct cqs_type cqs_backlog_type =
+	CQS_TYPE(cqs_backlog, CQS_VALUE(cqs_backlog, sends, "sends", CQS_A_SENDS),
+		 CQS_VALUE(cqs_backlog, receives, "receives", CQS_A_RECEIVES),
+		 CQS_VALUE(cqs_backlog, age_ns, "age_ns", CQS_A_AGE));
 
 const struct cqs_type cqs_incident_type = CQS_TYPE(
 	cqs_incident, CQS_VALUE(cqs_incident, id, "id", CQS_A_ID),
@@ -23,7 +38,8 @@ const struct cqs_type cqs_incident_type = CQS_TYPE(
 	CQS_VALUE(cqs_incident, flushed, "flushed", CQS_A_FLUSHED),
 	CQS_VALUE(cqs_incident, event, "event", CQS_A_EVENT, CQS_OPTIONAL),
 	CQS_VALUE(cqs_incident, peer_incident, "peer_incident", CQS_A_PEER_INCIDENT, CQS_NULLABLE),
-	CQS_OBJECT(cqs_incident, connection, "connection", CQS_A_CONNECTION, cqs_connection,
+	CQS_INLINE(cqs_incident, info, 0, cqs_qp_info),
+	CQS_OBJECT(cqs_incident, outstanding, "outstanding", CQS_A_OUTSTANDING, cqs_backlog,
 		   CQS_OPTIONAL),
 	CQS_OBJECT(cqs_incident, cause, "cause", CQS_A_CAUSE, cqs_cause, CQS_NULLABLE),
 	CQS_OBJECT(cqs_incident, closed_by, "closed_by", CQS_A_CLOSED_BY, cqs_caller, CQS_NULLABLE),
@@ -35,6 +51,25 @@ const struct cqs_type cqs_incident_type = CQS_TYPE(
 const struct cqs_type cqs_incidents_type =
 	CQS_TYPE(cqs_incidents, CQS_LIST(cqs_incidents, incidents, "incidents", 0, cqs_incident),
 		 CQS_VALUE(cqs_incidents, lost, "lost", 0));
+
+const char *const cqs_incident_kinds[CQS_NR_KINDS] = { "error", "event", "unknown", "teardown" };
+
+void cqs_cause_settle(struct cqs_cause *cause)
+{
+	bool has_unlisted = cause->nr_candidates.value > cause->candidates.nr;
+
+	cause->ambiguous = cause->candidates.nr > 1;
+	if (!cause->ambiguous)
+		return;
+	cause->opcode = cause->candidates.at->opcode;
+	cause->poster = cause->candidates.at->poster;
+	cqs_list_for_each(candidate, &cause->candidates) {
+		if (has_unlisted || strcmp(candidate->opcode, cause->candidates.at->opcode) != 0)
+			cause->opcode = NULL;
+		if (has_unlisted || candidate->poster.chain != cause->candidates.at->poster.chain)
+			cause->poster = (struct cqs_caller){};
+	}
+}
 
 bool cqs_incident_is(const struct cqs_incident *incident, const char *kind)
 {
@@ -50,5 +85,5 @@ bool cqs_incident_has_changed(const struct cqs_incident *now, const struct cqs_i
 {
 	return !cqs_incident_is(now, before->kind) || now->flushed != before->flushed ||
 	       now->peer_incident.value != before->peer_incident.value ||
-	       !now->event != !before->event || !now->connection != !before->connection;
+	       !now->event != !before->event || !now->info.connection != !before->info.connection;
 }

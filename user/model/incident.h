@@ -14,27 +14,51 @@ struct cqs_work_request {
 	struct cqs_caller poster;
 };
 
+struct cqs_candidate {
+	const char *opcode;
+	bool signalled;
+	u64 age_ns;
+	struct cqs_caller poster;
+};
+
+/* If it is ambiguous, it has only the opcode and the poster that all candidates share. */
 struct cqs_cause {
 	const char *status;
-	const char *opcode; /* NULL: the request was posted before the watch */
+	const char *opcode; /* NULL: that, or the request was posted before the watch */
 	u64 vendor_err;
 	struct cqs_caller poster;
+	bool ambiguous;
+	struct cqs_optional_number nr_candidates; /* with those that are not listed */
+	CQS_LIST_OF(struct cqs_candidate) candidates;
+};
+
+/* What a QP held at the first sign of the error state. */
+struct cqs_backlog {
+	u64 sends, receives;
+	struct cqs_optional_number age_ns; /* of the oldest send */
+};
+
+/* A later incident that is like another. */
+struct cqs_repeat {
+	u64 id, time_ns, qpn, flushed;
 };
 
 struct cqs_incident {
 	u64 id;
 	u64 time_ns;
 	struct cqs_queue_id queue;
+	struct cqs_qp_info info; /* as it was just before */
 	const char *kind; /* error, event, teardown or unknown */
 	u64 flushed;
 	const char *event; /* this and the next four may be absent */
 	struct cqs_optional_number peer_incident;
-	struct cqs_connection *connection;
+	struct cqs_backlog *outstanding;
 	struct cqs_cause *cause;
 	struct cqs_caller *closed_by;
 	CQS_LIST_OF(struct cqs_work_request) last_requests; /* oldest first */
 	const char *explanation;
 	u64 sequence; /* only as the module announces it */
+	CQS_LIST_OF(struct cqs_repeat) repeats; /* only once they have been grouped */
 };
 
 struct cqs_incident_list {
@@ -47,7 +71,13 @@ struct cqs_incidents {
 	u64 lost;
 };
 
-extern const struct cqs_type cqs_incident_type, cqs_incidents_type;
+extern const struct cqs_type cqs_cause_type, cqs_incident_type, cqs_incidents_type;
+
+#define CQS_NR_KINDS 4
+extern const char *const cqs_incident_kinds[CQS_NR_KINDS];
+
+/* Of a cause from the module: takes out any claim that not all of its candidates bear out. */
+void cqs_cause_settle(struct cqs_cause *cause);
 
 bool cqs_incident_is(const struct cqs_incident *incident, const char *kind);
 

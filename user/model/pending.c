@@ -7,6 +7,7 @@ const struct cqs_type cqs_request_group_type =
 	CQS_TYPE(cqs_request_group, CQS_VALUE(cqs_request_group, opcode, "opcode", CQS_A_OPCODE),
 		 CQS_VALUE(cqs_request_group, signalled, "signalled", CQS_A_SIGNALLED),
 		 CQS_VALUE(cqs_request_group, idle, "idle", CQS_A_IDLE),
+		 CQS_VALUE(cqs_request_group, unpolled, "unpolled", CQS_A_UNPOLLED, CQS_IF_TRUE),
 		 CQS_VALUE(cqs_request_group, count, "count", CQS_A_COUNT),
 		 CQS_VALUE(cqs_request_group, age_ns, "age_ns", CQS_A_AGE),
 		 CQS_INLINE(cqs_request_group, poster, 0, cqs_caller));
@@ -19,18 +20,27 @@ static const struct cqs_type queue_type = CQS_TYPE(
 
 const struct cqs_type cqs_outstanding_type = CQS_TYPE(
 	cqs_outstanding, CQS_FIELD(cqs_outstanding, queue, NULL, 0, &queue_type, CQS_FORM_INLINE),
-	CQS_INLINE(cqs_outstanding, group, 0, cqs_request_group));
+	CQS_INLINE(cqs_outstanding, group, 0, cqs_request_group),
+	CQS_VALUE(cqs_outstanding, state, "state", 0, CQS_OPTIONAL),
+	CQS_OBJECT(cqs_outstanding, cq, "cq", 0, cqs_cq, CQS_OPTIONAL));
 
 const struct cqs_type cqs_starved_queue_type =
 	CQS_TYPE(cqs_starved_queue,
 		 CQS_FIELD(cqs_starved_queue, queue, NULL, 0, &queue_type, CQS_FORM_INLINE),
-		 CQS_VALUE(cqs_starved_queue, evidence, "evidence", 0, CQS_OPTIONAL));
+		 CQS_VALUE(cqs_starved_queue, evidence, "evidence", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_starved_queue, witness, "witness", 0, CQS_OPTIONAL));
 
 const struct cqs_type cqs_pending_type =
 	CQS_TYPE(cqs_pending, CQS_LIST(cqs_pending, pending, "pending", 0, cqs_outstanding),
-		 CQS_LIST(cqs_pending, no_receives, "no_receives", 0, cqs_starved_queue));
+		 CQS_LIST(cqs_pending, no_receives, "no_receives", 0, cqs_starved_queue),
+		 CQS_LIST(cqs_pending, partial, "partial", 0, cqs_queue_id, CQS_OPTIONAL));
 
-bool cqs_starvation_is_inferred(const struct cqs_starved_queue *starved)
+bool cqs_opcode_is_receive(const char *opcode)
 {
-	return starved->evidence && !strcmp(starved->evidence, "device");
+	return !strcmp(opcode, "recv") || !strcmp(opcode, "drain_rq");
+}
+
+bool cqs_opcode_is_drain_marker(const char *opcode)
+{
+	return !strcmp(opcode, "drain_sq") || !strcmp(opcode, "drain_rq");
 }

@@ -4,6 +4,7 @@
 #define CQS_PENDING_H
 
 #include "model/chain.h"
+#include "model/cq.h"
 #include "model/queue.h"
 
 /* Requests of one queue that are alike. */
@@ -11,6 +12,7 @@ struct cqs_request_group {
 	const char *opcode;
 	bool signalled;
 	bool idle; /* no completion is due */
+	bool unpolled; /* idle, as it may lie in a CQ that its consumer polls only when it wants to */
 	u64 count;
 	u64 age_ns; /* of the oldest */
 	struct cqs_caller poster;
@@ -19,11 +21,14 @@ struct cqs_request_group {
 struct cqs_outstanding {
 	struct cqs_queue_id queue;
 	struct cqs_request_group group;
+	const char *state; /* of its QP; may be absent */
+	struct cqs_cq *cq; /* where it is due, if it is; may be absent */
 };
 
 struct cqs_starved_queue {
 	struct cqs_queue_id queue;
-	const char *evidence; /* "ledger" or "device"; may be absent */
+	const char *evidence; /* "ledger" or "device": which says that it has none; may be absent */
+	const char *witness; /* "peer" or "port": which shows that one is needed; may be absent */
 };
 
 struct cqs_starved_queues {
@@ -34,11 +39,15 @@ struct cqs_starved_queues {
 struct cqs_pending {
 	CQS_LIST_OF(struct cqs_outstanding) pending; /* idle ones last, and else oldest first */
 	struct cqs_starved_queues no_receives;
+	CQS_LIST_OF(struct cqs_queue_id) partial; /* QPs that may hold unseen sends; optional */
 };
 
 extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_starved_queue_type,
 	cqs_pending_type;
 
-bool cqs_starvation_is_inferred(const struct cqs_starved_queue *starved);
+bool cqs_opcode_is_receive(const char *opcode);
+
+/* Is it one of the two requests that ib_drain_qp() posts, and then waits for? */
+bool cqs_opcode_is_drain_marker(const char *opcode);
 
 #endif

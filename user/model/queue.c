@@ -9,9 +9,10 @@ const struct cqs_type cqs_queue_id_type =
 		 CQS_VALUE(cqs_queue_id, serial, "serial", CQS_A_SERIAL),
 		 CQS_VALUE(cqs_queue_id, qpn, "qpn", CQS_A_QPN));
 
-const struct cqs_type cqs_connection_type = CQS_TYPE(
-	cqs_connection, CQS_VALUE(cqs_connection, local_address, "local_address", CQS_A_LOCAL),
-	CQS_VALUE(cqs_connection, remote_address, "remote_address", CQS_A_REMOTE),
+static const struct cqs_type cqs_connection_type = CQS_TYPE(
+	cqs_connection,
+	CQS_VALUE(cqs_connection, local_address, "local_address", CQS_A_LOCAL, CQS_OPTIONAL),
+	CQS_VALUE(cqs_connection, remote_address, "remote_address", CQS_A_REMOTE, CQS_OPTIONAL),
 	CQS_VALUE(cqs_connection, peer_qpn, "peer_qpn", CQS_A_PEER_QPN),
 	CQS_VALUE(cqs_connection, retry_cnt, "retry_cnt", CQS_A_RETRY_CNT),
 	CQS_VALUE(cqs_connection, rnr_retry, "rnr_retry", CQS_A_RNR_RETRY),
@@ -25,6 +26,41 @@ const struct cqs_type cqs_endpoints_type = CQS_TYPE(
 	CQS_VALUE(cqs_endpoints, remote_address, "remote_address", CQS_A_REMOTE, CQS_OPTIONAL),
 	CQS_VALUE(cqs_endpoints, remote_port, "remote_port", CQS_A_REMOTE_PORT),
 	CQS_VALUE(cqs_endpoints, side, "side", CQS_A_SIDE, CQS_OPTIONAL));
+
+const struct cqs_type cqs_qp_info_type =
+	CQS_TYPE(cqs_qp_info, CQS_VALUE(cqs_qp_info, driver, "driver", CQS_A_DRIVER, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_qp_info, type, "type", CQS_A_TYPE, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_qp_info, state, "state", CQS_A_STATE, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_qp_info, established, "established", CQS_A_ESTABLISHED),
+		 CQS_VALUE(cqs_qp_info, port, "port", CQS_A_PORT),
+		 CQS_VALUE(cqs_qp_info, mtu, "mtu", CQS_A_MTU),
+		 CQS_VALUE(cqs_qp_info, send_size, "send_size", CQS_A_SEND_SIZE),
+		 CQS_VALUE(cqs_qp_info, recv_size, "recv_size", CQS_A_RECV_SIZE),
+		 CQS_VALUE(cqs_qp_info, send_cq, "send_cq", CQS_A_SEND_CQ),
+		 CQS_VALUE(cqs_qp_info, recv_cq, "recv_cq", CQS_A_RECV_CQ),
+		 CQS_VALUE(cqs_qp_info, age_ns, "age_ns", CQS_A_AGE),
+		 CQS_VALUE(cqs_qp_info, adopted, "adopted", CQS_A_ADOPTED, CQS_IF_TRUE),
+		 CQS_OBJECT(cqs_qp_info, connection, "connection", CQS_A_CONNECTION, cqs_connection,
+			    CQS_OPTIONAL),
+		 CQS_OBJECT(cqs_qp_info, endpoints, "endpoints", CQS_A_ENDPOINTS, cqs_endpoints,
+			    CQS_OPTIONAL));
+
+struct cqs_endpoints cqs_qp_endpoints(const struct cqs_qp_info *info)
+{
+	struct cqs_endpoints ends = info->endpoints ? *info->endpoints : (struct cqs_endpoints){};
+
+	if (info->connection) {
+		ends.local_address = ends.local_address ?: info->connection->local_address;
+		ends.remote_address = ends.remote_address ?: info->connection->remote_address;
+	}
+	return ends;
+}
+
+/* An RC QP has no SQE state, but some drivers call the error state that. */
+bool cqs_state_is_error(const char *state)
+{
+	return state && (!strcmp(state, "err") || !strcmp(state, "sqe"));
+}
 
 const char *cqs_address_text(struct cqs_pool *pool, const char *address,
 			     struct cqs_optional_number port)

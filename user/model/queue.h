@@ -13,14 +13,12 @@ struct cqs_queue_id {
 	struct cqs_optional_number qpn; /* an SRQ has none */
 };
 
+/* As the verbs know it. Each may be absent. */
 struct cqs_connection {
 	const char *local_address;
 	const char *remote_address;
-	u64 peer_qpn;
-	u64 retry_cnt;
-	u64 rnr_retry;
-	u64 timeout;
-	u64 min_rnr_timer;
+	struct cqs_optional_number peer_qpn;
+	struct cqs_optional_number retry_cnt, rnr_retry, timeout, min_rnr_timer;
 };
 
 /* As the connection manager knows them. Each may be absent. */
@@ -32,7 +30,33 @@ struct cqs_endpoints {
 	const char *side; /* "active" if this end connected, "passive" if it accepted */
 };
 
-extern const struct cqs_type cqs_queue_id_type, cqs_connection_type, cqs_endpoints_type;
+/* What is known of a QP apart from its requests. Each may be absent. */
+struct cqs_qp_info {
+	const char *driver;
+	const char *type;
+	const char *state;
+	struct cqs_optional_flag established; /* at some time */
+	struct cqs_optional_number port, mtu;
+	struct cqs_optional_number send_size, recv_size;
+	struct cqs_optional_number send_cq, recv_cq; /* serials */
+	struct cqs_optional_number age_ns;
+	bool adopted; /* it is older than the watch, and than @age_ns */
+	struct cqs_connection *connection;
+	struct cqs_endpoints *endpoints;
+};
+
+extern const struct cqs_type cqs_queue_id_type, cqs_endpoints_type, cqs_qp_info_type;
+
+/* The connection manager's view, completed from that of the verbs. */
+struct cqs_endpoints cqs_qp_endpoints(const struct cqs_qp_info *info);
+
+static inline bool cqs_qp_never_connected(const struct cqs_qp_info *info)
+{
+	return info->established.is_known && !info->established.value;
+}
+
+/* Of an RC QP. @state may be NULL. */
+bool cqs_state_is_error(const char *state);
 
 /* "192.0.2.1:4420" or "[2001:db8::1]:4420"; the address alone without a port; else "?". */
 const char *cqs_address_text(struct cqs_pool *pool, const char *address,

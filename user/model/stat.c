@@ -16,10 +16,18 @@ static const struct cqs_type totals_type =
 static const struct cqs_type owner_type =
 	CQS_TYPE(cqs_queue, CQS_VALUE(cqs_queue, id.owner, "owner", 0), TOTALS);
 
-const struct cqs_type cqs_queue_type =
-	CQS_TYPE(cqs_queue, CQS_INLINE(cqs_queue, id, 0, cqs_queue_id), TOTALS);
+const struct cqs_type cqs_queue_type = CQS_TYPE(
+	cqs_queue, CQS_INLINE(cqs_queue, id, 0, cqs_queue_id),
+	CQS_INLINE(cqs_queue, info, 0, cqs_qp_info), TOTALS,
+	CQS_MAP(cqs_queue, incidents, "incidents", CQS_A_INCIDENTS, cqs_count, CQS_OPTIONAL),
+	CQS_OBJECT(cqs_queue, retired, NULL, CQS_A_RETIRED, cqs_counters));
 
-static const struct cqs_type cqs_traffic_type = CQS_TYPE(
+const struct cqs_type cqs_user_qp_type = CQS_TYPE(cqs_user_qp,
+						  CQS_INLINE(cqs_user_qp, id, 0, cqs_queue_id),
+						  CQS_VALUE(cqs_user_qp, pid, "pid", CQS_A_PID),
+						  CQS_INLINE(cqs_user_qp, info, 0, cqs_qp_info));
+
+const struct cqs_type cqs_traffic_type = CQS_TYPE(
 	cqs_traffic, CQS_FIELD(cqs_traffic, totals, "totals", 0, &totals_type, CQS_FORM_OBJECT),
 	CQS_FIELD(cqs_traffic, owners, "owners", 0, &owner_type, CQS_FORM_LIST),
 	CQS_LIST(cqs_traffic, accounts, "accounts", 0, cqs_queue),
@@ -28,7 +36,8 @@ static const struct cqs_type cqs_traffic_type = CQS_TYPE(
 
 const struct cqs_type cqs_device_type =
 	CQS_TYPE(cqs_device, CQS_VALUE(cqs_device, name, "device", CQS_A_DEVICE),
-		 CQS_VALUE(cqs_device, watched, "watched", CQS_A_WATCHED));
+		 CQS_VALUE(cqs_device, watched, "watched", CQS_A_WATCHED),
+		 CQS_VALUE(cqs_device, driver, "driver", CQS_A_DRIVER, CQS_OPTIONAL));
 
 static const struct cqs_type cqs_store_type =
 	CQS_TYPE(cqs_store, CQS_VALUE(cqs_store, chains, "chains", CQS_A_CHAINS),
@@ -59,17 +68,18 @@ const struct cqs_type cqs_status_type =
 		 CQS_VALUE(cqs_status, lost, "lost", CQS_A_LOST),
 		 CQS_VALUE(cqs_status, last_incident, "last_incident", CQS_A_LAST_INCIDENT),
 		 CQS_VALUE(cqs_status, resets, "resets", CQS_A_RESETS),
+		 CQS_VALUE(cqs_status, errors_seen, "errors_seen", CQS_A_ERRORS_SEEN),
+		 CQS_MAP(cqs_status, user_qps_seen, "user_qps_seen", CQS_A_USER_QPS, cqs_count,
+			 CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_status, store, "store", CQS_A_STORE, cqs_store),
 		 CQS_OBJECT(cqs_status, iser, "iser", CQS_A_ISER, cqs_iser),
 		 CQS_VALUE(cqs_status, sequence, NULL, CQS_A_SEQUENCE));
 
-const struct cqs_type cqs_stat_type = CQS_TYPE(cqs_stat,
-					       CQS_INLINE(cqs_stat, traffic, 0, cqs_traffic),
-					       CQS_INLINE(cqs_stat, status, 0, cqs_status));
-
-const struct cqs_type cqs_interval_type =
-	CQS_TYPE(cqs_interval, CQS_INLINE(cqs_interval, traffic, 0, cqs_traffic),
-		 CQS_VALUE(cqs_interval, seconds, "seconds", 0));
+const struct cqs_type cqs_stat_type =
+	CQS_TYPE(cqs_stat, CQS_INLINE(cqs_stat, traffic, 0, cqs_traffic),
+		 CQS_INLINE(cqs_stat, status, 0, cqs_status),
+		 CQS_LIST(cqs_stat, user_qps, "user_qps", 0, cqs_user_qp, CQS_OPTIONAL),
+		 CQS_LIST(cqs_stat, cqs, "cqs", 0, cqs_cq, CQS_OPTIONAL));
 
 static int by_owner(const void *left, const void *right)
 {
@@ -97,45 +107,63 @@ void cqs_traffic_add_up(struct cqs_pool *pool, struct cqs_traffic *traffic)
 		cqs_counters_add(pool, &traffic->totals.counters, &each->counters);
 }
 
-static struct cqs_queues rows_since(struct cqs_pool *pool, const struct cqs_queues *now,
-				    const struct cqs_queues *before)
+void cqs_traffic_each_queue(const struct cqs_traffic *traffic, cqs_account_fn *visit, void *context)
 {
+	const struct cqs_queues *lists[] = { &traffic->qps, &traffic->srqs };
 	struct cqs_pool *index = cqs_pool_new();
-	struct cqs_queues rows = {};
 
-	cqs_list_for_each(row, before)
-		*cqs_queue_slot(index, &row->id) = &row->counters;
-	cqs_list_for_each(row, now)
-		*cqs_list_add(pool, &rows) = (struct cqs_queue){
-			.id = row->id,
-			.counters = cqs_counters_since(pool, &row->counters,
-						       *cqs_queue_slot(index, &row->id)),
-		};
+	cqs_list_for_each(account, &traffic->accounts)
+		*cqs_queue_slot(index, &account->id) = account;
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		cqs_list_for_each(queue, lists[i]) {
+			struct cqs_queue_id id = { queue->id.device, queue->id.owner };
+			const struct cqs_queue *account = *cqs_queue_slot(index, &id);
+
+			if (account)
+				visit(queue, account - traffic->accounts.at, context);
+		}
+	}
 	cqs_pool_free(index);
-	return rows;
 }
 
-bool cqs_stat_was_reset(const struct cqs_stat *now, const struct cqs_stat *before)
+/* A running sum. It has a pool to itself, since each addition leaves a histogram behind. */
+struct sum {
+	struct cqs_pool *pool;
+	struct cqs_counters counters;
+};
+
+static void add_to_sum(struct sum *sum, const struct cqs_counters *more)
 {
-	return now->status.resets.value != before->status.resets.value;
+	struct cqs_pool *older = sum->pool;
+
+	if (!older)
+		sum->counters = cqs_counters_zero();
+	sum->pool = cqs_pool_new();
+	cqs_counters_add(sum->pool, &sum->counters, more);
+	cqs_pool_free(older);
 }
 
-struct cqs_traffic cqs_stat_since(struct cqs_pool *pool, const struct cqs_stat *now,
-				  const struct cqs_stat *before)
+static void add_queue(const struct cqs_queue *queue, size_t account, void *sums)
 {
-	static const struct cqs_traffic nothing;
-	const struct cqs_traffic *new = &now->traffic;
-	const struct cqs_traffic *old = cqs_stat_was_reset(now, before) ? &nothing :
-									  &before->traffic;
+	add_to_sum((struct sum *)sums + account, &queue->counters);
+}
 
-	return (struct cqs_traffic){
-		.totals.counters =
-			cqs_counters_since(pool, &new->totals.counters, &old->totals.counters),
-		.owners = rows_since(pool, &new->owners, &old->owners),
-		.accounts = rows_since(pool, &new->accounts, &old->accounts),
-		.qps = rows_since(pool, &new->qps, &old->qps),
-		.srqs = rows_since(pool, &new->srqs, &old->srqs),
-	};
+/* A queue that was destroyed between the two readings is in neither part, so the sum falls short. */
+void cqs_traffic_align_accounts(struct cqs_pool *pool, struct cqs_traffic *traffic)
+{
+	struct sum *sums = cqs_pool_alloc(pool, traffic->accounts.nr * sizeof(*sums)), *sum = sums;
+
+	cqs_traffic_each_queue(traffic, add_queue, sums);
+	cqs_list_for_each(account, &traffic->accounts) {
+		if (account->retired && sum->pool) {
+			struct cqs_counters whole = *account->retired;
+
+			cqs_counters_add(pool, &whole, &sum->counters);
+			if (!cqs_counters_have_fallen(&whole, &account->counters))
+				account->counters = whole;
+		}
+		cqs_pool_free(sum++->pool);
+	}
 }
 
 bool cqs_is_watching(const struct cqs_status *status)

@@ -4,12 +4,17 @@
 #define CQS_STAT_H
 
 #include "model/counters.h"
+#include "model/cq.h"
 #include "model/queue.h"
 
 /* A QP or an SRQ; or the sum of an account's queues, or of an owner's, which has no device. */
 struct cqs_queue {
 	struct cqs_queue_id id;
+	struct cqs_qp_info info; /* of a QP */
 	struct cqs_counters counters;
+	/* An account may have these: what the log holds of it by kind, and its former queues' counts. */
+	struct cqs_counts incidents;
+	struct cqs_counters *retired;
 	/* Only top has these: the requests that are not idle. */
 	struct cqs_optional_number in_flight;
 	struct cqs_optional_number oldest_ns;
@@ -25,9 +30,17 @@ struct cqs_traffic {
 	struct cqs_queues owners, accounts, qps, srqs;
 };
 
+/* Its requests are not seen. Its owner is its program. */
+struct cqs_user_qp {
+	struct cqs_queue_id id;
+	struct cqs_optional_number pid;
+	struct cqs_qp_info info;
+};
+
 struct cqs_device {
 	const char *name;
 	bool watched;
+	const char *driver; /* may be absent */
 };
 
 struct cqs_devices {
@@ -55,6 +68,8 @@ struct cqs_status {
 	const char *version;
 	u64 missed, strays, lost;
 	struct cqs_optional_number last_incident, resets;
+	struct cqs_optional_number errors_seen; /* since loading: no reset clears it */
+	struct cqs_counts user_qps_seen; /* by program; may be absent */
 	struct cqs_store store;
 	struct cqs_iser *iser; /* a summary of a command's run has none */
 	u64 sequence; /* of the last announcement; only from the module */
@@ -63,15 +78,12 @@ struct cqs_status {
 struct cqs_stat {
 	struct cqs_traffic traffic;
 	struct cqs_status status;
+	CQS_LIST_OF(struct cqs_user_qp) user_qps; /* may be absent, as may the next */
+	struct cqs_cqs cqs;
 };
 
-struct cqs_interval {
-	struct cqs_traffic traffic;
-	double seconds;
-};
-
-extern const struct cqs_type cqs_queue_type, cqs_device_type, cqs_status_type, cqs_stat_type,
-	cqs_interval_type;
+extern const struct cqs_type cqs_queue_type, cqs_user_qp_type, cqs_traffic_type, cqs_device_type,
+	cqs_status_type, cqs_stat_type;
 
 /* Of a struct cqs_status: its devices alone. */
 extern const struct cqs_type cqs_status_devices_type;
@@ -79,11 +91,16 @@ extern const struct cqs_type cqs_status_devices_type;
 /* Makes the totals and the owners from the accounts. */
 void cqs_traffic_add_up(struct cqs_pool *pool, struct cqs_traffic *traffic);
 
-bool cqs_stat_was_reset(const struct cqs_stat *now, const struct cqs_stat *before);
+/*
+ * The accounts were read before their queues, so under load they lag behind. This brings each to
+ * the moment of its queues.
+ */
+void cqs_traffic_align_accounts(struct cqs_pool *pool, struct cqs_traffic *traffic);
 
-/* What happened since @before, or a later reset. Its rows are those of @now, and share its names. */
-struct cqs_traffic cqs_stat_since(struct cqs_pool *pool, const struct cqs_stat *now,
-				  const struct cqs_stat *before);
+/* Visits each QP and SRQ, with the place of its account among the accounts. */
+typedef void cqs_account_fn(const struct cqs_queue *queue, size_t account, void *context);
+void cqs_traffic_each_queue(const struct cqs_traffic *traffic, cqs_account_fn *visit,
+			    void *context);
 
 bool cqs_is_watching(const struct cqs_status *status);
 

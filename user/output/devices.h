@@ -4,6 +4,8 @@
 
 #include "model/stat.h"
 
+#define CQS_NOT_WATCHING "No device is being watched: 'cqscope watch' starts recording."
+
 /* The names of the devices of @status, or only of the watched ones; "" if there are none. */
 char *cqs_devices_text(const struct cqs_status *status, bool only_watched);
 

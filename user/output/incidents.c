@@ -2,48 +2,155 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/repeats.h"
+#include "output/devices.h"
 #include "output/frames.h"
 #include "output/incidents.h"
-#include "output/table.h"
+#include "output/qps.h"
 #include "util/units.h"
 
 #define INDENT 2
+#define LABEL_WIDTH 11
 
-static char *what_happened(const struct cqs_incident *incident)
+static const char *failed_request(struct cqs_pool *pool, const struct cqs_cause *cause)
+{
+	struct cqs_texts opcodes = {};
+
+	if (!cause->ambiguous)
+		return cause->opcode ?: "a request from before the watch";
+	cqs_list_for_each(candidate, &cause->candidates) {
+		cqs_list_keep(opcode, &opcodes, strcmp(*opcode, candidate->opcode));
+		*cqs_list_add(pool, &opcodes) = candidate->opcode;
+	}
+	return cqs_pool_format(pool, "%s (ambiguous)",
+			       cqs_texts_join(pool, &opcodes, " or ") ?: "?");
+}
+
+static const char *what_happened(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
 	const struct cqs_cause *cause = incident->cause;
-	const char *kind = incident->kind;
 
-	if (!strcmp(kind, "error") && cause)
-		return cqs_format("error: %s on %s", cause->status,
-				  cause->opcode ?: "a request from before the watch");
-	if (!strcmp(kind, "event"))
-		return cqs_format("event: %s", incident->event ?: "");
-	return cqs_format("%s%s", kind, strcmp(kind, "unknown") ? "" : ": no local cause seen");
+	if (cqs_incident_is(incident, "error") && cause)
+		return cqs_pool_format(pool, "error: %s on %s", cause->status,
+				       failed_request(pool, cause));
+	if (cqs_incident_is(incident, "event"))
+		return cqs_pool_format(pool, "event: %s", incident->event ?: "");
+	return cqs_incident_is(incident, "unknown") ? "unknown: no local cause seen" :
+						      incident->kind;
 }
 
 char *cqs_incident_headline(const struct cqs_incident *incident)
 {
-	char *what = what_happened(incident);
-	char *line = cqs_format("%s on %s QP %llu: %s, %llu flushed", incident->queue.owner,
-				incident->queue.device, incident->queue.qpn.value, what,
+	struct cqs_pool *pool = cqs_pool_new();
+	char *line = cqs_format("%s on %s QP %llu: %s%s, %llu flushed", incident->queue.owner,
+				incident->queue.device, incident->queue.qpn.value,
+				what_happened(pool, incident),
+				cqs_qp_never_connected(&incident->info) ? ", never connected" : "",
 				incident->flushed);
 
-	free(what);
+	cqs_pool_free(pool);
 	return line;
 }
 
-/* An attempt lasts 4.096 us times two to the power of the QP's timeout. */
-static void print_connection(const struct cqs_connection *connection)
+static const char *repeats_text(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
-	u64 timeout = connection->timeout % 32;
+	struct cqs_texts ids = {};
+	u64 last_ns = 0;
 
-	printf("  Connection  %s to %s, peer QP %llu\n", connection->local_address,
-	       connection->remote_address, connection->peer_qpn);
-	printf("  Retries     retry_cnt %llu, timeout %llu (%s), rnr_retry %llu%s, min_rnr_timer %llu\n",
-	       connection->retry_cnt, timeout, timeout ? cqs_time_text(4096ULL << timeout) : "none",
-	       connection->rnr_retry, connection->rnr_retry == 7 ? " (for ever)" : "",
-	       connection->min_rnr_timer);
+	cqs_list_for_each(repeat, &incident->repeats) {
+		cqs_texts_add(pool, &ids, "%llu", repeat->id);
+		last_ns = MAX(last_ns, repeat->time_ns);
+	}
+	if (!ids.nr)
+		return NULL;
+	return cqs_pool_format(pool, "%zu times in all, until %s; also as %s", ids.nr + 1,
+			       cqs_date_text(last_ns), cqs_texts_sample(pool, &ids));
+}
+
+/* An attempt lasts 4.096 us times two to the power of the QP's timeout. */
+static const char *retries_text(struct cqs_pool *pool, const struct cqs_connection *connection)
+{
+	u64 timeout = connection->timeout.value % 32;
+	struct cqs_texts parts = {};
+
+	if (connection->retry_cnt.is_known)
+		cqs_texts_add(pool, &parts, "retry_cnt %llu", connection->retry_cnt.value);
+	if (connection->timeout.is_known)
+		cqs_texts_add(pool, &parts, "timeout %llu (%s)", timeout,
+			      timeout ? cqs_time_text(4096ULL << timeout) : "none");
+	if (connection->rnr_retry.is_known)
+		cqs_texts_add(pool, &parts, "rnr_retry %llu%s", connection->rnr_retry.value,
+			      connection->rnr_retry.value == 7 ? " (for ever)" : "");
+	if (connection->min_rnr_timer.is_known)
+		cqs_texts_add(pool, &parts, "min_rnr_timer %llu", connection->min_rnr_timer.value);
+	return cqs_texts_join(pool, &parts, ", ");
+}
+
+/* The first release did not try to know, and kept no type. */
+static const char *established_text(const struct cqs_qp_info *info)
+{
+	if (info->established.is_known)
+		return info->established.value ? "yes" : "never";
+	return info->type ? "not known" : NULL;
+}
+
+static const char *backlog_text(struct cqs_pool *pool, const struct cqs_backlog *backlog)
+{
+	const char *age = "";
+
+	if (backlog->sends && backlog->age_ns.is_known)
+		age = cqs_pool_format(pool, " (the oldest for %s)",
+				      cqs_time_text(backlog->age_ns.value));
+	return cqs_pool_format(pool, "%llu in the send queue%s, %llu in the receive queue",
+			       backlog->sends, age, backlog->receives);
+}
+
+static void add_fact(struct cqs_pool *pool, struct cqs_facts *facts, const char *label,
+		     const char *text)
+{
+	if (text)
+		*cqs_list_add(pool, facts) = (struct cqs_fact){ label, cqs_pool_text(pool, text) };
+}
+
+static void add_cause(struct cqs_pool *pool, struct cqs_facts *facts,
+		      const struct cqs_incident *incident)
+{
+	const struct cqs_cause *cause = incident->cause;
+
+	add_fact(pool, facts, "Event", incident->event);
+	if (cause->vendor_err)
+		add_fact(pool, facts, "Vendor code",
+			 cqs_pool_format(pool, "%#llx", cause->vendor_err));
+	if (cause->nr_candidates.value > cause->candidates.nr)
+		add_fact(pool, facts, "Candidates",
+			 cqs_pool_format(pool, "%llu, of which %zu are listed",
+					 cause->nr_candidates.value, cause->candidates.nr));
+}
+
+struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident)
+{
+	const struct cqs_qp_info *info = &incident->info;
+	struct cqs_facts facts = {};
+
+	add_fact(pool, &facts, "Time", cqs_date_text(incident->time_ns));
+	add_fact(pool, &facts, "Repeated", repeats_text(pool, incident));
+	add_fact(pool, &facts, "Connection", cqs_qp_ends_text(pool, info));
+	add_fact(pool, &facts, "Established", established_text(info));
+	add_fact(pool, &facts, "QP", cqs_qp_shape_text(pool, info));
+	if (info->connection)
+		add_fact(pool, &facts, "Retries", retries_text(pool, info->connection));
+	if (incident->outstanding)
+		add_fact(pool, &facts, "Outstanding", backlog_text(pool, incident->outstanding));
+	if (incident->cause)
+		add_cause(pool, &facts, incident);
+	return facts;
+}
+
+const char *cqs_candidate_title(struct cqs_pool *pool, const struct cqs_candidate *candidate)
+{
+	return cqs_pool_format(pool, "Candidate: %s %s, posted %s before by",
+			       candidate->signalled ? "signalled" : "unsignalled",
+			       candidate->opcode, cqs_time_text(candidate->age_ns));
 }
 
 static void print_last_requests(const struct cqs_incident *incident)
@@ -56,41 +163,110 @@ static void print_last_requests(const struct cqs_incident *incident)
 		       cqs_frames_poster(&request->poster.stack));
 }
 
+static void print_chain(const char *title, const struct cqs_caller *caller)
+{
+	printf("  %s\n", title);
+	cqs_frames_print(2 * INDENT, &caller->stack);
+}
+
+static void print_posters(struct cqs_pool *pool, const struct cqs_cause *cause)
+{
+	if (cause->opcode && !cause->ambiguous)
+		print_chain("Posted by", &cause->poster);
+	cqs_list_for_each(candidate, &cause->candidates)
+		print_chain(cqs_candidate_title(pool, candidate), &candidate->poster);
+}
+
 void cqs_incident_print(const struct cqs_incident *incident)
 {
-	const struct cqs_cause *cause = incident->cause;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_facts facts = cqs_incident_facts(pool, incident);
 	char *headline = cqs_incident_headline(incident);
 
 	printf("Incident %llu: %s\n", incident->id, headline);
-	free(headline);
-	printf("  Time        %s\n", cqs_date_text(incident->time_ns));
-	if (incident->connection)
-		print_connection(incident->connection);
-	if (cause && incident->event)
-		printf("  Event       %s\n", incident->event);
-	if (cause && cause->vendor_err)
-		printf("  Vendor code %#llx\n", cause->vendor_err);
-	if (cause && cause->opcode) {
-		puts("  Posted by");
-		cqs_frames_print(2 * INDENT, &cause->poster.stack);
-	}
-	if (incident->closed_by) {
-		puts("  Closed by");
-		cqs_frames_print(2 * INDENT, &incident->closed_by->stack);
-	} else {
+	cqs_list_for_each(fact, &facts)
+		printf("  %-*s %s\n", LABEL_WIDTH, fact->label, fact->text);
+	if (incident->cause)
+		print_posters(pool, incident->cause);
+	if (incident->closed_by)
+		print_chain("Closed by", incident->closed_by);
+	else
 		print_last_requests(incident);
-	}
 	cqs_paragraph(INDENT, incident->explanation);
 	putchar('\n');
+	free(headline);
+	cqs_pool_free(pool);
 }
 
-void cqs_incidents_print(const struct cqs_incidents *log)
+/* The innermost function of the owner itself says more than the RDMA core's helper that it called. */
+static const char *function_of(const struct cqs_caller *caller, const char *owner)
 {
-	cqs_list_for_each(incident, &log->incidents)
-		cqs_incident_print(incident);
-	if (!log->incidents.nr)
-		puts("No incidents: no watched QP has gone to the error state.");
+	const struct cqs_frame *frame;
+
+	for (size_t at = 0; (frame = cqs_stack_frame(&caller->stack, at)); at++) {
+		if (!frame->inlined && !strcmp(frame->module, owner))
+			return frame->function;
+	}
+	return cqs_frames_poster(&caller->stack);
+}
+
+void cqs_incident_print_line(const struct cqs_incident *incident)
+{
+	const struct cqs_caller *caller = incident->cause ? &incident->cause->poster :
+							    incident->closed_by;
+	struct cqs_endpoints ends = cqs_qp_endpoints(&incident->info);
+	char *headline = cqs_incident_headline(incident);
+	struct cqs_pool *pool = cqs_pool_new();
+
+	printf("%-5llu %s %4zux %s", incident->id, cqs_date_text(incident->time_ns),
+	       incident->repeats.nr + 1, headline);
+	if (ends.remote_address)
+		printf(", peer %s", cqs_address_text(pool, ends.remote_address, ends.remote_port));
+	if (caller && cqs_stack_depth(&caller->stack))
+		printf(", %s by %s", incident->cause ? "posted" : "closed",
+		       function_of(caller, incident->queue.owner));
+	putchar('\n');
+	cqs_pool_free(pool);
+	free(headline);
+}
+
+const char *cqs_incidents_none_text(const struct cqs_recording *recording)
+{
+	if (recording->incidents.lost)
+		return "No incident is in the log.";
+	if (recording->stat.status.resets.value)
+		return "No incidents since the last reset.";
+	return "No incidents: no watched QP has gone to the error state.";
+}
+
+static void print_census(const struct cqs_incident_list *firsts)
+{
+	const char *gap = ":";
+
+	printf("%zu incidents", cqs_repeats_count(firsts));
+	for (size_t i = 0; i < CQS_NR_KINDS; i++) {
+		size_t count = 0;
+
+		cqs_list_for_each(first, firsts)
+			count += cqs_incident_is(first, cqs_incident_kinds[i]) ?
+					 first->repeats.nr + 1 :
+					 0;
+		if (count)
+			printf("%s %zu %s", gap, count, cqs_incident_kinds[i]);
+		gap = count ? "," : gap;
+	}
+	puts(". Repeats are grouped; 'cqscope incidents --each' shows all.");
+}
+
+void cqs_incidents_print_ending(const struct cqs_recording *recording)
+{
+	const struct cqs_incidents *log = &recording->incidents;
+
+	if (cqs_repeats_count(&log->incidents) > log->incidents.nr)
+		print_census(&log->incidents);
 	if (log->lost)
 		printf("%llu more were lost: raise the module parameter incident_capacity.\n",
 		       log->lost);
+	if (!log->incidents.nr && !cqs_is_watching(&recording->stat.status))
+		puts(CQS_NOT_WATCHING);
 }

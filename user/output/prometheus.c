@@ -89,20 +89,27 @@ static void print_histogram(const struct cqs_queue *account)
 	printf("%llu\n", count);
 }
 
+/* The module counts them, so that a scrape need not read the log. Its first release did not. */
+static u64 count_incidents(const struct cqs_queue *account, const struct cqs_incidents *log,
+			   const char *kind)
+{
+	u64 count = 0;
+
+	if (account->incidents.at)
+		return cqs_counts_get(&account->incidents, kind);
+	cqs_list_for_each(incident, &log->incidents)
+		count += cqs_queue_belongs(&incident->queue, &account->id) &&
+			 cqs_incident_is(incident, kind);
+	return count;
+}
+
 static void print_incidents(const struct cqs_queues *accounts, const struct cqs_incidents *log)
 {
-	static const char *const kinds[] = { "error", "event", "unknown", "teardown" };
-
 	describe("incidents", "gauge", "Incidents in the log");
 	cqs_list_for_each(account, accounts) {
-		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-			u64 count = 0;
-
-			cqs_list_for_each(incident, &log->incidents)
-				count += cqs_queue_belongs(&incident->queue, &account->id) &&
-					 cqs_incident_is(incident, kinds[i]);
-			begin("incidents", account, "kind", kinds[i]);
-			printf("%llu\n", count);
+		for (size_t i = 0; i < CQS_NR_KINDS; i++) {
+			begin("incidents", account, "kind", cqs_incident_kinds[i]);
+			printf("%llu\n", count_incidents(account, log, cqs_incident_kinds[i]));
 		}
 	}
 }
@@ -173,4 +180,8 @@ void cqs_prometheus_print(const struct cqs_recording *recording)
 		    status->lost);
 	print_total("queues_missed_total", "Queues that could not be followed", status->missed);
 	print_total("strays_total", "Completions of destroyed QPs", status->strays);
+	if (status->errors_seen.is_known)
+		print_total("errors_seen_total",
+			    "Failed completions and fatal events, which no reset clears",
+			    status->errors_seen.value);
 }

@@ -2,6 +2,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "output/devices.h"
+#include "output/qps.h"
 #include "output/stat.h"
 #include "output/table.h"
 #include "util/units.h"
@@ -98,6 +100,15 @@ static void print_counts(const struct cqs_counts *counts)
 	puts(*gap == ',' ? "" : " none");
 }
 
+bool cqs_has_drained(const struct cqs_counters *counters)
+{
+	cqs_list_for_each(posted, &counters->posted) {
+		if (posted->count && cqs_opcode_is_drain_marker(posted->name))
+			return true;
+	}
+	return false;
+}
+
 static void print_opcodes(const struct cqs_traffic *traffic)
 {
 	putchar('\n');
@@ -105,6 +116,8 @@ static void print_opcodes(const struct cqs_traffic *traffic)
 		printf("Posted by %s:", owner->id.owner);
 		print_counts(&owner->counters.posted);
 	}
+	if (cqs_has_drained(&traffic->totals.counters))
+		cqs_paragraph(0, CQS_DRAIN_REMARK);
 }
 
 static void add_queues(struct cqs_table *table, const struct cqs_traffic *traffic,
@@ -169,6 +182,14 @@ void cqs_stat_print_losses(const struct cqs_status *status)
 		   "completions were of QPs that had been destroyed, and are not counted above.");
 }
 
+void cqs_stat_print_unseen(const struct cqs_status *status)
+{
+	struct cqs_pool *pool = cqs_pool_new();
+
+	cqs_paragraph(0, cqs_user_qps_remark(pool, &status->user_qps_seen) ?: "");
+	cqs_pool_free(pool);
+}
+
 void cqs_stat_print(const struct cqs_stat *stat)
 {
 	const struct cqs_status *status = &stat->status;
@@ -183,6 +204,7 @@ void cqs_stat_print(const struct cqs_stat *stat)
 	print_iser(status->iser);
 	printf("\nCall chains: %llu of %llu.\n", status->store.chains, status->store.capacity);
 	cqs_stat_print_losses(status);
+	cqs_stat_print_unseen(status);
 	if (!cqs_is_watching(status))
-		puts("No device is being watched: 'cqscope watch' starts recording.");
+		puts(CQS_NOT_WATCHING);
 }

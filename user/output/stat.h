@@ -12,6 +12,12 @@ void cqs_stat_print_owners(const struct cqs_traffic *traffic, double seconds);
 /* All that was dropped or not followed, if anything was. */
 void cqs_stat_print_losses(const struct cqs_status *status);
 
+/* Tells of user-space QPs, if there were any. */
+void cqs_stat_print_unseen(const struct cqs_status *status);
+
+/* Were any of the requests a drain's markers? */
+bool cqs_has_drained(const struct cqs_counters *counters);
+
 void cqs_prometheus_print(const struct cqs_recording *recording);
 
 #endif

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "output/qps.h"
+#include "output/stat.h"
 #include "report/html.h"
 
 /* The totals say which counters the recording has. */
@@ -85,14 +87,39 @@ static void write_iser(FILE *page, const struct cqs_iser *iser)
 	cqs_html(page, "</details>\n");
 }
 
+static void write_identities(FILE *page, struct cqs_pool *pool, const struct cqs_stat *stat)
+{
+	struct cqs_grid qps = cqs_qps_grid(pool, stat), cqs = cqs_cqs_grid(pool, &stat->cqs);
+
+	if (stat->cqs.at && qps.cells.nr) {
+		cqs_html(page,
+			 "<details id=qps><summary>Each QP's state and addresses (%llu)</summary>",
+			 (u64)(stat->traffic.qps.nr + stat->user_qps.nr));
+		cqs_html_grid(page, &qps);
+		cqs_html(page, "</details>\n");
+	}
+	if (cqs.cells.nr) {
+		cqs_html(page, "<details id=cqs><summary>Completion queues (%llu)</summary>",
+			 (u64)stat->cqs.nr);
+		cqs_html_grid(page, &cqs);
+		cqs_html(page, "<p class=note>%s</p></details>\n", CQS_CQS_LEGEND);
+	}
+}
+
 void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_traffic *traffic = &recording->stat.traffic;
 	const struct cqs_status *status = &recording->stat.status;
+	const char *of_users = cqs_user_qps_remark(recording->pool, &status->user_qps_seen);
 
 	write_owners(page, traffic);
+	if (cqs_has_drained(&traffic->totals.counters))
+		cqs_html(page, "<p class=note>%s</p>\n", CQS_DRAIN_REMARK);
+	if (of_users)
+		cqs_html(page, "<p class=note>%s</p>\n", of_users);
 	write_queues(page, traffic, "By QP", &traffic->qps);
 	write_queues(page, traffic, "By SRQ", &traffic->srqs);
+	write_identities(page, recording->pool, &recording->stat);
 	write_iser(page, status->iser);
 	cqs_html_loss(page, status->missed, "queues could not be followed, for lack of memory.");
 	cqs_html_loss(

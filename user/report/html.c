@@ -102,3 +102,17 @@ void cqs_html_table_end(FILE *page)
 {
 	cqs_html(page, "</table></div>\n");
 }
+
+void cqs_html_grid(FILE *page, const struct cqs_grid *grid)
+{
+	const char *const *heading = grid->headings;
+
+	cqs_html_table(page, grid->headings);
+	cqs_list_for_each(cell, &grid->cells) {
+		if (heading == grid->headings)
+			cqs_html(page, "\n<tr>");
+		cqs_html(page, "<td class=\"%s\">%s", **heading == '>' ? "n" : "", *cell);
+		heading = heading[1] ? heading + 1 : grid->headings;
+	}
+	cqs_html_table_end(page);
+}

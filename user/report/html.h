@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "model/recording.h"
+#include "output/table.h"
 
 /* As fprintf(), but each %s is escaped: only @format can make markup. Integers are 64-bit. */
 __printf(2, 3) void cqs_html(FILE *page, const char *format, ...);
@@ -28,6 +29,7 @@ void cqs_html_loss(FILE *page, u64 count, const char *what);
 /* Begins a table. @headings is as for cqs_table_begin(). */
 void cqs_html_table(FILE *page, const char *const *headings);
 void cqs_html_table_end(FILE *page);
+void cqs_html_grid(FILE *page, const struct cqs_grid *grid);
 
 typedef void cqs_section_fn(FILE *page, const struct cqs_recording *recording);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/repeats.h"
 #include "output/incidents.h"
 #include "report/html.h"
 #include "util/units.h"
@@ -17,28 +18,14 @@ static int rank(const struct cqs_incident *incident)
 	return !strcmp(kind, "teardown") ? 2 : !strcmp(kind, "unknown");
 }
 
-static void write_facts(FILE *page, const struct cqs_incident *incident)
+static void write_facts(FILE *page, struct cqs_pool *pool, const struct cqs_incident *incident)
 {
-	const struct cqs_connection *connection = incident->connection;
-	u64 vendor_err = incident->cause ? incident->cause->vendor_err : 0;
+	struct cqs_facts facts = cqs_incident_facts(pool, incident);
 	u64 peer = incident->peer_incident.value;
 
-	cqs_html(page, "<p>%s</p>\n<dl><dt>Time<dd>%s", incident->explanation,
-		 cqs_date_text(incident->time_ns));
-	if (connection) {
-		cqs_html(page, "<dt>Connection<dd>%s to %s, peer QP %llu",
-			 connection->local_address, connection->remote_address,
-			 connection->peer_qpn);
-		cqs_html(
-			page,
-			"<dt>Retries<dd>retry_cnt %llu, timeout %llu, rnr_retry %llu, min_rnr_timer %llu",
-			connection->retry_cnt, connection->timeout, connection->rnr_retry,
-			connection->min_rnr_timer);
-	}
-	if (incident->event)
-		cqs_html(page, "<dt>Event<dd>%s", incident->event);
-	if (vendor_err)
-		cqs_html(page, "<dt>Vendor code<dd>%#llx", vendor_err);
+	cqs_html(page, "<p>%s</p>\n<dl>", incident->explanation);
+	cqs_list_for_each(fact, &facts)
+		cqs_html(page, "<dt>%s<dd>%s", fact->label, fact->text);
 	if (peer)
 		cqs_html(page, "<dt>Other end<dd><a href=\"#incident-%llu\">incident %llu</a>",
 			 peer, peer);
@@ -71,40 +58,71 @@ static void write_chain(FILE *page, const char *title, const struct cqs_caller *
 	cqs_html(page, "</div>");
 }
 
+static void write_posters(FILE *page, struct cqs_pool *pool, const struct cqs_cause *cause)
+{
+	if (!cause->ambiguous)
+		write_chain(page, "Posted by", &cause->poster);
+	cqs_list_for_each(candidate, &cause->candidates)
+		write_chain(page, cqs_candidate_title(pool, candidate), &candidate->poster);
+}
+
+static void write_repeats(FILE *page, const struct cqs_incident *incident)
+{
+	if (!incident->repeats.nr)
+		return;
+	cqs_html(page, "<details><summary>Repeats</summary>");
+	cqs_html_table(page, (const char *[]){ ">Incident", "Time", ">QP", ">Flushed", NULL });
+	cqs_list_for_each(repeat, &incident->repeats)
+		cqs_html(
+			page,
+			"\n<tr id=incident-%llu><td class=n>%llu<td>%s<td class=n>%llu<td class=n>%llu",
+			repeat->id, repeat->id, cqs_date_text(repeat->time_ns), repeat->qpn,
+			repeat->flushed);
+	cqs_html_table_end(page);
+	cqs_html(page, "</details>");
+}
+
 static void write_incident(FILE *page, const struct cqs_incident *incident, bool is_open)
 {
+	struct cqs_pool *pool = cqs_pool_new();
 	char *headline = cqs_incident_headline(incident);
 	u64 id = incident->id;
 
 	cqs_html(page, "<details id=incident-%llu class=incident data-kind=\"%s\" %s>", id,
 		 incident->kind, is_open ? "open" : "");
-	cqs_html(page, "<summary>Incident %llu: %s</summary>\n<div class=columns><div>", id,
-		 headline);
-	write_facts(page, incident);
+	cqs_html(page, "<summary>Incident %llu: %s", id, headline);
+	if (incident->repeats.nr)
+		cqs_html(page, " (%llu times)", (u64)incident->repeats.nr + 1);
+	cqs_html(page, "</summary>\n<div class=columns><div>");
+	write_facts(page, pool, incident);
 	cqs_html(page, "</div>");
-	write_chain(page, "Posted by", incident->cause ? &incident->cause->poster : NULL);
+	if (incident->cause)
+		write_posters(page, pool, incident->cause);
 	write_chain(page, "Closed by", incident->closed_by);
 	cqs_html(page, "</div>");
 	write_last_requests(page, incident);
+	write_repeats(page, incident);
 	cqs_html(page, "</details>\n");
 	free(headline);
+	cqs_pool_free(pool);
 }
 
 void cqs_report_incidents(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_incidents *log = &recording->incidents;
+	struct cqs_incident_list firsts = cqs_repeats_group(recording->pool, &log->incidents);
 	size_t nr = 0;
 
 	for (int wanted = 0; wanted < NR_RANKS; wanted++) {
 		bool opens = !nr && wanted < NR_RANKS - 1;
 
-		cqs_list_for_each(incident, &log->incidents) {
+		cqs_list_for_each(incident, &firsts) {
 			if (rank(incident) == wanted)
 				write_incident(page, incident, nr++ < MAX_OPEN && opens);
 		}
 	}
 	if (!nr)
-		cqs_html(page, "<p>No watched QP has gone to the error state.</p>\n");
+		cqs_html(page, "<p>%s</p>\n", cqs_incidents_none_text(recording));
 	cqs_html_loss(page, log->lost,
 		      "more were lost: raise the module parameter incident_capacity.");
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "output/pending.h"
+#include "output/qps.h"
 #include "report/html.h"
 #include "util/units.h"
 
@@ -30,21 +32,27 @@ static void write_groups(FILE *page, const struct cqs_pending *pending, bool idl
 void cqs_report_pending(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_pending *pending = &recording->pending;
+	struct cqs_texts warnings = cqs_pending_warnings(recording->pool, pending);
+	struct cqs_texts doubts = cqs_pending_doubts(recording->pool, recording);
+	struct cqs_cqs cqs = cqs_pending_cqs(recording->pool, pending);
+	struct cqs_grid grid = cqs_cqs_grid(recording->pool, &cqs);
 	u64 idle = count_requests(pending, true);
 
 	if (count_requests(pending, false))
 		write_groups(page, pending, false);
 	else
-		cqs_html(page, "<p>No request is waiting for its completion.</p>\n");
-	cqs_list_for_each(starved, &pending->no_receives)
-		cqs_html(page, "<p class=loss>%s on %s QP %llu %s no receives left.</p>\n",
-			 starved->queue.owner, starved->queue.device, starved->queue.qpn.value,
-			 cqs_starvation_is_inferred(starved) ? "seems to have" : "has");
+		cqs_html(page, "<p>%s</p>\n", cqs_pending_none_text(pending));
+	if (cqs.nr)
+		cqs_html_grid(page, &grid);
+	cqs_list_for_each(warning, &warnings)
+		cqs_html(page, "<p class=loss>%s</p>\n", *warning);
+	cqs_list_for_each(doubt, &doubts)
+		cqs_html(page, "<p class=note>%s</p>\n", *doubt);
 	if (!idle)
 		return;
 	cqs_html(
 		page,
-		"<details><summary>Idle, which is normal: posted receives and unsignalled requests (%llu)</summary>",
+		"<details><summary>Idle: posted receives, and requests for which no completion is due (%llu)</summary>",
 		idle);
 	write_groups(page, pending, true);
 	cqs_html(page, "</details>\n");

@@ -6,6 +6,7 @@
 
 #include "output/devices.h"
 #include "output/incidents.h"
+#include "output/qps.h"
 #include "top/terminal.h"
 #include "top/view.h"
 
@@ -44,11 +45,16 @@ static void draw_totals(const struct cqs_stat *stat)
 {
 	const struct cqs_queue *totals = &stat->traffic.totals;
 	bool has_lost = stat->status.store.dropped || stat->status.lost || stat->status.missed;
+	char users[64] = "";
 
+	if (stat->user_qps.nr)
+		snprintf(users, sizeof(users), " (and %zu unseen, in user space)",
+			 stat->user_qps.nr);
 	put_line(1, has_lost ? CQS_STYLE_ALARM : A_NORMAL,
-		 cqs_format("%s%zu QPs; %llu completed, %llu failed, %llu flushed, %llu pending",
+		 cqs_format("%s%zu QPs%s; %llu completed, %llu failed, %llu flushed, %llu pending",
 			    has_lost ? "Records were lost: see 'cqscope stat'. " : "",
-			    stat->traffic.qps.nr, cqs_counter(&totals->counters, CQS_COMPLETED),
+			    stat->traffic.qps.nr, users,
+			    cqs_counter(&totals->counters, CQS_COMPLETED),
 			    cqs_counter(&totals->counters, CQS_FAILED),
 			    cqs_counter(&totals->counters, CQS_FLUSHED), totals->in_flight.value));
 }
@@ -162,15 +168,29 @@ static int draw_incidents(const struct cqs_incident_list *incidents)
 	return y;
 }
 
+static void draw_identity(int y, const struct cqs_qp_info *info)
+{
+	struct cqs_pool *pool = cqs_pool_new();
+
+	put_line(y, A_BOLD,
+		 cqs_format("%s; %s", cqs_qp_ends_text(pool, info) ?: "No peer is known",
+			    cqs_qp_shape_text(pool, info) ?: "nothing else is"));
+	cqs_pool_free(pool);
+}
+
 static void draw_main(struct cqs_view *view)
 {
 	int height =
 		draw_incidents(&view->sample->recording->incidents.incidents) - LINES_ABOVE_ROWS;
+	const struct cqs_queue *chosen = view->rows.nr ? view->rows.at[view->chosen].queue : NULL;
 
-	put_line(LINES - 1, A_NORMAL,
-		 cqs_format(
-			 "%ld/%zu  Enter chains  < > sort  Tab group  i incidents  ? help  q quit",
-			 view->rows.nr ? view->chosen + 1 : 0, view->rows.nr));
+	if (chosen && chosen->id.qpn.is_known && height > 1)
+		draw_identity(LINES_ABOVE_ROWS + --height, &chosen->info);
+	put_line(
+		LINES - 1, A_NORMAL,
+		cqs_format(
+			"%ld/%zu  Enter chains  < > sort  Tab group  a QPs  i incidents  ? help  q quit",
+			view->rows.nr ? view->chosen + 1 : 0, view->rows.nr));
 	draw_title(view);
 	draw_totals(&view->sample->recording->stat);
 	draw_table(view, MAX(height, 1));

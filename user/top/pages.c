@@ -2,8 +2,10 @@
 #include <string.h>
 
 #include "live/live.h"
+#include "model/repeats.h"
 #include "output/frames.h"
 #include "output/incidents.h"
+#include "output/qps.h"
 #include "symbols/symbols.h"
 #include "top/pages.h"
 #include "top/terminal.h"
@@ -96,16 +98,28 @@ char *cqs_page_chains(const struct cqs_top_sample *sample, const struct cqs_row 
 
 char *cqs_page_incidents(const struct cqs_top_sample *sample)
 {
-	struct cqs_recording *recording = sample->recording;
-	struct cqs_incidents reversed = { .lost = recording->incidents.lost };
+	struct cqs_recording grouped = *sample->recording;
+	struct cqs_incident_list *firsts = &grouped.incidents.incidents;
 	struct cqs_pool *pool = cqs_pool_new();
 	struct page page;
 
-	name_frames(recording, &cqs_incidents_type, &recording->incidents);
-	for (size_t i = recording->incidents.incidents.nr; i--;)
-		*cqs_list_add(pool, &reversed.incidents) = recording->incidents.incidents.at[i];
+	name_frames(&grouped, &cqs_incidents_type, &grouped.incidents);
+	*firsts = cqs_repeats_group(pool, firsts);
 	begin(&page);
-	cqs_incidents_print(&reversed);
+	for (size_t i = firsts->nr; i--;)
+		cqs_incident_print(&firsts->at[i]);
+	if (!firsts->nr)
+		puts(cqs_incidents_none_text(&grouped));
+	cqs_incidents_print_ending(&grouped);
 	cqs_pool_free(pool);
+	return end(&page);
+}
+
+char *cqs_page_qps(const struct cqs_top_sample *sample)
+{
+	struct page page;
+
+	begin(&page);
+	cqs_qps_print(&sample->recording->stat);
 	return end(&page);
 }

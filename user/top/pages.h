@@ -12,6 +12,7 @@
 	"  Left Right, < >  Sort by another column\n"                            \
 	"  r                Reverse the order\n"                                 \
 	"  Tab              Owners with their QPs, owners alone, or QPs alone\n" \
+	"  a                All QPs with their addresses, and their CQs\n"       \
 	"  i                All incidents in full, the latest first\n"           \
 	"  Space, p         Pause, or go on\n"                                   \
 	"  ?, h             Help\n"                                              \
@@ -22,9 +23,10 @@
 	"  FAILED FLUSHED   Completions, since the last 'cqscope reset'\n"       \
 	"  PENDING OLDEST   Requests in flight, without the idle receives\n"     \
 	"  P50 ... MAX      From post to completion, in the last interval\n"     \
-	"  ! after a name   A QP has no receives left"
+	"  ! after a name   A QP has no receives left, and its peer waits"
 
 char *cqs_page_chains(const struct cqs_top_sample *sample, const struct cqs_row *row);
 char *cqs_page_incidents(const struct cqs_top_sample *sample);
+char *cqs_page_qps(const struct cqs_top_sample *sample);
 
 #endif

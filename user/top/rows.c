@@ -19,14 +19,18 @@ const struct cqs_column_spec cqs_columns[CQS_NR_COLUMNS] = {
 	[CQS_COLUMN_MAX] = { "max", "MAX", CQS_AS_TIME, 8 },
 };
 
-static char *name_of(const struct cqs_queue_id *id, enum cqs_grouping grouping)
+static char *name_of(const struct cqs_queue *queue, enum cqs_grouping grouping)
 {
+	const struct cqs_queue_id *id = &queue->id;
+	const char *state = queue->info.state;
 	const char *before = grouping == CQS_QUEUES ? id->owner : " ";
 
 	if (!id->serial.is_known)
 		return cqs_format("%s", id->owner);
 	if (!id->qpn.is_known)
 		return cqs_format("%s %s SRQ", before, id->device);
+	if (state && strcmp(state, "rts") != 0)
+		return cqs_format("%s %s QP %llu %s", before, id->device, id->qpn.value, state);
 	return cqs_format("%s %s QP %llu", before, id->device, id->qpn.value);
 }
 
@@ -55,7 +59,7 @@ static void add_rows(struct cqs_rows *rows, const struct cqs_top_sample *sample,
 		const struct cqs_queue *queue = &queues->at[i];
 		struct cqs_row *row = &rows->at[rows->nr++];
 
-		*row = (struct cqs_row){ .queue = queue, .name = name_of(&queue->id, grouping) };
+		*row = (struct cqs_row){ .queue = queue, .name = name_of(queue, grouping) };
 		row->is_queue = queue->id.serial.is_known;
 		fill_values(row->values, queue, &changes->at[i].counters, sample->interval.seconds);
 		cqs_list_for_each(starved, &sample->recording->pending.no_receives)

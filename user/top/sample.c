@@ -64,9 +64,10 @@ struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample)
 
 	sample->recording = now;
 	make_sure_of_watch(sample);
+	/* First, as it brings the QPs' states up to date. */
+	cqs_live_pending_quickly(now, 0);
 	sample->time_ns = cqs_now_ns();
 	cqs_live_stat(now);
-	cqs_live_pending_quickly(now, 0);
 	cqs_live_incidents(now);
 	sample->interval.traffic =
 		cqs_stat_since(now->pool, &now->stat, &(before.recording ?: now)->stat);

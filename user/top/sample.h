@@ -3,6 +3,7 @@
 #ifndef CQS_SAMPLE_H
 #define CQS_SAMPLE_H
 
+#include "model/interval.h"
 #include "model/recording.h"
 
 struct cqs_top_sample {

@@ -106,6 +106,8 @@ bool cqs_view_press(struct cqs_view *view, int key)
 		show_page(view, cqs_format("%s\n", CQS_TOP_HELP));
 	else if (key == 'i')
 		show_page(view, cqs_page_incidents(view->sample));
+	else if (key == 'a')
+		show_page(view, cqs_page_qps(view->sample));
 	else if (key == CONTROL_L)
 		clearok(curscr, true);
 	else if (view->page)
