@@ -95,6 +95,34 @@ reconnect_loop() {
 	says incidents 'Established not known' '!never'
 }
 
+@test "an incident has the events of its own QP and port, and none of another" {
+	with 'def event($time; $type; $text): {id: 1, series: 1, count: 1, $type, $text, device: "rxe0", chain: 0,
+			truncated: false, frames: [], time: "2026-12-26T04:\($time)Z"} | .last_time = .time;
+		def own($time; $type; $text): event($time; $type; $text) + {qpn: 26, owner: "cqscope"};
+		.incidents.incidents |= [.[2] + info] | .events = {lost: 0, unseen: [], events: [
+			own("25:10"; "rejected"; "of an earlier QP with that number"),
+			own("25:40"; "connecting"; "before it came up"), own("25:41"; "established"; "it came up"),
+			own("25:42"; "qp_state"; "routine"), own("25:42"; "post_refused"; "of another QP") + {qpn: 5},
+			own("25:42"; "post_refused"; "of another device") + {device: "rxe1"},
+			own("25:43"; "post_refused"; "a refusal"), own("25:45"; "disconnected"; "afterwards"),
+			event("25:45"; "port_down"; "the port"), event("25:50"; "port_up"; "much later")]}'
+	says incidents 'Just before 3.91 s earlier: it came up 1.91 s earlier: a refusal 93.3 ms later: the port Posted'
+	says 'report -o -' '1.91 s earlier: a refusal'
+	cqscope incidents capture --json --no-lines | jq -c '[.incidents[0].just_before[].type]' |
+		same '["established","post_refused","port_down"]'
+}
+
+@test "an incident and a late request have the port's counters that moved meanwhile" {
+	with 'def counter($name; $from; $to): {$name, value: 9, moves: [{count: 7,
+			time: "2026-12-26T04:25:\($from)Z", last_time: "2026-12-26T04:25:\($to)Z"}]};
+		.ports = [{device: "rxe0", port: 1, watched: true, state: "active", time: "2026-12-26T04:25:53Z",
+			counters: [counter("long_ago"; 10; 11), counter("at_the_error"; 44; 45), counter("lately"; 50; 53)]}]'
+	says 'incidents --id 3' 'Whole port rxe0 port 1: at_the_error rose by 7 between 04:25:44 and 04:25:45 Posted' '!long_ago'
+	says 'incidents --id 1' '!Whole port'
+	says pending 'While they waited.*lately rose by 7' '!at_the_error'
+	says 'pending --older-than 6s' '!While they waited'
+}
+
 @test "an ambiguous cause lists its candidates, and blames none" {
 	with '.incidents.incidents |= [.[2] | .cause |= . + {status: "mw_bind_err", opcode: null, ambiguous: true, candidate_count: 3,
 		candidates: [. + {opcode: ("local_inv", "reg_mr"), signalled: false, age_ns: 1000}]}]'

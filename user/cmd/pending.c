@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/command.h"
 #include "cmd/source.h"
+#include "model/context.h"
 #include "output/pending.h"
 #include "util/units.h"
 
@@ -40,10 +41,13 @@ int cqs_cmd_pending(int argc, char **argv)
 
 	cqs_command_parse(&argp, argc, argv, &min_age_ns);
 	recording = cqs_source_open(cqs_live_status);
-	if (recording->is_live)
+	if (recording->is_live) {
 		cqs_live_pending(recording, min_age_ns);
+		cqs_live_ports(recording);
+	}
 	/* A capture has only the age of each group's oldest request, so a group stays or goes whole. */
 	cqs_list_keep(each, &recording->pending.pending, each->group.age_ns >= min_age_ns);
+	cqs_pending_add_context(recording);
 	cqs_list_for_each(each, &recording->pending.pending) {
 		if (cqs_wants_json || !each->group.idle)
 			cqs_source_name_frames(recording, &cqs_outstanding_type, each);

@@ -3,6 +3,7 @@
 
 #include "capture/capture.h"
 #include "cmd/source.h"
+#include "model/context.h"
 #include "symbols/locate.h"
 #include "symbols/symbols.h"
 
@@ -97,6 +98,9 @@ void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_ty
 void cqs_source_complete_incident(struct cqs_recording *recording, struct cqs_incident *incident,
 				  bool for_json)
 {
+	if (recording->is_live)
+		cqs_live_context(recording);
+	cqs_incident_add_context(recording, incident);
 	cqs_source_fetch_frames(recording, &cqs_incident_type, incident);
 	if (for_json)
 		cqs_symbols_expand(recording, &cqs_incident_type, incident);

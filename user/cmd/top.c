@@ -89,7 +89,8 @@ static void print_line(const struct cqs_top_sample *sample, const struct cqs_inc
 		if (!old || cqs_incident_has_changed(incident, old))
 			*cqs_list_add(index, &line.incidents) = *incident;
 	}
-	cqs_source_name_frames(now, &line_type, &line);
+	cqs_list_for_each(incident, &line.incidents)
+		cqs_source_complete_incident(now, incident, true);
 	cqs_print_json_line(&line_type, &line);
 	cqs_pool_free(index);
 }

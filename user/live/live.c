@@ -153,14 +153,20 @@ void cqs_live_incidents(struct cqs_recording *recording)
 	cqs_live_some_incidents(recording, 0, NULL, NULL);
 }
 
+void cqs_live_context(struct cqs_recording *recording)
+{
+	cqs_live_ports(recording);
+	if (!recording->events)
+		cqs_live_events(recording);
+}
+
 void cqs_live_everything(struct cqs_recording *recording)
 {
 	recording->build_ids = cqs_build_ids(recording->pool);
 	cqs_live_stat_queried(recording);
 	cqs_live_chains(recording);
-	cqs_live_ports(recording);
-	cqs_live_events(recording);
 	cqs_live_incidents(recording);
+	cqs_live_context(recording);
 	/* Last, as it can wait a moment. */
 	cqs_live_pending(recording, 0);
 }

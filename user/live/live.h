@@ -34,6 +34,9 @@ void cqs_live_some_incidents(struct cqs_recording *recording, u64 least_id, cqs_
 void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns);
 void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns);
 
+/* Reads the events and the ports, unless that has been done. */
+cqs_part_fn cqs_live_context;
+
 /* Gives a record from the module its explanation. */
 void cqs_live_explain(struct cqs_recording *recording, struct cqs_incident *incident);
 

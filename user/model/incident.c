@@ -46,6 +46,8 @@ const struct cqs_type cqs_incident_type = CQS_TYPE(
 	CQS_LIST(cqs_incident, last_requests, "last_requests", CQS_A_RECENT, cqs_work_request),
 	CQS_VALUE(cqs_incident, time_ns, "time", CQS_A_TIME, CQS_DATE),
 	CQS_VALUE(cqs_incident, explanation, "explanation", 0),
+	CQS_LIST(cqs_incident, just_before, "just_before", 0, cqs_event, CQS_OPTIONAL),
+	CQS_LIST(cqs_incident, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL),
 	CQS_VALUE(cqs_incident, sequence, NULL, CQS_A_SEQUENCE));
 
 const struct cqs_type cqs_incidents_type =

@@ -4,6 +4,7 @@
 #define CQS_INCIDENT_H
 
 #include "model/chain.h"
+#include "model/event.h"
 #include "model/queue.h"
 
 struct cqs_work_request {
@@ -57,6 +58,8 @@ struct cqs_incident {
 	struct cqs_caller *closed_by;
 	CQS_LIST_OF(struct cqs_work_request) last_requests; /* oldest first */
 	const char *explanation;
+	struct cqs_event_list just_before; /* see context.h; may be absent, as may the next */
+	struct cqs_moved_counters port_counters;
 	u64 sequence; /* only as the module announces it */
 	CQS_LIST_OF(struct cqs_repeat) repeats; /* only once they have been grouped */
 };

@@ -30,10 +30,11 @@ const struct cqs_type cqs_starved_queue_type =
 		 CQS_VALUE(cqs_starved_queue, evidence, "evidence", 0, CQS_OPTIONAL),
 		 CQS_VALUE(cqs_starved_queue, witness, "witness", 0, CQS_OPTIONAL));
 
-const struct cqs_type cqs_pending_type =
-	CQS_TYPE(cqs_pending, CQS_LIST(cqs_pending, pending, "pending", 0, cqs_outstanding),
-		 CQS_LIST(cqs_pending, no_receives, "no_receives", 0, cqs_starved_queue),
-		 CQS_LIST(cqs_pending, partial, "partial", 0, cqs_queue_id, CQS_OPTIONAL));
+const struct cqs_type cqs_pending_type = CQS_TYPE(
+	cqs_pending, CQS_LIST(cqs_pending, pending, "pending", 0, cqs_outstanding),
+	CQS_LIST(cqs_pending, no_receives, "no_receives", 0, cqs_starved_queue),
+	CQS_LIST(cqs_pending, partial, "partial", 0, cqs_queue_id, CQS_OPTIONAL),
+	CQS_LIST(cqs_pending, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL));
 
 bool cqs_opcode_is_receive(const char *opcode)
 {

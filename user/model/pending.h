@@ -5,6 +5,7 @@
 
 #include "model/chain.h"
 #include "model/cq.h"
+#include "model/port.h"
 #include "model/queue.h"
 
 /* Requests of one queue that are alike. */
@@ -40,6 +41,7 @@ struct cqs_pending {
 	CQS_LIST_OF(struct cqs_outstanding) pending; /* idle ones last, and else oldest first */
 	struct cqs_starved_queues no_receives;
 	CQS_LIST_OF(struct cqs_queue_id) partial; /* QPs that may hold unseen sends; optional */
+	struct cqs_moved_counters port_counters; /* see context.h; may be absent */
 };
 
 extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_starved_queue_type,

@@ -6,6 +6,7 @@
 #include "output/devices.h"
 #include "output/frames.h"
 #include "output/incidents.h"
+#include "output/ports.h"
 #include "output/qps.h"
 #include "util/units.h"
 
@@ -127,6 +128,29 @@ static void add_cause(struct cqs_pool *pool, struct cqs_facts *facts,
 					 cause->nr_candidates.value, cause->candidates.nr));
 }
 
+static const char *event_text(struct cqs_pool *pool, const struct cqs_event *event, u64 time_ns)
+{
+	s64 lead_us = (s64)(time_ns / 1000) - (s64)(event->time_ns / 1000);
+	const char *repeats = "";
+
+	if (event->count > 1)
+		repeats = cqs_pool_format(pool, " [%llu times, on this QP or others, until %s]",
+					  event->count, cqs_date_text(event->last_time_ns));
+	return cqs_pool_format(pool, "%s %s: %s%s", cqs_time_text(1000ULL * llabs(lead_us)),
+			       lead_us < 0 ? "later" : "earlier", event->text, repeats);
+}
+
+static void add_context(struct cqs_pool *pool, struct cqs_facts *facts,
+			const struct cqs_incident *incident)
+{
+	cqs_list_for_each(event, &incident->just_before)
+		add_fact(pool, facts, event == incident->just_before.at ? "Just before" : "",
+			 event_text(pool, event, incident->time_ns));
+	cqs_list_for_each(moved, &incident->port_counters)
+		add_fact(pool, facts, moved == incident->port_counters.at ? "Whole port" : "",
+			 cqs_moved_counter_text(pool, moved));
+}
+
 struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
 	const struct cqs_qp_info *info = &incident->info;
@@ -143,6 +167,7 @@ struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_inci
 		add_fact(pool, &facts, "Outstanding", backlog_text(pool, incident->outstanding));
 	if (incident->cause)
 		add_cause(pool, &facts, incident);
+	add_context(pool, &facts, incident);
 	return facts;
 }
 

@@ -9,7 +9,8 @@
 char *cqs_incident_headline(const struct cqs_incident *incident);
 
 struct cqs_fact {
-	const char *label, *text;
+	const char *label; /* "" if it goes on from the one before */
+	const char *text;
 };
 
 struct cqs_facts {

@@ -4,6 +4,7 @@
 #include "output/devices.h"
 #include "output/frames.h"
 #include "output/pending.h"
+#include "output/ports.h"
 #include "output/qps.h"
 #include "util/units.h"
 
@@ -189,6 +190,14 @@ static void print_idle(const struct cqs_pending *pending)
 		       receives, sends);
 }
 
+static void print_counters(struct cqs_pool *pool, const struct cqs_moved_counters *counters)
+{
+	if (counters->nr)
+		puts("\n" CQS_MOVED_MEANWHILE);
+	cqs_list_for_each(moved, counters)
+		printf("    %s\n", cqs_moved_counter_text(pool, moved));
+}
+
 static void print_paragraphs(struct cqs_texts paragraphs)
 {
 	cqs_list_for_each(paragraph, &paragraphs) {
@@ -203,6 +212,7 @@ void cqs_pending_print(const struct cqs_recording *recording)
 
 	print_due(pool, &recording->pending);
 	print_paragraphs(cqs_pending_warnings(pool, &recording->pending));
+	print_counters(pool, &recording->pending.port_counters);
 	print_idle(&recording->pending);
 	print_paragraphs(cqs_pending_doubts(pool, recording));
 	cqs_pool_free(pool);

@@ -5,6 +5,9 @@
 #include "model/recording.h"
 #include "output/table.h"
 
+#define CQS_MOVED_MEANWHILE \
+	"While they waited, these counters moved, which count for the whole port:"
+
 /* What to say if no request is due. */
 const char *cqs_pending_none_text(const struct cqs_pending *pending);
 

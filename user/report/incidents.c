@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/context.h"
 #include "model/repeats.h"
 #include "output/incidents.h"
 #include "report/html.h"
@@ -113,6 +114,8 @@ void cqs_report_incidents(FILE *page, const struct cqs_recording *recording)
 	struct cqs_incident_list firsts = cqs_repeats_group(recording->pool, &log->incidents);
 	size_t nr = 0;
 
+	cqs_list_for_each(incident, &firsts)
+		cqs_incident_add_context(recording, incident);
 	for (int wanted = 0; wanted < NR_RANKS; wanted++) {
 		bool opens = !nr && wanted < NR_RANKS - 1;
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/context.h"
 #include "output/pending.h"
+#include "output/ports.h"
 #include "output/qps.h"
 #include "report/html.h"
 #include "util/units.h"
@@ -29,6 +31,17 @@ static void write_groups(FILE *page, const struct cqs_pending *pending, bool idl
 	cqs_html_table_end(page);
 }
 
+static void write_counters(FILE *page, struct cqs_recording recording)
+{
+	cqs_pending_add_context(&recording);
+	if (!recording.pending.port_counters.nr)
+		return;
+	cqs_html(page, "<p>%s</p><ul>", CQS_MOVED_MEANWHILE);
+	cqs_list_for_each(moved, &recording.pending.port_counters)
+		cqs_html(page, "<li>%s", cqs_moved_counter_text(recording.pool, moved));
+	cqs_html(page, "</ul>\n");
+}
+
 void cqs_report_pending(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_pending *pending = &recording->pending;
@@ -46,6 +59,7 @@ void cqs_report_pending(FILE *page, const struct cqs_recording *recording)
 		cqs_html_grid(page, &grid);
 	cqs_list_for_each(warning, &warnings)
 		cqs_html(page, "<p class=loss>%s</p>\n", *warning);
+	write_counters(page, *recording);
 	cqs_list_for_each(doubt, &doubts)
 		cqs_html(page, "<p class=note>%s</p>\n", *doubt);
 	if (!idle)

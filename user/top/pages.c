@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "live/live.h"
+#include "model/context.h"
 #include "model/repeats.h"
 #include "output/frames.h"
 #include "output/incidents.h"
@@ -98,16 +99,20 @@ char *cqs_page_chains(const struct cqs_top_sample *sample, const struct cqs_row 
 
 char *cqs_page_incidents(const struct cqs_top_sample *sample)
 {
-	struct cqs_recording grouped = *sample->recording;
-	struct cqs_incident_list *firsts = &grouped.incidents.incidents;
 	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_recording grouped;
+	struct cqs_incident_list *firsts = &grouped.incidents.incidents;
 	struct page page;
 
-	name_frames(&grouped, &cqs_incidents_type, &grouped.incidents);
+	cqs_live_context(sample->recording);
+	grouped = *sample->recording;
 	*firsts = cqs_repeats_group(pool, firsts);
+	name_frames(&grouped, &cqs_incidents_type, &grouped.incidents);
 	begin(&page);
-	for (size_t i = firsts->nr; i--;)
+	for (size_t i = firsts->nr; i--;) {
+		cqs_incident_add_context(&grouped, &firsts->at[i]);
 		cqs_incident_print(&firsts->at[i]);
+	}
 	if (!firsts->nr)
 		puts(cqs_incidents_none_text(&grouped));
 	cqs_incidents_print_ending(&grouped);
