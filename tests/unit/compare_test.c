@@ -9,7 +9,9 @@
 #include <cmocka.h>
 
 #include "compare/compare.h"
+#include "compare/formats.h"
 #include "compare/interval.h"
+#include "compare/number.h"
 
 #define TRIALS 2000
 
@@ -32,37 +34,50 @@ static json_int_t rounded(double ns)
 	return (json_int_t)((floor(ns / width) + 0.5) * width);
 }
 
-static json_t *measure(const struct machine *machine)
+static void add_run(struct cqs_results *results, const struct machine *machine, double drift)
 {
-	json_t *runs = json_array();
+	double iops = 1e5 * drift * machine->speed * (1 + machine->noise * normal());
+	double p99 = 2e5 / drift * machine->slowness * exp(machine->noise * normal());
+	double p999 = 9e5 / drift * machine->slowness * exp(5 * machine->noise * normal());
+	json_t *load = json_pack("{sf s{sI sI}}", "iops", iops, "latency_ns", "p99", rounded(p99),
+				 "p999", rounded(p999));
 
-	for (size_t i = 0; i < machine->nr_runs; i++) {
-		double iops = 1e5 * machine->speed * (1 + machine->noise * normal());
-		double p99 = 2e5 * machine->slowness * exp(machine->noise * normal());
-		double p999 = 9e5 * machine->slowness * exp(5 * machine->noise * normal());
-
-		json_array_append_new(runs, json_pack("{sf s{sI sI}}", "iops", iops, "latency_ns",
-						      "p99", rounded(p99), "p999", rounded(p999)));
-	}
-	return json_pack("{ss so}", "file", "", "runs", runs);
+	cqs_read_load(results, load);
+	json_decref(load);
 }
 
-static int count_verdicts(struct machine a, struct machine b, double confidence,
-			  const char *verdict)
+/* @drift is the noise that both sides share in each round. */
+static int count_in_rounds(struct machine a, struct machine b, double drift,
+			   const struct cqs_compare_options *options, const char *verdict)
 {
 	int nr = 0;
 
 	srand48(6);
 	for (int i = 0; i < TRIALS; i++) {
-		json_t *was = measure(&a), *is = measure(&b);
-		json_t *model = cqs_compare(was, is, confidence);
+		struct cqs_results sides[2] = { cqs_results_new("a"), cqs_results_new("b") };
+		json_t *model;
 
+		for (size_t round = 0; round < MAX(a.nr_runs, b.nr_runs); round++) {
+			double shared = exp(drift * normal());
+
+			if (round < a.nr_runs)
+				add_run(&sides[0], &a, shared);
+			if (round < b.nr_runs)
+				add_run(&sides[1], &b, shared);
+		}
+		model = cqs_compare(sides, options);
 		nr += !strcmp(cqs_string(model, "verdict"), verdict);
 		json_decref(model);
-		json_decref(was);
-		json_decref(is);
+		cqs_results_free(&sides[0]);
+		cqs_results_free(&sides[1]);
 	}
 	return nr;
+}
+
+static int count_verdicts(struct machine a, struct machine b, double confidence,
+			  const char *verdict)
+{
+	return count_in_rounds(a, b, 0, &(struct cqs_compare_options){ confidence }, verdict);
 }
 
 static void t_agrees_with_the_tables(void **state)
@@ -117,6 +132,66 @@ static void a_shift_of_5_percent_is_found(void **state)
 	assert_in_range(worse, TRIALS * 95 / 100, TRIALS);
 }
 
+static void pairing_finds_a_gain_that_drift_hides(void **state)
+{
+	struct cqs_compare_options apart = { 0.95 }, paired = { 0.95, true };
+	struct machine base = { 10, 0.005, 1, 1 }, faster = { 10, 0.005, 1.03, 1 };
+	int found_apart = count_in_rounds(base, faster, 0.05, &apart, "better");
+	int found = count_in_rounds(base, faster, 0.05, &paired, "better");
+	int alarms = TRIALS - count_in_rounds(base, base, 0.05, &paired, CQS_NO_DIFFERENCE);
+
+	print_message("# of %d gains, found apart: %d; paired: %d; false alarms: %d\n", TRIALS,
+		      found_apart, found, alarms);
+	assert_in_range(found_apart, 0, TRIALS / 10);
+	assert_in_range(found, TRIALS * 98 / 100, TRIALS);
+	assert_in_range(alarms, 0, TRIALS * 5 / 100);
+}
+
+static void numbers_are_read_in_the_notations_that_they_fit(void **state)
+{
+	static const struct {
+		const char *text;
+		double with_point, with_comma; /* 0 if it is none */
+	} cases[] = {
+		{ "1234", 1234, 1234 },
+		{ "1234.5", 1234.5, 0 },
+		{ "1234,5", 0, 1234.5 },
+		{ "1,234", 1234, 1.234 },
+		{ "1.234", 1.234, 1234 },
+		{ "0,234", 0, 0.234 },
+		{ "1,234.5", 1234.5, 0 },
+		{ "1.234,5", 0, 1234.5 },
+		{ "1,234,567", 1234567, 0 },
+		{ "1\u202f234,5", 0, 1234.5 },
+		{ ".5", 0.5, 0 },
+		{ "+1.5E+03", 1500, 0 },
+		{ "21.5k", 21500, 0 },
+		{ "1.5 ms", 1.5e6, 0 },
+		{ "12 MB/s", 12, 12 },
+		{ "0x10" },
+		{ "1e999" },
+		{ "nan" },
+		{ "1.2.3" },
+		{ "2026-12-27" },
+		{ "12:30" },
+		{ "1 2" },
+		{ "-" },
+		{ "" },
+	};
+
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
+		double expected = i % 2 ? cases[i / 2].with_comma : cases[i / 2].with_point;
+		struct cqs_number number;
+
+		if (!cqs_number_parse(cases[i / 2].text,
+				      i % 2 ? CQS_DECIMAL_COMMA : CQS_DECIMAL_POINT, &number))
+			number.value = 0;
+		if (number.value != expected)
+			fail_msg("'%s' gives %g, not %g", cases[i / 2].text, number.value,
+				 expected);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -124,6 +199,8 @@ int main(void)
 		cmocka_unit_test(one_distribution_is_seldom_called_different),
 		cmocka_unit_test(the_level_is_the_one_that_was_asked_for),
 		cmocka_unit_test(a_shift_of_5_percent_is_found),
+		cmocka_unit_test(pairing_finds_a_gain_that_drift_hides),
+		cmocka_unit_test(numbers_are_read_in_the_notations_that_they_fit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The model of how two loads differ in speed. */
+/* The model of how two sets of results differ in speed. */
 #ifndef CQS_COMPARE_H
 #define CQS_COMPARE_H
 
-#include "util/json.h"
+#include "compare/results.h"
 
 #define CQS_NO_DIFFERENCE "no measurable difference"
+#define CQS_TOO_FEW_RUNS "too few runs"
+#define CQS_MIXED "mixed"
 
-/*
- * {"file", "runs", "settings": [...], "warnings"} from what 'load --json' printed, once or many
- * times over. Dies with the cause if that cannot be judged.
- */
-json_t *cqs_compare_read(const char *path);
+struct cqs_compare_options {
+	double confidence; /* that all the intervals hold together, as a share of 1 */
+	bool paired; /* the nth rounds of the two sides ran under the same conditions */
+	enum cqs_better better; /* for a figure that does not say */
+};
 
-/* All the intervals hold together with @confidence, a share of 1. */
-json_t *cqs_compare(const json_t *a, const json_t *b, double confidence);
+/* Dies with the cause if they cannot be compared. */
+json_t *cqs_compare(const struct cqs_results sides[2], const struct cqs_compare_options *options);
 
 #endif

@@ -3,8 +3,10 @@
 
 #include "compare/interval.h"
 
-#define SIMPSON_STEPS 256
-#define MAX_NEWTON_STEPS 50
+#define FRACTION_DEPTH 48
+#define MIN_T 1e-3
+#define MAX_T 1e15
+#define PRECISION 1e-8
 
 void cqs_moments_add(struct cqs_moments *sample, double value)
 {
@@ -15,34 +17,37 @@ void cqs_moments_add(struct cqs_moments *sample, double value)
 	sample->squares += distance * (value - sample->mean);
 }
 
-static double density(double angle, double freedom)
+/* The regularized incomplete beta function, by its continued fraction (DLMF 8.17.22). */
+static double incomplete_beta(double x, double a, double b)
 {
-	return pow(cos(angle), freedom - 1);
+	double fraction = 1;
+
+	/* Beyond this the fraction converges slowly, and its mirror image quickly. */
+	if (x > (a + 1) / (a + b + 2))
+		return 1 - incomplete_beta(1 - x, b, a);
+	for (int m = FRACTION_DEPTH; m > 0; m--) {
+		fraction = 1 + x * m * (b - m) / ((a + 2 * m - 1) * (a + 2 * m) * fraction);
+		fraction = 1 - x * (a + m - 1) * (a + b + m - 1) /
+				       ((a + 2 * m - 2) * (a + 2 * m - 1) * fraction);
+	}
+	return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) /
+	       (a * fraction);
 }
 
-static double area_up_to(double angle, double freedom)
-{
-	double step = angle / SIMPSON_STEPS, sum = density(0, freedom) + density(angle, freedom);
-
-	for (int i = 1; i < SIMPSON_STEPS; i++)
-		sum += (i % 2 ? 4 : 2) * density(i * step, freedom);
-	return sum * step / 3;
-}
-
-/*
- * With t = sqrt(freedom) * tan(angle), the density is a power of the cosine. It only falls, so
- * Newton's method, begun at 0, climbs to the answer and never overshoots.
- */
+/* Bisects the logarithm of t, since one degree of freedom can put it in the millions. */
 double cqs_student_t(double confidence, double freedom)
 {
-	double whole = sqrt(M_PI) / 2 * exp(lgamma(freedom / 2) - lgamma((freedom + 1) / 2));
-	double angle = 0, step = 1;
+	double low = MIN_T, high = MAX_T;
 
-	for (int i = 0; i < MAX_NEWTON_STEPS && step > 1e-9; i++) {
-		step = (confidence * whole - area_up_to(angle, freedom)) / density(angle, freedom);
-		angle += step;
+	while (high > low * (1 + PRECISION)) {
+		double t = sqrt(low * high);
+
+		if (incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5) > 1 - confidence)
+			low = t;
+		else
+			high = t;
 	}
-	return sqrt(freedom) * tan(angle);
+	return high;
 }
 
 static double variance_of_mean(const struct cqs_moments *sample)
@@ -50,12 +55,16 @@ static double variance_of_mean(const struct cqs_moments *sample)
 	return sample->squares / (double)(sample->nr - 1) / (double)sample->nr;
 }
 
+double cqs_mean_margin(const struct cqs_moments *sample, double confidence)
+{
+	return cqs_student_t(confidence, (double)(sample->nr - 1)) * sqrt(variance_of_mean(sample));
+}
+
 /*
- * Welch's interval. Its degrees of freedom are too many when the smaller sample happens to be
+ * Welch's degrees of freedom are too many when the smaller sample happens to be
  * tight. So they are held to that sample's own, and to as many again as the sizes draw level.
  */
-double cqs_interval_margin(const struct cqs_moments *a, const struct cqs_moments *b,
-			   double confidence)
+double cqs_welch_margin(const struct cqs_moments *a, const struct cqs_moments *b, double confidence)
 {
 	double of_a = variance_of_mean(a), of_b = variance_of_mean(b), variance = of_a + of_b;
 	double fewer = (double)MIN(a->nr, b->nr), more = (double)MAX(a->nr, b->nr), freedom;

@@ -30,18 +30,25 @@ const char *cqs_text_start(const char *bytes, size_t len, const char *name)
 	return bytes + (strncmp(bytes, BYTE_ORDER_MARK, 3) ? 0 : 3);
 }
 
-char *cqs_text_read(const char *path)
+char *cqs_text_read_stream(FILE *file, const char *name)
 {
-	FILE *file = fopen(path, "re");
 	char *bytes = NULL, *text;
 	size_t room = 0;
 	ssize_t len = file ? getdelim(&bytes, &room, '\0', file) : -1;
 
 	if (!file || (len < 0 && !feof(file)) || ferror(file))
-		cqs_die("%s cannot be read: %m", path);
-	fclose(file);
-	text = cqs_format("%s", len < 0 ? "" : cqs_text_start(bytes, len, path));
+		cqs_die("%s cannot be read: %m", name);
+	text = cqs_format("%s", len < 0 ? "" : cqs_text_start(bytes, len, name));
 	free(bytes);
+	return text;
+}
+
+char *cqs_text_read(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = cqs_text_read_stream(file, path);
+
+	fclose(file);
 	return text;
 }
 

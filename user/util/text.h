@@ -10,6 +10,7 @@ const char *cqs_text_start(const char *bytes, size_t len, const char *name);
 
 /* The whole file, less any byte order mark; to be freed. Dies with the cause. */
 char *cqs_text_read(const char *path);
+char *cqs_text_read_stream(FILE *file, const char *name);
 
 /* Is it all printable ASCII? */
 bool cqs_text_is_plain(const char *text);
