@@ -27,8 +27,8 @@ static const struct command {
 	{ "profile", cqs_cmd_profile, "Where the kernel runs, or waits and who wakes it" },
 	{ "hints", cqs_cmd_hints, "Are the module's branch hints true?" },
 	{ "audit", cqs_cmd_audit, "Which hints in a C file change its code?" },
-	{ "codediff", cqs_cmd_codediff, "Which functions differ between two objects?" },
-	{ "compare", cqs_cmd_compare, "Do two loads differ in speed?" },
+	{ "codediff", cqs_cmd_codediff, "Which functions and data differ between two objects?" },
+	{ "compare", cqs_cmd_compare, "Do two benchmark results differ in speed?" },
 	{ "doctor", cqs_cmd_doctor, "Find out why cqscope does not work here" },
 };
 

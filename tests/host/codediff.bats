@@ -108,6 +108,103 @@ stock_module() {
 	done
 }
 
+@test "a change in a stripped file's static function is seen all the same" {
+	for factor in 3 5; do
+		echo "static int hidden(int n) { return n * $factor; } int (*hook)(void *) = hidden;" |
+			gcc -w -O2 -c -xc - -o $factor.o
+		strip --strip-unneeded $factor.o
+	done
+	run -1 --separate-stderr cqscope codediff --json 3.o 5.o
+	gives '.data[] | select(.kind == "section") | .name, .details[]' ".text code that has no symbol"
+}
+
+# edited COMPILER FILE EDIT: compares the file with and without -DEDIT.
+edited() {
+	echo "$1: $3"
+	$1 -O2 -D"$3" -c "$inputs/objdiff/$2" -o new.o
+	run -1 cqscope codediff --json old.o new.o
+}
+changes='.functions[], .data[] | select(.change != "same") | "\(.function // .name):\(.change)", .details[]?'
+
+@test "a change in data is shown with what it is, on each machine" {
+	for compiler in "gcc -fno-pie -mcmodel=kernel" "clang -target aarch64-linux-gnu" "clang -target bpfeb"; do
+		$compiler -O2 -c "$inputs/objdiff/data.c" -o old.o
+		while read -r edit expected; do
+			edited "$compiler" data.c "$edit"
+			gives "$changes" "$expected"
+		done <<-'END'
+			HANDLER=two operations:changed pointer at 8: one -> two
+			LIMIT=9 limit:changed contents: 8 -> 9
+			NAME="b" names:changed pointer at 0: "a" -> "b"
+			LINKAGE=__attribute__((weak)) two:changed linkage: global -> weak
+			PLACE=".exit.text" start:changed section: .init.text -> .exit.text
+			EXPORT="two" exports:changed data that has no symbol
+			ROOM=1048576 buffer:changed
+		END
+		gives '.data[] | select(.name == "buffer") | .old_bytes, .new_bytes' "16 1048576"
+	done
+	run -1 cqscope codediff old.o new.o
+	[[ $output =~ buffer\ +variable\ +changed\ +16\ +1048576\ +\+1048560 ]]
+}
+
+@test "static variables of one name that swap their values have changed" {
+	for values in "1 2" "2 1"; do
+		printf 'int %s(void) { static int count = %s; return count++; }\n' f ${values% *} g ${values#* } |
+			gcc -O2 -c -xc - -o "${values% *}.o"
+	done
+	run -1 cqscope codediff --json 1.o 2.o
+	gives '[.data[].details[]?] | sort[]' "contents: 1 -> 2 contents: 2 -> 1"
+}
+
+@test "data that has only moved is the same, and what is not compared is named" {
+	for compiler in gcc clang "clang -target aarch64-linux-gnu"; do
+		for file in data.c edits.c; do
+			$compiler -O2 -c "$inputs/objdiff/$file" -o old.o
+			$compiler -O2 -g -fdata-sections -ffunction-sections -DNOISE -c "$inputs/objdiff/$file" -o new.o
+			run -1 cqscope codediff --json old.o new.o
+			gives '[.data[] | select(.change != "same") | .change] | unique[]' added
+			gives '[.data[] | select(.change != "same" and .kind == "section")] | length' 0
+		done
+	done
+	run -0 cqscope codediff new.o new.o
+	[[ ${lines[0]} == "Not compared: "*"debug information"*"unwind tables"* ]]
+}
+
+@test "all that a BPF loader acts on is compared" {
+	compiler="clang -target bpf -g -I/usr/include/$(gcc -dumpmachine)"
+	$compiler -O2 -c "$inputs/objdiff/core.bpf.c" -o old.o
+	while read -r edit expected; do
+		edited "$compiler" core.bpf.c "$edit"
+		gives "$changes" "$expected"
+	done <<-'END'
+		FIELD=__state program:changed CO-RE relocation 1: existence of struct task_struct.state -> existence of struct task_struct.__state
+		ENUMERATOR=STOPPED program:changed CO-RE relocation 2: existence of enum mode.RUNNING -> existence of enum mode.STOPPED
+		HOOK="tp_btf/sched_wakeup" program:changed section: tp_btf/sched_switch -> tp_btf/sched_wakeup
+		TYPE=BPF_MAP_TYPE_HASH counts:changed type: 2 -> 1
+		ENTRIES=2 counts:changed max_entries: 1 -> 2
+		SPARE=float counts:changed value: struct count differs struct count:changed .spare: int at 8 -> float at 8
+		INNER=8 nested:changed values: struct inner differs struct inner:changed .max_entries: int[4] * at 8 -> int[8] * at 8
+		LICENCE="BSD" licence:changed contents: "GPL" -> "BSD"
+		SETTING=6 helper:changed setting:changed contents: 5 -> 6
+		WEAK=__weak jiffies:changed linkage: global -> weak
+		TAG="arg:nonnull" helper:changed tags
+	END
+	edited "$compiler" core.bpf.c FIELD=__state
+	run -1 cqscope codediff -d old.o new.o
+	[[ $output =~ task_struct.state\>\ +\|.*task_struct.__state\> ]]
+	for target in bpf bpfeb; do
+		$compiler -O2 -target $target -c "$inputs/objdiff/core.bpf.c" -o old.o
+		edited "$compiler -target $target" core.bpf.c NOISE
+		gives "$changes" "noise:added struct noise:added"
+	done
+}
+
+@test "BTF in only one of two BPF objects is a change" {
+	clang -target bpf -O2 -c "$inputs/objdiff/loop.bpf.c" -o old.o
+	edited "clang -target bpf -g" loop.bpf.c NOTHING
+	gives "($changes), .not_compared[0]" ".BTF:added types, which only one file has"
+}
+
 @test "BPF loops have the known sizes with each pragma" {
 	for row in "SHORT UNROLL same 8 8" "SHORT NO_UNROLL changed 8 11" \
 		"LONG UNROLL changed 14 997" "LONG NO_UNROLL same 14 14"; do
@@ -140,6 +237,27 @@ stock_module() {
 		((${#lines[@]} > 1000))
 		same "$name: $(grep -c '^(unknown)' <<<"$output")" "$name: 0"
 	done
+}
+
+@test "no byte of a stock module's data can change unseen, outside what is named as not compared" {
+	RANDOM=17
+	xzcat "$(stock_module 6.12 raid6_pq)" >good.ko
+	nr=0
+	while read -r name offset size; do
+		# A zero may be padding, or the place of an address.
+		mapfile -t places < <(od -Ad -v -tu1 -w1 -j $((16#$offset)) -N $((16#$size)) good.ko | awk '$2 { print $1 + 0 }')
+		for _ in 1 2 3 4; do
+			((${#places[@]})) || continue
+			at=${places[(RANDOM << 15 | RANDOM) % ${#places[@]}]}
+			cp good.ko bad.ko
+			printf '\0' | dd of=bad.ko bs=1 seek=$at conv=notrunc status=none
+			run cqscope codediff good.ko bad.ko
+			same "$name at $at: $status" "$name at $at: 1"
+			nr=$((nr + 1))
+		done
+	done < <(readelf -SW good.ko | sed -n 's/^ *\[ *[0-9]*\] //p' |
+		awk '$7 ~ /A/ && $7 !~ /X/ && $2 != "NOBITS" && $1 !~ /orc|build-id/ { print $1, $4, $5 }')
+	((nr > 30))
 }
 
 @test "a compressed module is read as it is" {
@@ -183,8 +301,13 @@ stock_module() {
 
 @test "damage anywhere in a file gives a verdict or an error, never a crash" {
 	RANDOM=6
-	for compiler in gcc aarch64-linux-gnu-gcc "clang -target bpf"; do
-		build good.o "$compiler"
+	for compiler in gcc aarch64-linux-gnu-gcc "clang -target bpf" btf; do
+		if [[ $compiler == btf ]]; then
+			clang -target bpf -O2 -g -I"/usr/include/$(gcc -dumpmachine)" -c "$inputs/objdiff/core.bpf.c" -o good.o
+			llvm-strip --strip-debug good.o
+		else
+			build good.o "$compiler"
+		fi
 		size=$(stat -c %s good.o)
 		for _ in {1..60}; do
 			cp good.o bad.o

@@ -147,6 +147,16 @@ static void pairing_finds_a_gain_that_drift_hides(void **state)
 	assert_in_range(alarms, 0, TRIALS * 5 / 100);
 }
 
+static void expect_number(const char *text, enum cqs_notation notation, double expected)
+{
+	struct cqs_number number;
+
+	if (!cqs_number_parse(text, notation, &number))
+		number.value = 0;
+	if (number.value != expected)
+		fail_msg("'%s' gives %g, not %g", text, number.value, expected);
+}
+
 static void numbers_are_read_in_the_notations_that_they_fit(void **state)
 {
 	static const struct {
@@ -179,16 +189,9 @@ static void numbers_are_read_in_the_notations_that_they_fit(void **state)
 		{ "" },
 	};
 
-	for (size_t i = 0; i < 2 * ARRAY_SIZE(cases); i++) {
-		double expected = i % 2 ? cases[i / 2].with_comma : cases[i / 2].with_point;
-		struct cqs_number number;
-
-		if (!cqs_number_parse(cases[i / 2].text,
-				      i % 2 ? CQS_DECIMAL_COMMA : CQS_DECIMAL_POINT, &number))
-			number.value = 0;
-		if (number.value != expected)
-			fail_msg("'%s' gives %g, not %g", cases[i / 2].text, number.value,
-				 expected);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		expect_number(cases[i].text, CQS_DECIMAL_POINT, cases[i].with_point);
+		expect_number(cases[i].text, CQS_DECIMAL_COMMA, cases[i].with_comma);
 	}
 }
 

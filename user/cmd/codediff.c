@@ -8,7 +8,7 @@
 enum {
 	EXIT_SAME,
 	EXIT_DIFFERENT,
-	EXIT_TROUBLE
+	EXIT_ERROR
 };
 
 enum {
@@ -44,9 +44,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
 }
 
 static const struct argp_option options[] = {
-	{ "all", 'a', NULL, 0, "Also list the functions that are the same" },
+	{ "all", 'a', NULL, 0, "Also list what is the same" },
 	{ "disassemble", 'd', NULL, 0, "Show the functions that differ, side by side" },
-	{ "function", 'f', "PATTERN", 0, "Compare only these functions; may be repeated" },
+	{ "function", 'f', "PATTERN", 0, "Compare only what has such a name; may be repeated" },
 	{ "objdump", KEY_OBJDUMP, "PROGRAM", 0, "Disassemble with this objdump" },
 	{},
 };
@@ -55,36 +55,45 @@ static const struct argp argp = {
 	options,
 	parse,
 	"OLD NEW",
-	"Compare two objects or modules for x86-64, arm64 or BPF, function by function.\v"
-	"A changed instruction, callee, string or constant table is a change. Moved code and "
-	"renumbered symbols are not. Exits with 0 if the code is the same, 1 if it differs and 2 "
-	"on trouble.\n\n"
+	"Compare two objects or modules for x86-64, arm64 or BPF: each function, and all data.\v"
+	"A changed instruction, callee, string, table, variable or section is a change, and so is a "
+	"BPF map, type or CO-RE relocation. Moved code and renumbered symbols are not. Exits with 0 if "
+	"all is the same, 1 if anything differs and 2 on an error.\n\n"
 	"Examples:\n"
 	"  cqscope codediff before/ib_isert.ko after/ib_isert.ko\n"
 	"  cqscope codediff -d -f '*_recv_done' old.o new.o",
 };
 
+static bool all_are_same(const json_t *rows)
+{
+	const json_t *row;
+
+	cqs_for_each(row, rows) {
+		if (!cqs_diff_is_same(row))
+			return false;
+	}
+	return true;
+}
+
 int cqs_cmd_codediff(int argc, char **argv)
 {
 	struct request request = { .only = json_array() };
-	const json_t *function;
 	struct cqs_object *old, *new;
-	int status = EXIT_SAME;
-	json_t *functions;
+	json_t *functions, *data;
+	int status;
 
-	cqs_failure_status = EXIT_TROUBLE;
+	cqs_failure_status = EXIT_ERROR;
 	cqs_command_parse(&argp, argc, argv, &request);
 	request.diff.only = request.only;
 	old = cqs_object_open(request.paths[0], request.paths[0]);
 	new = cqs_object_open(request.paths[1], request.paths[1]);
 	functions = cqs_diff(old, new, &request.diff);
-	if (json_array_size(request.only) && !json_array_size(functions))
-		cqs_die("no function in either file matches --function\n--all lists their names");
-	cqs_for_each(function, functions) {
-		if (!cqs_diff_is_same(function))
-			status = EXIT_DIFFERENT;
-	}
-	cqs_command_show(json_pack("{so}", "functions", functions),
+	data = cqs_diff_data(old, new, &request.diff);
+	if (json_array_size(request.only) && !json_array_size(functions) && !json_array_size(data))
+		cqs_die("no function or data in either file matches --function\n--all lists their names");
+	status = all_are_same(functions) && all_are_same(data) ? EXIT_SAME : EXIT_DIFFERENT;
+	cqs_command_show(json_pack("{so so so}", "functions", functions, "data", data,
+				   "not_compared", cqs_diff_left_out(old, new, &request.diff)),
 			 request.all ? cqs_print_codediff_all : cqs_print_codediff);
 	cqs_object_close(old);
 	cqs_object_close(new);

@@ -62,7 +62,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static const struct argp_option options[] = {
 	{ "confidence", 'c', "PERCENT", 0, "That all the intervals hold together (default 95)" },
 	{ "paired", 'p', NULL, 0, "A and B took turns: judge the change within each round" },
-	{ "column", KEY_COLUMN, "NAME", 0, "Of a table, the column with this heading or number" },
+	{ "column", KEY_COLUMN, "NAME", 0, "Take this column of a table; or its number" },
 	{ "better", KEY_BETTER, "higher|lower", 0, "Which way plain numbers are better" },
 	{},
 };
@@ -70,7 +70,7 @@ static const struct argp_option options[] = {
 static const struct argp argp = {
 	options,
 	parse,
-	"A B\nHYPERFINE.json",
+	"FILE_A FILE_B\nHYPERFINE.json",
 	"Give the change in speed from A to B, with confidence intervals.\v"
 	"Each file holds two runs or more, and may be '-'. It is the JSON of 'cqscope load', fio or "
 	"hyperfine, or perftest's output, from one start of the tool or from several, appended; or "

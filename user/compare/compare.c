@@ -122,7 +122,7 @@ static json_t *compare_figure(const struct comparison *comparison, const struct 
 	struct sample a = sample_of(&point->sides[0], figure, has_turns(comparison, point));
 	struct sample b = sample_of(&point->sides[1], figure, has_turns(comparison, point));
 	double change = b.moments.mean - a.moments.mean, margin;
-	json_t *row = json_pack("{ss so sf sf sf}", "metric", info->key, "unit",
+	json_t *row = json_pack("{sssosfsfsf}", "metric", info->key, "unit",
 				cqs_text_to_json(comparison->sides[0].unit ?: info->unit), "a",
 				exp(a.moments.mean), "b", exp(b.moments.mean), "change_percent",
 				percent(change));

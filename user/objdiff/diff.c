@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "objdiff/arch.h"
+#include "objdiff/btf_types.h"
 #include "objdiff/diff.h"
 #include "objdiff/listing.h"
 #include "objdiff/match.h"
@@ -13,23 +14,61 @@ struct diff {
 	json_t *rows;
 };
 
-static bool is_wanted(const struct diff *diff, const char *name)
+bool cqs_diff_wants(const struct cqs_diff_options *options, const char *name)
 {
 	const json_t *pattern;
 
-	cqs_for_each(pattern, diff->options->only) {
+	cqs_for_each(pattern, options->only) {
 		if (!fnmatch(json_string_value(pattern), name, 0))
 			return true;
 	}
-	return !json_array_size(diff->options->only);
+	return !json_array_size(options->only);
 }
 
-static const char *change_of(const struct diff *diff, const struct cqs_function *old,
-			     const struct cqs_function *new)
+void cqs_diff_set_change(json_t *row, const u64 *old_size, const u64 *new_size, bool same)
 {
-	if (!old || !new)
-		return old ? "removed" : "added";
-	return cqs_match_functions(old, new, diff->options->removed) ? "same" : "changed";
+	const char *change = same ? "same" : "changed";
+
+	if (!old_size || !new_size)
+		change = old_size ? "removed" : "added";
+	json_object_set_new(row, "change", json_string(change));
+	cqs_set_number(row, "old_bytes", old_size ? *old_size : 0);
+	cqs_set_number(row, "new_bytes", new_size ? *new_size : 0);
+}
+
+static struct cqs_traits traits_of(const struct cqs_object *object,
+				   const struct cqs_function *function, bool with_types)
+{
+	const struct cqs_symbol *entry = function->pieces.at[0];
+	struct cqs_traits traits = {};
+	size_t nr = 0;
+
+	cqs_traits_add_symbol(&traits, object, entry);
+	if (with_types)
+		cqs_btf_add_declaration(&traits, object->btf, entry->name);
+	cqs_each_between(relocation, entry->section->core, entry->start,
+			 entry->start + entry->size) {
+		char *name = cqs_format("CO-RE relocation %zu", ++nr);
+
+		cqs_traits_add(&traits, name, relocation->digest,
+			       cqs_format("%s", relocation->text));
+		free(name);
+	}
+	return traits;
+}
+
+/* What differs besides the instructions. */
+static json_t *details_of(const struct diff *diff, const struct cqs_function *old,
+			  const struct cqs_function *new)
+{
+	bool with_types = diff->old.object->btf->types.nr && diff->new.object->btf->types.nr;
+	struct cqs_traits was = traits_of(diff->old.object, old, with_types);
+	struct cqs_traits is = traits_of(diff->new.object, new, with_types);
+	json_t *details = cqs_traits_diff(&was, &is);
+
+	cqs_traits_free(&was);
+	cqs_traits_free(&is);
+	return details;
 }
 
 static u64 count_insns(const struct cqs_function *function)
@@ -49,14 +88,18 @@ static void add_row(struct diff *diff, const struct cqs_function *old,
 		    const struct cqs_function *new, bool has_namesake)
 {
 	const struct cqs_function *either = new ?: old;
-	json_t *row;
+	json_t *row, *details;
 
-	if (!is_wanted(diff, either->name))
+	if (!cqs_diff_wants(diff->options, either->name))
 		return;
-	row = json_pack("{so ss}", "function", cqs_text_to_json(either->name), "change",
-			change_of(diff, old, new));
-	cqs_set_number(row, "old_bytes", old ? old->size : 0);
-	cqs_set_number(row, "new_bytes", new ? new->size : 0);
+	row = json_pack("{so}", "function", cqs_text_to_json(either->name));
+	details = old && new ? details_of(diff, old, new) : NULL;
+	cqs_diff_set_change(row, old ? &old->size : NULL, new ? &new->size : NULL,
+			    old && new && !json_array_size(details) &&
+				    cqs_match_functions(old, new, diff->options->removed));
+	if (json_array_size(details))
+		json_object_set(row, "details", details);
+	json_decref(details);
 	cqs_set_number(row, "old_instructions", count_insns(old));
 	cqs_set_number(row, "new_instructions", count_insns(new));
 	if (has_namesake && *either->file)

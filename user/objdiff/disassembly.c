@@ -177,6 +177,8 @@ char *cqs_disassembly_text(struct cqs_disassembly *disassembly, const struct cqs
 			free(label);
 		}
 	}
+	cqs_each_between(relocation, section->core, insn->at, insn->at + insn->len)
+		fprintf(out, " <%s>", relocation->text);
 	fclose(out);
 	return cqs_must(text);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "objdiff/arch.h"
+#include "objdiff/core.h"
 #include "objdiff/layout.h"
 #include "objdiff/names.h"
 #include "symbols/unpack.h"
@@ -74,6 +75,8 @@ static void read_section(struct cqs_object *object, Elf_Scn *scn, size_t names,
 	section->size = header.sh_size;
 	section->flags = header.sh_flags;
 	section->entry_size = header.sh_entsize;
+	section->alignment = header.sh_addralign;
+	section->type = header.sh_type;
 	if (!header.sh_size)
 		return;
 	if (header.sh_type == SHT_NOBITS && header.sh_flags & SHF_EXECINSTR)
@@ -165,7 +168,11 @@ static void read_symbols(struct cqs_object *object)
 					    .file = local ? file : "",
 					    .unit = local ? unit : 0,
 					    .section = section_of(object, &raw, extended),
-					    .type = GELF_ST_TYPE(raw.st_info) });
+					    .type = GELF_ST_TYPE(raw.st_info),
+					    .visibility = GELF_ST_VISIBILITY(raw.st_other),
+					    .is_weak = GELF_ST_BIND(raw.st_info) == STB_WEAK,
+					    .is_common = raw.st_shndx == SHN_COMMON,
+					    .is_absolute = raw.st_shndx == SHN_ABS });
 	}
 }
 
@@ -251,6 +258,15 @@ static bool has_lost_functions(const struct cqs_object *object)
 	return false;
 }
 
+static bool is_signed(Elf *elf)
+{
+	static const char end[] = "~Module signature appended~\n";
+	size_t size, len = strlen(end);
+	const char *image = elf_rawfile(elf, &size);
+
+	return size > len && !memcmp(image + size - len, end, len);
+}
+
 struct cqs_object *cqs_object_open(const char *path, const char *name)
 {
 	struct cqs_object *object = cqs_must(calloc(1, sizeof(*object)));
@@ -264,9 +280,13 @@ struct cqs_object *cqs_object_open(const char *path, const char *name)
 	read_relocations(object, SHT_RELA);
 	read_relocations(object, SHT_REL);
 	cqs_layout_build(object);
+	object->is_signed = is_signed(object->elf);
+	object->btf = cqs_must(malloc(sizeof(*object->btf)));
+	*object->btf = cqs_btf_read(object);
+	cqs_core_attach(object, object->btf);
 	if (has_lost_functions(object))
 		cqs_warn(
-			"%s has code without symbols, in which a change can be missed\n"
+			"%s has code without symbols, which can be compared only as a whole\n"
 			"if it was stripped of them, give it unstripped or use strip --strip-debug",
 			name);
 	return object;
@@ -275,6 +295,9 @@ struct cqs_object *cqs_object_open(const char *path, const char *name)
 void cqs_object_close(struct cqs_object *object)
 {
 	cqs_each(section, object->sections) {
+		cqs_each(relocation, section->core)
+			free(relocation->text);
+		free(section->core.at);
 		free(section->bytes);
 		free(section->extents.at);
 		free(section->empties.at);
@@ -285,6 +308,8 @@ void cqs_object_close(struct cqs_object *object)
 	}
 	cqs_each(symbol, object->symbols)
 		free(symbol->stem);
+	cqs_btf_free(object->btf);
+	free(object->btf);
 	free(object->sections.at);
 	free(object->symbols.at);
 	elf_end(object->elf);

@@ -10,6 +10,7 @@
 /* How many pointers are followed from one constant to the next. */
 #define CQS_CONSTANT_DEPTH 4
 
+struct cqs_btf;
 struct cqs_section;
 
 struct cqs_symbol {
@@ -21,6 +22,10 @@ struct cqs_symbol {
 	size_t unit; /* tells apart the source files of a module; 0 for a global symbol */
 	struct cqs_section *section; /* NULL if it is defined elsewhere */
 	u8 type;
+	u8 visibility;
+	bool is_weak;
+	bool is_common; /* a variable for which the linker is to make room */
+	bool is_absolute; /* @start is its value */
 	u64 identity; /* of a function's piece: the same in any build */
 	u64 contents[CQS_CONSTANT_DEPTH]; /* of a constant: its digests so far, by depth */
 };
@@ -48,6 +53,12 @@ struct cqs_insn {
 	bool nop;
 };
 
+struct cqs_core_relocation {
+	u64 at;
+	u64 digest;
+	char *text;
+};
+
 /* What a symbol with a size covers. */
 struct cqs_extent {
 	u64 start;
@@ -60,12 +71,15 @@ struct cqs_section {
 	u64 size;
 	u64 flags;
 	u64 entry_size;
+	u64 alignment;
+	u32 type;
 	bool big_endian;
 	/* Each is sorted by offset. */
 	CQS_DECLARE_VECTOR(struct cqs_extent, extents);
 	CQS_DECLARE_VECTOR(struct cqs_extent, empties); /* variables of no size */
 	CQS_DECLARE_VECTOR(struct cqs_ref, refs);
 	CQS_DECLARE_VECTOR(struct cqs_insn, insns);
+	CQS_DECLARE_VECTOR(struct cqs_core_relocation, core);
 	CQS_DECLARE_VECTOR(u64, marks); /* where anything begins or ends */
 	/* References that wait to join the sorted ones. */
 	CQS_DECLARE_VECTOR(struct cqs_ref, found);
@@ -75,6 +89,8 @@ struct cqs_object {
 	const char *name;
 	Elf *elf;
 	const struct cqs_arch *arch;
+	struct cqs_btf *btf; /* has no types unless the object is for BPF */
+	bool is_signed;
 	CQS_DECLARE_VECTOR(struct cqs_section, sections);
 	CQS_DECLARE_VECTOR(struct cqs_symbol, symbols);
 };

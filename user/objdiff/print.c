@@ -5,6 +5,7 @@
 
 /* A longer line on the left pushes only its own right side away. */
 #define MAX_LEFT_WIDTH 64
+#define MAX_DETAILS 4
 
 static char *cell_text(const json_t *cell)
 {
@@ -68,55 +69,104 @@ bool cqs_has_listings(const json_t *functions)
 	return false;
 }
 
-static void add_function(struct cqs_table *table, const json_t *function)
+static const char *name_of(const json_t *row)
 {
-	const char *file = cqs_string(function, "file");
-
-	cqs_table_cell(table, *file ? "%s (%s)" : "%s", cqs_string(function, "function"), file);
-	cqs_table_cell(table, "%s", cqs_string(function, "change"));
-	cqs_table_cell(table, "%llu", cqs_number(function, "old_bytes"));
-	cqs_table_cell(table, "%llu", cqs_number(function, "new_bytes"));
-	cqs_table_cell(table, cqs_diff_growth(function) ? "%+lld" : "%lld",
-		       cqs_diff_growth(function));
+	return cqs_string(row, json_object_get(row, "function") ? "function" : "name");
 }
 
-static size_t count_with(const json_t *functions, const char *change)
+static void add_row(struct cqs_table *table, const json_t *row)
 {
-	const json_t *function;
+	const char *file = cqs_string(row, "file");
+
+	cqs_table_cell(table, *file ? "%s (%s)" : "%s", name_of(row), file);
+	if (json_object_get(row, "kind"))
+		cqs_table_cell(table, "%s", cqs_string(row, "kind"));
+	cqs_table_cell(table, "%s", cqs_string(row, "change"));
+	cqs_table_cell(table, "%llu", cqs_number(row, "old_bytes"));
+	cqs_table_cell(table, "%llu", cqs_number(row, "new_bytes"));
+	cqs_table_cell(table, cqs_diff_growth(row) ? "%+lld" : "%lld", cqs_diff_growth(row));
+}
+
+static void print_details(const json_t *row)
+{
+	const json_t *details = json_object_get(row, "details");
+	size_t nr = json_array_size(details);
+	char *name = cqs_printable(name_of(row));
+
+	for (size_t i = 0; i < MIN(nr, MAX_DETAILS); i++) {
+		char *detail = cqs_printable(json_string_value(json_array_get(details, i)));
+
+		printf("  %s: %s\n", name, detail);
+		free(detail);
+	}
+	if (nr > MAX_DETAILS)
+		printf("  %s: and %zu more, which --json lists\n", name, nr - MAX_DETAILS);
+	free(name);
+}
+
+static size_t count_with(const json_t *rows, const char *change)
+{
+	const json_t *row;
 	size_t nr = 0;
 
-	cqs_for_each(function, functions)
-		nr += !strcmp(cqs_string(function, "change"), change);
+	cqs_for_each(row, rows)
+		nr += !strcmp(cqs_string(row, "change"), change);
 	return nr;
 }
 
-static void print_functions(const json_t *functions, bool all)
+static void print_rows(const char *title, const char *const *headings, const json_t *rows, bool all)
 {
-	static const char *const headings[] = { "FUNCTION",   "CHANGE",	 ">OLD BYTES",
-						">NEW BYTES", ">GROWTH", NULL };
-	const json_t *function;
 	struct cqs_table table;
+	const json_t *row;
 	s64 growth = 0;
 
 	cqs_table_begin(&table, headings);
-	cqs_for_each(function, functions) {
-		growth += cqs_diff_growth(function);
-		if (all || !cqs_diff_is_same(function))
-			add_function(&table, function);
+	cqs_for_each(row, rows) {
+		growth += cqs_diff_growth(row);
+		if (all || !cqs_diff_is_same(row))
+			add_row(&table, row);
 	}
 	cqs_table_end(&table);
-	printf("%zu same, %zu changed, %zu added, %zu removed; %+lld bytes\n",
-	       count_with(functions, "same"), count_with(functions, "changed"),
-	       count_with(functions, "added"), count_with(functions, "removed"), growth);
-	cqs_print_listings(functions);
+	cqs_for_each(row, rows)
+		print_details(row);
+	printf("%s: %zu same, %zu changed, %zu added, %zu removed; %+lld bytes\n", title,
+	       count_with(rows, "same"), count_with(rows, "changed"), count_with(rows, "added"),
+	       count_with(rows, "removed"), growth);
+}
+
+static void print_left_out(const json_t *phrases)
+{
+	const json_t *phrase;
+
+	cqs_for_each(phrase, phrases) {
+		char *safe = cqs_printable(json_string_value(phrase));
+
+		printf("%s%s", phrase_at ? "; " : "Not compared: ", safe);
+		free(safe);
+	}
+	if (json_array_size(phrases))
+		putchar('\n');
+}
+
+static void print_codediff(const json_t *model, bool all)
+{
+	static const char *const of_data[] = { "DATA",	     "KIND",	"CHANGE", ">OLD BYTES",
+					       ">NEW BYTES", ">GROWTH", NULL };
+	static const char *const of_code[] = { "FUNCTION",   "CHANGE",	">OLD BYTES",
+					       ">NEW BYTES", ">GROWTH", NULL };
+
+	print_left_out(json_object_get(model, "not_compared"));
+	print_rows("Data", of_data, json_object_get(model, "data"), all);
+	print_rows("Functions", of_code, json_object_get(model, "functions"), all);
+	cqs_print_listings(json_object_get(model, "functions"));
 }
 
 void cqs_print_codediff(const json_t *model)
 {
-	print_functions(json_object_get(model, "functions"), false);
+	print_codediff(model, false);
 }
 
 void cqs_print_codediff_all(const json_t *model)
 {
-	print_functions(json_object_get(model, "functions"), true);
+	print_codediff(model, true);
 }

@@ -145,6 +145,16 @@ static u64 digest_nameless_code(const struct cqs_target *target, int depth)
 	return digest;
 }
 
+struct cqs_ref cqs_ref_in_table(const struct cqs_section *section, const struct cqs_ref *ref,
+				u64 start)
+{
+	struct cqs_ref entry = *ref;
+
+	if (ref->relative && cqs_starts_with(section->name, ".rodata"))
+		entry.offset -= ref->at - start;
+	return entry;
+}
+
 static u64 digest_contents(const struct cqs_target *target, int depth)
 {
 	const struct cqs_section *section = target->section;
@@ -155,11 +165,8 @@ static u64 digest_contents(const struct cqs_target *target, int depth)
 		end--;
 	digest = cqs_digest(CQS_DIGEST_EMPTY, section->bytes + target->start, end - target->start);
 	cqs_each_between(ref, section->refs, target->start, target->end) {
-		struct cqs_ref entry = *ref;
+		struct cqs_ref entry = cqs_ref_in_table(section, ref, target->start);
 
-		/* A table of distances counts them from its own start. */
-		if (ref->relative)
-			entry.offset -= ref->at - target->start;
 		digest = cqs_digest_number(digest, ref->at - target->start);
 		digest = digest_ref(digest, &entry, depth);
 	}
@@ -211,13 +218,23 @@ static u64 digest_at_depth(const struct cqs_target *target, int depth)
 
 static bool is_self(const struct cqs_target *target, const struct cqs_symbol *self)
 {
-	return target->symbol && target->section == self->section && target->start == self->start;
+	return self && target->symbol && target->section == self->section &&
+	       target->start == self->start;
 }
 
 u64 cqs_target_digest(const struct cqs_target *target, const struct cqs_symbol *self)
 {
 	return is_self(target, self) ? digest_position(CQS_DIGEST_EMPTY, target) :
 				       digest_at_depth(target, 0);
+}
+
+u64 cqs_span_digest(const struct cqs_section *section, u64 start, u64 end)
+{
+	struct cqs_target span = { section, NULL, start, end };
+
+	if (cqs_section_is_code(section))
+		return digest_nameless_code(&span, 0);
+	return section->bytes ? digest_contents(&span, 0) : CQS_DIGEST_EMPTY;
 }
 
 const char *cqs_target_string(const struct cqs_target *target)

@@ -24,8 +24,18 @@ struct cqs_target cqs_target_of(const struct cqs_ref *ref);
 bool cqs_target_other(const struct cqs_ref *ref, const struct cqs_symbol *self,
 		      struct cqs_target *other);
 
-/* Equal for equal targets. @self is the function that holds the reference. */
+/*
+ * What @ref means in the table that begins at @start. A compiler counts a table's distances from
+ * its start; the kernel's tables, which have sections of their own, count them from each entry.
+ */
+struct cqs_ref cqs_ref_in_table(const struct cqs_section *section, const struct cqs_ref *ref,
+				u64 start);
+
+/* Equal for equal targets. @self is the function that holds the reference, if one does. */
 u64 cqs_target_digest(const struct cqs_target *target, const struct cqs_symbol *self);
+
+/* Of code or data that no symbol covers. */
+u64 cqs_span_digest(const struct cqs_section *section, u64 start, u64 end);
 
 bool cqs_target_is_variable(const struct cqs_target *target);
 
