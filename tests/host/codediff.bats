@@ -60,7 +60,8 @@ stock_module() {
 		$compiler -O2 -fno-section-anchors -DNEIGHBOUR=one -c key.c -o old.o
 		$compiler -O2 -fno-section-anchors -DNEIGHBOUR=other -c key.c -o new.o
 		same "$(nm old.o | grep -cE '^0+ b (key|one)$')" 2
-		run -0 cqscope codediff old.o new.o
+		run -1 cqscope codediff --json old.o new.o
+		gives '.functions[].change, (.data[] | "\(.name):\(.change)")' "same one:removed other:added"
 	done
 }
 

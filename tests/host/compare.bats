@@ -180,11 +180,11 @@ fio_null() {
 
 @test "hyperfine's commands are compared between two files, or within one" {
 	hyperfine --shell=none --runs 4 --export-json real.json true 'sleep 0' &>text.txt
-	jq '.results[0].times = [1, 1.01, 0.99] | .results[1].times = [2, 2.02, 1.98]' real.json >both.json
+	jq '.results[0].times = [2, 2.02, 1.98] | .results[1].times = [4, 4.04, 3.96]' real.json >both.json
 	compare --json real.json
 	gives '.a.file, .b.file, .b.runs' "true sleep 0 4"
 	compare both.json
-	[[ $output =~ time\ +1\ s\ +2\ s\ +\+100.00%.*worse ]]
+	[[ $output =~ time\ +2.00\ s\ +4.00\ s\ +\+100.00%.*worse ]]
 	compare --json <(jq 'del(.results[0])' both.json) <(jq 'del(.results[1])' both.json)
 	gives '.verdict, .warnings[]' better
 	compare --json both.json <(jq '.results[1].exit_codes[2] = 1' both.json)

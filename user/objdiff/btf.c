@@ -18,7 +18,7 @@ u32 cqs_btf_take(struct cqs_btf_words *words)
 {
 	u32 word = 0;
 
-	cqs_btf_require(words->btf, words->end - words->at >= 4);
+	cqs_btf_require(words->btf, words->at && words->end - words->at >= 4);
 	for (int i = 0; i < 4; i++)
 		word |= (u32)*words->at++ << 8 * (words->big_endian ? 3 - i : i);
 	return word;
