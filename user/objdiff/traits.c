@@ -56,22 +56,22 @@ static void add_phrase(json_t *phrases, const char *name, const char *old, const
 
 json_t *cqs_traits_diff(const struct cqs_traits *old, const struct cqs_traits *new)
 {
-	json_t *phrases = json_array(), *unpaired = json_object(), *place;
-	const char *name;
+	json_t *phrases = json_array(), *unpaired = json_object();
 
 	cqs_each(is, *new)
 		json_object_set_new_nocheck(unpaired, is->name, json_integer(is - new->at));
 	cqs_each(was, *old) {
-		const struct cqs_trait *is;
+		const json_t *place = json_object_get(unpaired, was->name);
+		const struct cqs_trait *is = place ? &new->at[json_integer_value(place)] : NULL;
 
-		place = json_object_get(unpaired, was->name);
-		is = place ? &new->at[json_integer_value(place)] : NULL;
 		if (!is || is->digest != was->digest)
 			add_phrase(phrases, was->name, was->text, is ? is->text : "none");
 		json_object_del(unpaired, was->name);
 	}
-	json_object_foreach(unpaired, name, place)
-		add_phrase(phrases, name, "none", new->at[json_integer_value(place)].text);
+	cqs_each(is, *new) {
+		if (json_object_get(unpaired, is->name))
+			add_phrase(phrases, is->name, "none", is->text);
+	}
 	json_decref(unpaired);
 	return phrases;
 }
