@@ -200,6 +200,7 @@ static const struct genl_ops ops[] = {
 	OP(LOAD_START, .doit = cqs_job_start_load, TAKES(cqs_load_policy)),
 	OP(LOAD_STOP, .doit = cqs_job_stop_load),
 	OP(LOAD_STATUS, .doit = cqs_job_read_load),
+	OP(FIND_DEVICE, .doit = cqs_job_find_device, TAKES(cqs_address_policy)),
 	OP(INCIDENTS, .dumpit = dump, TAKES(incidents_policy)),
 	OP(PENDING, .dumpit = dump, TAKES(pending_policy)),
 	OP(SERVE_START, .doit = cqs_job_start_server, TAKES(cqs_serve_policy)),

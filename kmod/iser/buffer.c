@@ -3,6 +3,12 @@
 
 #include "iser/conn.h"
 
+/* The allocator rounds up. */
+u32 cqs_buffer_footprint(u32 data_len)
+{
+	return roundup_pow_of_two(CQS_HEADERS_LEN + data_len);
+}
+
 /* Room for the headers and @data_len bytes. */
 int cqs_buffer_init(struct cqs_conn *conn, struct cqs_buffer *buffer, u32 data_len,
 		    enum dma_data_direction direction)

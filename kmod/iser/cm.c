@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connects, accepts and disconnects through rdma_cm. A failure leaves its reason in the verdict. */
+#include <rdma/ib_cm.h>
+
 #include "iser/cm.h"
 
 #define LOGIN_ADVICE " during the login: check the target's name, and whom it admits"
@@ -8,6 +10,55 @@
 /* One less than "for ever", so that a peer without receives is an error and not a hang. */
 #define RNR_RETRIES 6
 #define RETRIES 7
+
+/* The private data of a reject. Other initiators ignore it. */
+struct rejection {
+	char magic[7];
+	u8 shortage;
+};
+
+#define REJECTION_MAGIC                           \
+	{                                         \
+		'c', 'q', 's', 'c', 'o', 'p', 'e' \
+	}
+
+static const char *shortage_text(const struct rejection *theirs, u8 len)
+{
+	static const struct rejection ours = { REJECTION_MAGIC };
+
+	if (!theirs || len < sizeof(*theirs) ||
+	    memcmp(theirs->magic, ours.magic, sizeof(ours.magic)))
+		return NULL;
+	switch (theirs->shortage) {
+	case CQS_SHORT_OF_CONNECTIONS:
+		return "it has all the connections that 'serve --connections' allows";
+	case CQS_SHORT_OF_MEMORY:
+		return "its machine's memory budget is used up";
+	case CQS_SHORT_OF_QUEUES:
+		return "it could not get the queues and buffers for another";
+	default:
+		return NULL;
+	}
+}
+
+static void rejected(struct cqs_conn *conn, struct rdma_cm_id *id, struct rdma_cm_event *event)
+{
+	const struct sockaddr *peer = (const struct sockaddr *)&id->route.addr.dst_addr;
+	u8 len;
+	const void *data = rdma_consumer_reject_data(id, event, &len);
+	const char *shortage = shortage_text(data, len);
+
+	if (shortage)
+		cqs_conn_fail(
+			conn, CQS_ERR_CONNECT_FAILED,
+			"the target at %pIScp has no room: %s; lower the connections, or wait until it has room",
+			peer, shortage);
+	else
+		cqs_conn_fail(
+			conn, CQS_ERR_CONNECT_FAILED,
+			"%pIScp refused the connection (%s): check that an iSER target listens there and has room",
+			peer, rdma_reject_msg(id, event->status));
+}
 
 static int cm_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
@@ -29,10 +80,7 @@ static int cm_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 			peer, ERR_PTR(event->status));
 		break;
 	case RDMA_CM_EVENT_REJECTED:
-		cqs_conn_fail(
-			conn, CQS_ERR_CONNECT_FAILED,
-			"%pIScp refused the connection (%s): check that an iSER target listens there and has room",
-			peer, rdma_reject_msg(id, event->status));
+		rejected(conn, id, event);
 		break;
 	case RDMA_CM_EVENT_UNREACHABLE:
 	case RDMA_CM_EVENT_CONNECT_ERROR:
@@ -79,9 +127,39 @@ static int await(struct cqs_conn *conn, enum rdma_cm_event_type event, u64 timeo
 	return -ETIMEDOUT;
 }
 
-/* Finds the device that reaches @address. */
-int cqs_cm_resolve(struct cqs_conn *conn, const struct sockaddr_storage *address,
-		   const bool *give_up)
+static int ignore_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
+{
+	return 0;
+}
+
+/* The device that rdma_cm uses for the local @address, or -EADDRNOTAVAIL. */
+int cqs_cm_find_device(const struct sockaddr_storage *address, char name[IB_DEVICE_NAME_MAX])
+{
+	struct rdma_cm_id *id =
+		rdma_create_id(&init_net, ignore_event, NULL, RDMA_PS_TCP, IB_QPT_RC);
+	int err;
+
+	if (IS_ERR(id))
+		return PTR_ERR(id);
+	err = cqs_cm_bind(id, address);
+	if (!err)
+		strscpy(name, id->device->name, IB_DEVICE_NAME_MAX);
+	rdma_destroy_id(id);
+	return err;
+}
+
+/* -EADDRNOTAVAIL means that no RDMA device has the address. */
+int cqs_cm_bind(struct rdma_cm_id *id, const struct sockaddr_storage *address)
+{
+	int err = rdma_bind_addr(id, (struct sockaddr *)address);
+
+	/* A wildcard or loopback address binds to no device, and would listen on all. */
+	return err == -ENODEV || (!err && !id->device) ? -EADDRNOTAVAIL : err;
+}
+
+/* Finds the device that reaches @address, from @source unless that has no family. */
+int cqs_cm_resolve(struct cqs_conn *conn, const struct sockaddr_storage *source,
+		   const struct sockaddr_storage *address, const bool *give_up)
 {
 	const u64 patience = 2ULL * RESOLVE_MS * NSEC_PER_MSEC;
 	struct rdma_cm_id *id = rdma_create_id(&init_net, cm_event, conn, RDMA_PS_TCP, IB_QPT_RC);
@@ -90,6 +168,9 @@ int cqs_cm_resolve(struct cqs_conn *conn, const struct sockaddr_storage *address
 	if (IS_ERR(id))
 		return failed(conn, "create an rdma_cm id", PTR_ERR(id));
 	conn->cm_id = id;
+	err = source->ss_family ? cqs_cm_bind(id, source) : 0;
+	if (err)
+		return failed(conn, "use the source address on an RDMA device", err);
 	err = rdma_resolve_addr(id, NULL, (const struct sockaddr *)address, RESOLVE_MS);
 	err = failed(conn, "find an RDMA device that reaches the address", err) ?:
 		      await(conn, RDMA_CM_EVENT_ADDR_RESOLVED, patience, give_up);
@@ -101,17 +182,17 @@ int cqs_cm_resolve(struct cqs_conn *conn, const struct sockaddr_storage *address
 		       await(conn, RDMA_CM_EVENT_ROUTE_RESOLVED, patience, give_up);
 }
 
-int cqs_cm_create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr)
+static int create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr)
 {
 	int err = rdma_create_qp(conn->cm_id, conn->pd, attr);
 
-	if (err)
-		cqs_conn_fail(
-			conn, CQS_ERR_NO_RESOURCES,
-			"the device gave no QP of %u sends and %u receives (%pe): lower the depth or the connections",
-			attr->cap.max_send_wr, attr->cap.max_recv_wr, ERR_PTR(err));
 	conn->qp = conn->cm_id->qp;
 	return err;
+}
+
+int cqs_cm_create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr)
+{
+	return cqs_conn_create_qp(conn, attr, create_qp);
 }
 
 static struct iser_cm_hdr capabilities(const struct cqs_conn *conn)
@@ -167,6 +248,14 @@ int cqs_cm_accept(struct cqs_conn *conn, const struct rdma_conn_param *request)
 		conn->remote_invalidation = false;
 	ours = capabilities(conn);
 	return failed(conn, "accept", rdma_accept(conn->cm_id, &param));
+}
+
+/* In place of cqs_cm_accept(), or of cqs_cm_adopt(). */
+void cqs_cm_reject(struct rdma_cm_id *id, enum cqs_shortage shortage)
+{
+	const struct rejection rejection = { REJECTION_MAGIC, shortage };
+
+	rdma_reject(id, &rejection, sizeof(rejection), IB_CM_REJ_CONSUMER_DEFINED);
 }
 
 /* Undoes as much as was done, from cqs_conn_init() on. */

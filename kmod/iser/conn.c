@@ -1,20 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "iser/cleanup.h"
 #include "iser/conn.h"
 #include "lib/hint.h"
 
 /* Batches in one run of the work item. Then the other work on its CPU goes first. */
-#define BUDGET 8
+#define MAX_BATCHES 8
+
+/* A device that cannot give a send queue of this size lacks something else. */
+#define MIN_SHRUNK_SENDS 128
 
 static struct workqueue_struct *workqueue;
 
 int cqs_conns_init(void)
 {
+	int err;
+
 	workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_PERCPU, 0);
-	return workqueue ? 0 : -ENOMEM;
+	if (!workqueue)
+		return -ENOMEM;
+	err = cqs_cleanup_init();
+	if (err)
+		destroy_workqueue(workqueue);
+	return err;
 }
 
 void cqs_conns_exit(void)
 {
+	cqs_cleanup_exit();
 	destroy_workqueue(workqueue);
 }
 
@@ -51,7 +63,7 @@ static void work(struct work_struct *item)
 
 	if (!READ_ONCE(conn->cq) || READ_ONCE(conn->drained))
 		return;
-	for (unsigned int i = 0; i < BUDGET; i++) {
+	for (unsigned int i = 0; i < MAX_BATCHES; i++) {
 		if (poll_batch(conn) < CQS_POLL_BATCH &&
 		    ib_req_notify_cq(conn->cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) <= 0)
 			return;
@@ -59,7 +71,23 @@ static void work(struct work_struct *item)
 	cqs_conn_wake(conn);
 }
 
-/* Receives first: a Send may be answered at once. */
+/* Of the chain that was refused with @err. */
+static __cold const char *refusal_advice(const struct ib_send_wr *sends, int err)
+{
+	/* mlx5 and hns refuse every post with EIO then. */
+	if (err == -EIO)
+		return ", as one does that has failed or is being reset: see dmesg";
+	for (; sends && err == -EINVAL; sends = sends->next) {
+		if (sends->opcode == IB_WR_LOCAL_INV)
+			return "; a device without local invalidation, such as hns, needs a target that sends with invalidate";
+	}
+	return "";
+}
+
+/*
+ * Receives first: a Send may be answered at once. A refusal ends the connection, and the drain then
+ * collects whatever part was accepted. So nothing depends on bad_wr, which erdma gets wrong.
+ */
 void cqs_conn_post(struct cqs_conn *conn)
 {
 	int err = 0;
@@ -73,8 +101,9 @@ void cqs_conn_post(struct cqs_conn *conn)
 	conn->receive_tail = &conn->receives;
 	conn->send_tail = &conn->sends;
 	if (cqs_unlikely(err))
-		cqs_conn_fail(conn, CQS_ERR_POST_FAILED, "the device refused a work request (%pe)",
-			      ERR_PTR(err));
+		cqs_conn_fail(conn, CQS_ERR_POST_FAILED,
+			      "the device refused a work request (%pe)%s", ERR_PTR(err),
+			      refusal_advice(conn->sends, err));
 }
 
 void cqs_conn_set_alarm(struct cqs_conn *conn, u64 ns)
@@ -97,7 +126,8 @@ static void cq_notified(struct ib_cq *cq, void *conn)
 static void async_event(struct ib_event *event, void *conn)
 {
 	if (event->event == IB_EVENT_CQ_ERR || event->event == IB_EVENT_QP_FATAL ||
-	    event->event == IB_EVENT_QP_REQ_ERR || event->event == IB_EVENT_QP_ACCESS_ERR)
+	    event->event == IB_EVENT_QP_REQ_ERR || event->event == IB_EVENT_QP_ACCESS_ERR ||
+	    event->event == IB_EVENT_DEVICE_FATAL)
 		cqs_conn_fail(conn, CQS_ERR_ASYNC_EVENT, "the device reported a %s",
 			      ib_event_msg(event->event));
 }
@@ -134,6 +164,7 @@ int cqs_conn_open(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 nr_se
 	if (IS_ERR(pd))
 		return PTR_ERR(pd);
 	conn->pd = pd;
+	conn->nr_sends = nr_sends;
 	cq = ib_create_cq(conn->device, cq_notified, async_event, conn, &cq_attr);
 	if (IS_ERR(cq))
 		return PTR_ERR(cq);
@@ -149,6 +180,34 @@ int cqs_conn_open(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 nr_se
 	attr->qp_type = IB_QPT_RC;
 	attr->port_num = conn->port;
 	return 0;
+}
+
+/*
+ * max_qp_wr is no promise: mlx5 in Linux 6.1 grants a quarter of it. So while the device refuses,
+ * ask for the next lower power of two, to which drivers round up. @create sets conn->qp.
+ */
+int cqs_conn_create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr,
+		       int (*create)(struct cqs_conn *conn, struct ib_qp_init_attr *attr))
+{
+	const struct ib_qp_cap wanted = attr->cap;
+	u32 limit = conn->nr_sends;
+	int err;
+
+	for (;;) {
+		struct ib_qp_init_attr copy = *attr; /* the core and the driver both change it */
+
+		err = create(conn, &copy);
+		if ((err != -ENOMEM && err != -EINVAL) || limit <= MIN_SHRUNK_SENDS)
+			break;
+		limit = rounddown_pow_of_two(limit - 1);
+		conn->ops->shrink(conn, attr, limit);
+	}
+	if (err)
+		cqs_conn_fail(
+			conn, CQS_ERR_NO_RESOURCES,
+			"the device gave no QP of %u sends and %u receives (%pe): lower the depth or the connections",
+			wanted.max_send_wr, wanted.max_recv_wr, ERR_PTR(err));
+	return err;
 }
 
 /* Hands the connection to its work item. */

@@ -17,12 +17,22 @@
 #define CQS_POLL_BATCH 32
 #define CQS_NEVER U64_MAX
 
+/*
+ * What the budget allows for the driver and the recorder: for a QP with its CQ, for a place in one
+ * of its queues, and for an MR. These cover Soft-RoCE and siw, which need more than adapters.
+ */
+#define CQS_QP_FOOTPRINT SZ_64K
+#define CQS_WR_FOOTPRINT 768
+#define CQS_MR_FOOTPRINT SZ_8K
+
 struct cqs_conn;
 
 struct cqs_conn_ops {
 	enum cqs_side side;
 	/* After each batch, and when woken. Ends with cqs_conn_post(). */
 	void (*turn)(struct cqs_conn *conn);
+	/* Makes do with a send queue of at most @nr_sends, and puts the sizes in @attr. */
+	void (*shrink)(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 nr_sends);
 	/* The connection is of no more use. Any context, and perhaps more than once. */
 	void (*ended)(struct cqs_conn *conn);
 	/* Frees what the device could reach. The QP is drained, and still there. */
@@ -57,6 +67,7 @@ struct cqs_conn {
 	struct ib_qp *qp;
 	u32 port;
 	u32 index;
+	u32 nr_sends; /* with those that the core adds for RDMA contexts */
 	int cpu;
 
 	u64 now_ns; /* when the batch was polled */
@@ -91,6 +102,8 @@ void cqs_conns_exit(void);
 void cqs_conn_init(struct cqs_conn *conn, const struct cqs_conn_ops *ops,
 		   struct cqs_verdict *verdict, u32 index);
 int cqs_conn_open(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 nr_sends);
+int cqs_conn_create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr,
+		       int (*create)(struct cqs_conn *conn, struct ib_qp_init_attr *attr));
 void cqs_conn_run(struct cqs_conn *conn);
 void cqs_conn_wake(struct cqs_conn *conn);
 void cqs_conn_post(struct cqs_conn *conn);
@@ -118,6 +131,7 @@ static __always_inline void cqs_conn_wc_error(struct cqs_conn *conn, const struc
 }
 
 /* buffer.c */
+u32 cqs_buffer_footprint(u32 data_len);
 int cqs_buffer_init(struct cqs_conn *conn, struct cqs_buffer *buffer, u32 data_len,
 		    enum dma_data_direction direction);
 void cqs_buffer_destroy(struct cqs_conn *conn, struct cqs_buffer *buffer,
@@ -159,18 +173,19 @@ static inline struct cqs_pdu *cqs_tx_take(struct cqs_conn *conn, struct cqs_tx *
 	return tx->buffer.pdu;
 }
 
-/* Makes @tx an unsignalled Send of the headers and of @data_len bytes after them. */
+/*
+ * Makes @tx an unsignalled Send of the headers and of @data_len bytes after them. It is not
+ * solicited: cxgb4 fails the poll that meets a solicited one.
+ */
 static inline void cqs_tx_ready(struct cqs_conn *conn, struct cqs_tx *tx, struct ib_cqe *cqe,
 				u32 data_len)
 {
 	ib_dma_sync_single_for_device(conn->device, tx->buffer.dma, tx->buffer.size, DMA_TO_DEVICE);
 	tx->sge[0] = (struct ib_sge){ tx->buffer.dma, CQS_HEADERS_LEN + data_len,
 				      conn->pd->local_dma_lkey };
-	tx->wr = (struct ib_send_wr){ .wr_cqe = cqe,
-				      .sg_list = tx->sge,
-				      .num_sge = 1,
-				      .opcode = IB_WR_SEND,
-				      .send_flags = IB_SEND_SOLICITED };
+	tx->wr = (struct ib_send_wr){
+		.wr_cqe = cqe, .sg_list = tx->sge, .num_sge = 1, .opcode = IB_WR_SEND
+	};
 }
 
 #endif

@@ -3,8 +3,8 @@
 #include "iser/conn.h"
 #include "lib/status.h"
 
-static const enum cqs_gravity gravities[CQS_NR_BRANCHES] = {
-#define X(name, key, gravity) CQS_##gravity,
+static const enum cqs_severity severities[CQS_NR_BRANCHES] = {
+#define X(name, key, severity) CQS_##severity,
 	CQS_BRANCHES(X)
 #undef X
 };
@@ -18,19 +18,19 @@ static bool ends_in_order(const struct cqs_conn *conn)
 static bool count(struct cqs_conn *conn, enum cqs_branch branch, struct cqs_origin origin)
 {
 	/* An orderly end has flushes and a disconnection too. */
-	if (gravities[branch] == CQS_SYMPTOM && ends_in_order(conn))
+	if (severities[branch] == CQS_SYMPTOM && ends_in_order(conn))
 		return false;
 	cqs_iser_count_error(conn->ops->side, branch, origin);
-	return gravities[branch] != CQS_HARMLESS;
+	return severities[branch] != CQS_HARMLESS;
 }
 
 static void react(struct cqs_conn *conn, enum cqs_branch branch, const char *why)
 {
-	bool ends = gravities[branch] != CQS_SPOILS;
+	bool ends = severities[branch] != CQS_SPOILS;
 
 	if (ends)
 		WRITE_ONCE(conn->broken, true);
-	cqs_verdict_give(conn->verdict, gravities[branch] != CQS_SYMPTOM, "%s, connection %u: %s",
+	cqs_verdict_give(conn->verdict, severities[branch] != CQS_SYMPTOM, "%s, connection %u: %s",
 			 cqs_side_names[conn->ops->side], conn->index, why);
 	if (ends) {
 		WRITE_ONCE(conn->halted, true);

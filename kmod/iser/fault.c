@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The faults that both sides commit in the same way. */
-#include <linux/sizes.h>
 #include <rdma/rdma_cm.h>
 
 #include "iser/fault.h"
 
 /* Several times what any peer was told to expect. */
-#define OVERLONG_DATA_LEN (SZ_32K - CQS_HEADERS_LEN)
+#define OVERLONG_DATA_LEN (CQS_FAULT_FOOTPRINT - CQS_HEADERS_LEN)
 
 /* Assigned to no PDU, in either direction. */
 #define UNASSIGNED_OPCODE 0x1b

@@ -8,6 +8,9 @@
 /* Flipped in a key, these make it one that the device has not given out. */
 #define CQS_KEY_SPOILER 0x5a
 
+/* The most that cqs_fault_prepare() takes. */
+#define CQS_FAULT_FOOTPRINT SZ_32K
+
 /* Which fault to commit, and when. I/Os are numbered from 1, over all connections. */
 struct cqs_fault_plan {
 	enum cqs_fault kind;

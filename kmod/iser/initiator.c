@@ -38,13 +38,24 @@ void cqs_initiator_sync(struct cqs_initiator *initiator, struct cqs_task *task, 
 		dma_sync_sgtable_for_device(device->dma_device, &task->sg, DMA_BIDIRECTIONAL);
 }
 
-struct cqs_pattern cqs_initiator_pattern(const struct cqs_initiator *initiator,
-					 const struct cqs_task *task)
+/*
+ * The buffer never changes, but a registration uses up the MR's page list: cxgb4 swaps its bytes in
+ * place. May sleep, in hns.
+ */
+static bool map(struct cqs_task *task)
 {
-	const struct cqs_load_params *params = initiator->params;
+	struct ib_mr *mr = task->mr;
 
-	return (struct cqs_pattern){ params->seed, task->io.block * params->block_size,
-				     task->io.version };
+	if (cqs_unlikely(ib_map_mr_sg(mr, task->sg.sgl, task->sg.nents, NULL, PAGE_SIZE) !=
+			 task->sg.nents))
+		return false;
+	/*
+	 * With a software device this is a kernel address, which the peer must not learn. An adapter
+	 * keeps its DMA address: ocrdma derives the offset into the first page from it.
+	 */
+	if (ib_uses_virt_dma(mr->device))
+		mr->iova = (u64)((u16)task->tag + 1) << 32 | offset_in_page(mr->iova);
+	return true;
 }
 
 /* Registers the task's buffer under a new key, and tells the target of it in @iser. */
@@ -92,12 +103,21 @@ void cqs_initiator_send(struct cqs_initiator *initiator, struct cqs_task *task)
 	struct cqs_conn *conn = &initiator->conn;
 	struct cqs_pdu *pdu = cqs_tx_take(conn, &task->tx);
 
+	task->busy = true;
+	task->sent_ns = conn->now_ns;
+	list_move_tail(&task->node, &initiator->busy);
+	if (!is_immediate && task->length && !map(task))
+		return cqs_conn_fail(conn, CQS_ERR_NO_RESOURCES,
+				     "the device could not map a buffer of %llu bytes",
+				     task->data.size);
+
 	task->tag += 1 << CQS_TAG_INDEX_BITS;
+	task->cmd_sn = initiator->cmd_sn++;
 	cqs_pdu_begin(pdu, ISCSI_OP_SCSI_CMD, (__force itt_t)task->tag);
 	pdu->command.flags |= ISCSI_ATTR_SIMPLE;
 	pdu->command.lun = initiator->lun;
 	pdu->command.data_length = cpu_to_be32(task->length);
-	pdu->command.cmdsn = cpu_to_be32(initiator->cmd_sn++);
+	pdu->command.cmdsn = cpu_to_be32(task->cmd_sn);
 	pdu->command.exp_statsn = cpu_to_be32(initiator->exp_stat_sn);
 	memcpy(pdu->command.cdb, task->cdb, sizeof(task->cdb));
 	if (cqs_likely(task->length))
@@ -116,23 +136,6 @@ void cqs_initiator_send(struct cqs_initiator *initiator, struct cqs_task *task)
 	if (cqs_unlikely(task->fault))
 		cqs_fault_commit(conn, task->fault, &task->tx);
 	cqs_initiator_queue(initiator, &task->tx.wr);
-	task->busy = true;
-	task->sent_ns = conn->now_ns;
-	list_move_tail(&task->node, &initiator->busy);
-}
-
-static void verify(struct cqs_initiator *initiator, struct cqs_task *task)
-{
-	struct cqs_pattern pattern = cqs_initiator_pattern(initiator, task);
-	u64 wrong;
-
-	cqs_initiator_sync(initiator, task, true);
-	wrong = cqs_pattern_check(&task->data, pattern);
-	if (cqs_likely(wrong == task->data.size))
-		return;
-	WRITE_ONCE(initiator->miscompares, initiator->miscompares + 1);
-	cqs_conn_fail(&initiator->conn, CQS_ERR_MISCOMPARE,
-		      "byte %llu of the disk was read back wrong", pattern.offset + wrong);
 }
 
 static void complete_io(struct cqs_initiator *initiator, struct cqs_task *task)
@@ -140,12 +143,15 @@ static void complete_io(struct cqs_initiator *initiator, struct cqs_task *task)
 	u64 now = initiator->conn.now_ns;
 
 	if (initiator->params->verify && !task->io.is_write)
-		verify(initiator, task);
+		cqs_initiator_verify(initiator, task);
 	cqs_workload_done(&initiator->workload, &task->io);
 	WRITE_ONCE(initiator->succeeded, initiator->succeeded + 1);
 	if (task->measured) {
-		cqs_histogram_add(&initiator->latency, now - task->due_ns);
-		WRITE_ONCE(initiator->ios, initiator->ios + 1);
+		struct cqs_latency *latency = &initiator->latency[task->io.is_write];
+		u64 ns = now - task->due_ns;
+
+		WRITE_ONCE(latency->min_ns, min(latency->min_ns, ns));
+		cqs_histogram_add(&latency->histogram, ns);
 		WRITE_ONCE(initiator->last_ns, now);
 	}
 }

@@ -6,6 +6,7 @@
 
 #include "iser/fault.h"
 #include "iser/login.h"
+#include "iser/pattern.h"
 #include "iser/scsi.h"
 #include "iser/workload.h"
 #include "lib/histogram.h"
@@ -22,6 +23,8 @@
 /* What all connections of a load share. */
 struct cqs_load_params {
 	struct sockaddr_storage address;
+	struct sockaddr_storage source; /* without a family, the route decides */
+	char device[IB_DEVICE_NAME_MAX]; /* empty for any */
 	char target[CQS_MAX_IQN_LEN + 1]; /* empty for a private one */
 	char initiator[CQS_MAX_IQN_LEN + 1];
 	u16 lun;
@@ -60,6 +63,7 @@ struct cqs_task {
 	u8 attentions;
 	enum cqs_fault fault;
 	u32 tag; /* its index, below a count of its uses */
+	u32 cmd_sn;
 	u32 length;
 	u64 due_ns; /* its latency counts from here */
 	u64 sent_ns;
@@ -85,6 +89,19 @@ struct cqs_geometry {
 	u64 blocks;
 	u32 block_size;
 	u32 max_blocks; /* in one command, or 0 */
+};
+
+/* Why fewer commands were in flight than the depth allows. */
+enum cqs_depth_limit {
+	CQS_DEPTH_UNHINDERED,
+	CQS_DEPTH_WINDOW,
+	CQS_DEPTH_SEND_QUEUE,
+};
+
+/* Of the measured reads, or of the writes. */
+struct cqs_latency {
+	u64 min_ns; /* U64_MAX until there is one */
+	struct cqs_histogram histogram;
 };
 
 struct cqs_reception {
@@ -128,11 +145,17 @@ struct cqs_initiator {
 	/* The load reads these at any time. */
 	u64 begun;
 	u64 succeeded;
-	u64 ios; /* measured */
 	u64 miscompares;
 	u64 unissued;
-	u64 last_ns; /* of a measured I/O's end */
-	struct cqs_histogram latency;
+	u64 behind_ns; /* the open loop's schedule */
+	u64 last_ns; /* the end of the measurement so far */
+	u32 depth_reached;
+	enum cqs_depth_limit depth_limit;
+	struct cqs_latency latency[2]; /* by is_write */
+
+	/* Of the first. The load may read them once miscompares is not 0. */
+	u64 miscompare_ns;
+	struct cqs_miscompare miscompare;
 
 	struct cqs_geometry geometry;
 	u8 probe;
@@ -154,8 +177,6 @@ void cqs_initiator_send_done(struct ib_cq *cq, struct ib_wc *wc);
 void cqs_initiator_queue(struct cqs_initiator *initiator, struct ib_send_wr *wr);
 void cqs_initiator_send(struct cqs_initiator *initiator, struct cqs_task *task);
 void cqs_initiator_sync(struct cqs_initiator *initiator, struct cqs_task *task, bool for_cpu);
-struct cqs_pattern cqs_initiator_pattern(const struct cqs_initiator *initiator,
-					 const struct cqs_task *task);
 
 /* initiator_pace.c: when to send what */
 void cqs_initiator_turn(struct cqs_conn *conn);
@@ -167,10 +188,18 @@ void cqs_initiator_log_out(struct cqs_initiator *initiator);
 void cqs_initiator_session_pdu(struct cqs_initiator *initiator, const struct cqs_pdu *pdu);
 void cqs_initiator_failed(struct cqs_initiator *initiator, struct cqs_task *task,
 			  const struct cqs_pdu *pdu);
+void cqs_initiator_timed_out(struct cqs_initiator *initiator, const struct cqs_task *oldest);
+
+/* initiator_verify.c */
+struct cqs_pattern cqs_initiator_pattern(const struct cqs_initiator *initiator,
+					 const struct cqs_task *task);
+void cqs_initiator_fill(struct cqs_initiator *initiator, struct cqs_task *task);
+void cqs_initiator_verify(struct cqs_initiator *initiator, struct cqs_task *task);
 
 /* initiator_probe.c */
 void cqs_initiator_probe(struct cqs_initiator *initiator);
 void cqs_initiator_probed(struct cqs_initiator *initiator, struct cqs_task *task);
+const char *cqs_initiator_probe_name(const struct cqs_initiator *initiator);
 bool cqs_initiator_probe_refused(struct cqs_initiator *initiator, struct cqs_sense sense);
 
 /* initiator_setup.c */

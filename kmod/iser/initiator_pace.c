@@ -5,22 +5,15 @@
 #include "iser/initiator.h"
 #include "lib/hint.h"
 
-static bool has_room(const struct cqs_initiator *initiator)
+static bool is_window_open(const struct cqs_initiator *initiator)
 {
-	return iscsi_sna_lte(initiator->cmd_sn, initiator->max_cmd_sn) &&
-	       initiator->send_room >= CQS_SENDS_PER_COMMAND + CQS_SPARE_SENDS;
+	return iscsi_sna_lte(initiator->cmd_sn, initiator->max_cmd_sn);
 }
 
-/* A read's buffer gets what the block must not hold, so that data that never came is seen. */
-static void fill(struct cqs_initiator *initiator, struct cqs_task *task)
+static bool has_room(const struct cqs_initiator *initiator)
 {
-	struct cqs_pattern pattern = cqs_initiator_pattern(initiator, task);
-
-	if (!task->io.is_write)
-		pattern.seed = ~pattern.seed;
-	cqs_initiator_sync(initiator, task, true);
-	cqs_pattern_fill(&task->data, pattern);
-	cqs_initiator_sync(initiator, task, false);
+	return is_window_open(initiator) &&
+	       initiator->send_room >= CQS_SENDS_PER_COMMAND + CQS_SPARE_SENDS;
 }
 
 static __cold void send_with_fault(struct cqs_initiator *initiator, struct cqs_task *task)
@@ -71,7 +64,7 @@ static void begin_io(struct cqs_initiator *initiator, u64 due_ns)
 	task->attentions = 0;
 	task->fault = CQS_FAULT_NONE;
 	if (params->verify)
-		fill(initiator, task);
+		cqs_initiator_fill(initiator, task);
 	initiator->quota -= task->measured || !is_running;
 	WRITE_ONCE(initiator->begun, initiator->begun + 1);
 	this_cpu_inc(cqs_iser_stats[CQS_INITIATOR].commands);
@@ -81,27 +74,50 @@ static void begin_io(struct cqs_initiator *initiator, u64 due_ns)
 }
 
 /* In an open loop the connections take the moments in turn, whatever became of earlier I/Os. */
-static u64 next_due(const struct cqs_initiator *initiator)
+static u64 moment_of_turn(const struct cqs_initiator *initiator)
 {
 	const struct cqs_load_params *params = initiator->params;
 	u64 turn = initiator->turns * params->connections + initiator->conn.index;
 
-	if (!params->rate || initiator->state != CQS_INITIATOR_RUNNING)
-		return initiator->conn.now_ns;
 	return initiator->begin_ns + mul_u64_u64_div_u64(turn, NSEC_PER_SEC, params->rate);
 }
 
-/* Those that were due but never sent have no latency, so their number is reported. */
-static __cold void count_unissued(struct cqs_initiator *initiator)
+static u64 turns_in(const struct cqs_load_params *params, u64 ns)
 {
-	const struct cqs_load_params *params = initiator->params;
-	u64 end = min(initiator->end_ns, initiator->conn.now_ns), due = next_due(initiator);
+	return mul_u64_u64_div_u64(ns, params->rate, (u64)NSEC_PER_SEC * params->connections);
+}
 
-	if (params->rate && initiator->state == CQS_INITIATOR_RUNNING && due < end) {
-		u64 missed = mul_u64_u64_div_u64(end - due, params->rate,
-						 (u64)NSEC_PER_SEC * params->connections);
+static bool is_open_loop(const struct cqs_initiator *initiator)
+{
+	return initiator->params->rate && initiator->state == CQS_INITIATOR_RUNNING;
+}
 
-		WRITE_ONCE(initiator->unissued, min(missed, initiator->quota));
+/* What the warm-up left unsent is dropped. Else a load that is behind would never measure. */
+static u64 next_due(struct cqs_initiator *initiator)
+{
+	u64 due_ns = moment_of_turn(initiator);
+
+	if (due_ns >= initiator->measure_ns || initiator->conn.now_ns < initiator->measure_ns)
+		return due_ns;
+	initiator->turns = turns_in(initiator->params, initiator->measure_ns - initiator->begin_ns);
+	while ((due_ns = moment_of_turn(initiator)) < initiator->measure_ns)
+		initiator->turns++;
+	return due_ns;
+}
+
+/* Those that were due but never sent have no latency, so their number is reported. */
+static __cold void end_schedule(struct cqs_initiator *initiator)
+{
+	u64 end_ns = min(initiator->end_ns, initiator->conn.now_ns);
+
+	if (is_open_loop(initiator) && end_ns > initiator->measure_ns) {
+		u64 behind_ns = end_ns - min(next_due(initiator), end_ns);
+
+		WRITE_ONCE(initiator->behind_ns, behind_ns);
+		WRITE_ONCE(initiator->unissued,
+			   min(turns_in(initiator->params, behind_ns), initiator->quota));
+		/* At a low rate, the wait for the next I/O is part of the time too. */
+		WRITE_ONCE(initiator->last_ns, max(initiator->last_ns, end_ns));
 	}
 	initiator->quota = 0;
 }
@@ -113,13 +129,23 @@ static bool begin_due(struct cqs_initiator *initiator)
 
 	if (cqs_unlikely(initiator->quota &&
 			 (conn->now_ns >= initiator->end_ns || READ_ONCE(initiator->stopping))))
-		count_unissued(initiator);
-	while (initiator->quota && !list_empty(&initiator->idle) && has_room(initiator)) {
-		u64 due_ns = next_due(initiator);
+		end_schedule(initiator);
+	while (initiator->quota && !list_empty(&initiator->idle)) {
+		u64 due_ns = conn->now_ns;
 
-		if (due_ns > conn->now_ns) {
-			cqs_conn_wake_by(conn, min(due_ns, initiator->end_ns));
-			return true;
+		if (is_open_loop(initiator)) {
+			due_ns = next_due(initiator);
+			if (due_ns > conn->now_ns) {
+				cqs_conn_wake_by(conn, min(due_ns, initiator->end_ns));
+				return true;
+			}
+			WRITE_ONCE(initiator->behind_ns, conn->now_ns - due_ns);
+		}
+		if (!has_room(initiator)) {
+			WRITE_ONCE(initiator->depth_limit, is_window_open(initiator) ?
+								   CQS_DEPTH_SEND_QUEUE :
+								   CQS_DEPTH_WINDOW);
+			break;
 		}
 		initiator->turns += initiator->state == CQS_INITIATOR_RUNNING;
 		begin_io(initiator, due_ns);
@@ -156,10 +182,7 @@ static void mind_timeout(struct cqs_initiator *initiator)
 	if (cqs_unlikely(!list_empty(&initiator->waiting)))
 		deadline_ns = min(deadline_ns, initiator->heard_ns + timeout_ns);
 	if (cqs_unlikely(conn->now_ns >= deadline_ns))
-		return cqs_conn_fail(conn, CQS_ERR_TIMEOUT,
-				     "the target left %s unanswered for %llu ms",
-				     oldest ? "a command" : "the session",
-				     div_u64(timeout_ns, NSEC_PER_MSEC));
+		return cqs_initiator_timed_out(initiator, oldest);
 	cqs_conn_wake_by(conn, deadline_ns);
 }
 
@@ -168,7 +191,10 @@ static bool step(struct cqs_initiator *initiator, enum cqs_initiator_state state
 {
 	if (cqs_likely(state == CQS_INITIATOR_RUNNING || state == CQS_INITIATOR_FILLING)) {
 		bool is_early = begin_due(initiator);
+		u32 depth = initiator->begun - initiator->succeeded;
 
+		if (depth > initiator->depth_reached && state == CQS_INITIATOR_RUNNING)
+			WRITE_ONCE(initiator->depth_reached, depth);
 		if (cqs_likely(initiator->quota || !is_idle(initiator)))
 			return is_early && is_idle(initiator);
 		if (state == CQS_INITIATOR_RUNNING || READ_ONCE(initiator->stopping)) {

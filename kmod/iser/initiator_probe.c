@@ -52,6 +52,18 @@ void cqs_initiator_probe(struct cqs_initiator *initiator)
 	cqs_initiator_send(initiator, task);
 }
 
+const char *cqs_initiator_probe_name(const struct cqs_initiator *initiator)
+{
+	static const char *const names[FINISHED] = {
+		[UNIT_READY] = "TEST UNIT READY",
+		[CAPACITY_16] = "READ CAPACITY (16)",
+		[CAPACITY_10] = "READ CAPACITY (10)",
+		[BLOCK_LIMITS] = "INQUIRY",
+	};
+
+	return names[initiator->probe];
+}
+
 static void go_to(struct cqs_initiator *initiator, u8 probe)
 {
 	const struct cqs_geometry *geometry = &initiator->geometry;

@@ -142,6 +142,53 @@ void cqs_initiator_session_pdu(struct cqs_initiator *initiator, const struct cqs
 		cqs_conn_fail(conn, CQS_ERR_DISCONNECTED, "the target is ending the session");
 }
 
+struct command_text {
+	char text[80];
+};
+
+static struct command_text describe(const struct cqs_initiator *initiator,
+				    const struct cqs_task *task)
+{
+	struct command_text command;
+
+	if (task->is_probe)
+		strscpy(command.text, cqs_initiator_probe_name(initiator), sizeof(command.text));
+	else
+		snprintf(command.text, sizeof(command.text), "%s of %u bytes at block %llu",
+			 task->io.is_write ? "WRITE" : "READ", task->length,
+			 task->io.block * (task->length / initiator->geometry.block_size));
+	return command;
+}
+
+static const char *what_is_awaited(const struct cqs_initiator *initiator)
+{
+	if (initiator->state == CQS_INITIATOR_LOGIN)
+		return "the login got no response";
+	if (initiator->state == CQS_INITIATOR_LOGOUT)
+		return "the logout got no response";
+	return list_empty(&initiator->waiting) ? "its command window stayed closed" :
+						 "a command was put off all that time";
+}
+
+/* @oldest is NULL if no command is under way. */
+void cqs_initiator_timed_out(struct cqs_initiator *initiator, const struct cqs_task *oldest)
+{
+	u64 ms = div_u64(initiator->params->timeout_ns, NSEC_PER_MSEC);
+	struct cqs_conn *conn = &initiator->conn;
+
+	if (!oldest || conn->now_ns - oldest->sent_ns < initiator->params->timeout_ns)
+		return cqs_conn_fail(conn, CQS_ERR_TIMEOUT,
+				     "the target left the session unanswered for %llu ms: %s", ms,
+				     what_is_awaited(initiator));
+	cqs_conn_fail(
+		conn, CQS_ERR_TIMEOUT,
+		"the target left a command unanswered for %llu ms: %s, LUN %u, task tag %#x, CmdSN %u; %s",
+		ms, describe(initiator, oldest).text, initiator->params->lun, oldest->tag,
+		oldest->cmd_sn,
+		initiator->heard_ns > oldest->sent_ns ? "others were answered since" :
+							"none was answered since");
+}
+
 /* @task is idle again, and @pdu is its response. */
 void cqs_initiator_failed(struct cqs_initiator *initiator, struct cqs_task *task,
 			  const struct cqs_pdu *pdu)
@@ -165,10 +212,10 @@ void cqs_initiator_failed(struct cqs_initiator *initiator, struct cqs_task *task
 	/* No more are begun, so the block may stay marked as busy. */
 	initiator->quota = 0;
 	cqs_conn_fail(conn, CQS_ERR_COMMAND_FAILED,
-		      "%s of LUN %u failed: %s (status %#x, sense %x/%02x/%02x)",
+		      "%s of LUN %u failed: %s (%s; status %#x, sense %x/%02x/%02x)",
 		      task->is_probe ? "a probe" : what, initiator->params->lun,
-		      cqs_scsi_explain(status, sense), status, sense.key, sense.code,
-		      sense.qualifier);
+		      cqs_scsi_explain(status, sense), describe(initiator, task).text, status,
+		      sense.key, sense.code, sense.qualifier);
 	if (task->is_probe)
 		cqs_initiator_log_out(initiator);
 }

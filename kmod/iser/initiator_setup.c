@@ -22,14 +22,26 @@ static u32 nr_sends(const struct cqs_load_params *params)
 	return params->depth * CQS_SENDS_PER_COMMAND + 2 * CQS_SIGNAL_EVERY + CQS_SPARE_SENDS;
 }
 
-/* Roughly what a connection takes at both ends, the drivers' queues included. */
+/* The most that a connection takes at this end. */
 u64 cqs_initiator_footprint(const struct cqs_load_params *params)
 {
-	u32 per_task = PAGE_ALIGN(params->block_size) + SZ_16K;
+	u32 per_task = sizeof(struct cqs_task) + cqs_ram_footprint(params->block_size) +
+		       cqs_buffer_footprint(0) + CQS_MR_FOOTPRINT;
+	u32 per_receive = roundup_pow_of_two(sizeof(struct cqs_reception)) +
+			  cqs_buffer_footprint(CQS_MIN_SEGMENT) + CQS_WR_FOOTPRINT;
 
-	if (params->read_percent < 100)
-		per_task += 4 * min_t(u32, params->block_size, CQS_MAX_SEGMENT);
-	return (u64)params->depth * per_task + SZ_256K;
+	return (u64)params->depth * per_task + nr_receives(params) * per_receive +
+	       nr_sends(params) * CQS_WR_FOOTPRINT +
+	       (LOGIN_RECEIVES + 1) * cqs_buffer_footprint(CQS_MAX_SEGMENT) +
+	       roundup_pow_of_two(sizeof(struct cqs_initiator)) + CQS_FAULT_FOOTPRINT +
+	       CQS_QP_FOOTPRINT;
+}
+
+/* Commands then wait for room in the send queue, so the depth may not be reached. */
+static void shrink(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 max_sends)
+{
+	container_of(conn, struct cqs_initiator, conn)->send_room = max_sends - 1;
+	attr->cap.max_send_wr = max_sends;
 }
 
 static void ended(struct cqs_conn *conn)
@@ -71,6 +83,7 @@ static void release(struct cqs_conn *conn)
 static const struct cqs_conn_ops initiator_ops = {
 	.side = CQS_INITIATOR,
 	.turn = cqs_initiator_turn,
+	.shrink = shrink,
 	.ended = ended,
 	.release = release,
 };
@@ -86,6 +99,8 @@ void cqs_initiator_init(struct cqs_initiator *initiator, const struct cqs_load_p
 	initiator->conn.awaits_login = true;
 	initiator->params = params;
 	initiator->cmd_sn = 1;
+	initiator->latency[false].min_ns = U64_MAX;
+	initiator->latency[true].min_ns = U64_MAX;
 	initiator->send_cqe.done = cqs_initiator_send_done;
 	INIT_LIST_HEAD(&initiator->idle);
 	INIT_LIST_HEAD(&initiator->waiting);
@@ -173,7 +188,6 @@ static int map_data(struct cqs_conn *conn, struct cqs_task *task, u32 size)
 	return err;
 }
 
-/* A task keeps its buffer, so the MR's pages are listed once, and each I/O only registers them. */
 static int make_task(struct cqs_initiator *initiator, u32 index)
 {
 	struct cqs_task *task = &initiator->tasks[index];
@@ -189,15 +203,6 @@ static int make_task(struct cqs_initiator *initiator, u32 index)
 	if (IS_ERR(mr))
 		return PTR_ERR(mr);
 	task->mr = mr;
-	if (ib_map_mr_sg(mr, task->sg.sgl, task->sg.nents, NULL, PAGE_SIZE) != task->sg.nents)
-		return -EINVAL;
-	/*
-	 * With a software device this is a kernel address, which the peer must not learn. An adapter
-	 * keeps its DMA address: ocrdma derives the offset into the first page from it.
-	 */
-	if (ib_uses_virt_dma(mr->device))
-		mr->iova = (u64)(index + 1) << 32 | offset_in_page(mr->iova);
-
 	task->tag = index;
 	task->invalidate_cqe = initiator->send_cqe;
 	task->registration_cqe = initiator->send_cqe;
@@ -235,8 +240,10 @@ int cqs_initiator_prepare(struct cqs_initiator *initiator)
 
 	initiator->tasks = kvcalloc(depth, sizeof(*initiator->tasks), GFP_KERNEL);
 	err = initiator->tasks ? cqs_fault_prepare(conn, initiator->faults) : -ENOMEM;
-	for (u32 i = 0; i < depth && !err; i++)
+	for (u32 i = 0; i < depth && !err; i++) {
 		err = make_task(initiator, i);
+		cond_resched();
+	}
 	if (!err)
 		err = cqs_buffer_init(conn, &initiator->control.buffer, CQS_MAX_SEGMENT,
 				      DMA_TO_DEVICE);

@@ -158,6 +158,16 @@ enum cqs_login_step cqs_login_answer(struct cqs_login *login, const char *target
 	return login->stage == FULL_FEATURE ? CQS_LOGIN_DONE : CQS_LOGIN_GOES_ON;
 }
 
+/* Turns the answer that would have ended a login into a refusal. */
+enum cqs_login_step cqs_login_lack_room(struct cqs_login *login, struct cqs_pdu *response)
+{
+	refuse(login, response, ISCSI_LOGIN_STATUS_NO_RESOURCES,
+	       "there is no memory for its buffers");
+	response->login_response.status_class = ISCSI_STATUS_CLS_TARGET_ERR;
+	cqs_pdu_set_data_len(response, 0);
+	return CQS_LOGIN_FAILED;
+}
+
 static void ask(struct cqs_pdu *request, u32 len, bool transit)
 {
 	cqs_pdu_begin(request, ISCSI_OP_LOGIN | ISCSI_OP_IMMEDIATE, 0);
@@ -188,7 +198,7 @@ static const char *refusal(const struct iscsi_login_rsp *response)
 		return "the target has moved to another address";
 	if (response->status_class != ISCSI_STATUS_CLS_INITIATOR_ERR)
 		return response->status_detail == ISCSI_LOGIN_STATUS_NO_RESOURCES ?
-			       "the target is out of resources" :
+			       "the target has no room: it is out of resources" :
 			       "the target is unavailable: check its name, and that it is enabled";
 	return initiator_errors[response->status_detail < ARRAY_SIZE(initiator_errors) ?
 					response->status_detail :

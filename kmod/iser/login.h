@@ -28,6 +28,7 @@ void cqs_login_init(struct cqs_login *login);
  */
 enum cqs_login_step cqs_login_answer(struct cqs_login *login, const char *target,
 				     const struct cqs_pdu *request, struct cqs_pdu *response);
+enum cqs_login_step cqs_login_lack_room(struct cqs_login *login, struct cqs_pdu *response);
 void cqs_login_begin(struct cqs_login *login, const char *initiator, const char *target,
 		     struct cqs_pdu *request);
 enum cqs_login_step cqs_login_continue(struct cqs_login *login, const struct cqs_pdu *response,

@@ -13,10 +13,11 @@ static size_t extent_size(const struct cqs_ram *ram, u64 offset)
 	return min_t(u64, ram->size - offset, CQS_EXTENT_SIZE);
 }
 
-/* Half of what is available is left to the rest of the machine. */
-bool cqs_ram_is_affordable(u64 size)
+/* What cqs_ram_init() takes. */
+u64 cqs_ram_footprint(u64 size)
 {
-	return size >> PAGE_SHIFT <= si_mem_available() / 2;
+	return round_up(size, PAGE_SIZE) +
+	       2 * DIV_ROUND_UP_ULL(size, CQS_EXTENT_SIZE) * sizeof(void *);
 }
 
 int cqs_ram_init(struct cqs_ram *ram, u64 size)

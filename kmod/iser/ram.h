@@ -17,7 +17,7 @@ struct cqs_ram {
 int cqs_ram_init(struct cqs_ram *ram, u64 size);
 void cqs_ram_destroy(struct cqs_ram *ram);
 void cqs_ram_write(struct cqs_ram *ram, u64 offset, const void *data, u32 len);
-bool cqs_ram_is_affordable(u64 size);
+u64 cqs_ram_footprint(u64 size);
 
 /* The address of @offset. Cuts *@len down to what follows it in the same extent. */
 static inline void *cqs_ram_at(const struct cqs_ram *ram, u64 offset, u32 *len)

@@ -5,13 +5,17 @@
 #include <net/ipv6.h>
 #include <rdma/ib_cm.h>
 
+#include "iser/cleanup.h"
 #include "iser/cm.h"
+#include "iser/pattern.h"
 #include "iser/server.h"
-#include "iser/workload.h"
 
 struct cqs_server {
 	struct cqs_server_params params;
 	struct work_struct reaper;
+	struct cqs_cleanup cleanup;
+	struct cqs_reservation memory; /* unused by a private target */
+	u64 session_size; /* what each reserves when it comes */
 
 	struct mutex lock; /* protects the next three */
 	struct rdma_cm_id *listener;
@@ -40,6 +44,7 @@ static void session_ended(struct cqs_conn *conn)
 static const struct cqs_conn_ops session_ops = {
 	.side = CQS_TARGET,
 	.turn = cqs_target_turn,
+	.shrink = cqs_target_shrink,
 	.ended = session_ended,
 	.release = cqs_target_release,
 };
@@ -80,29 +85,50 @@ static void reap(struct work_struct *work)
 		}
 		mutex_unlock(&server->lock);
 		kvfree(session);
+		cqs_budget_release(&server->memory, server->session_size);
 	}
 }
 
-static bool is_local(const struct rdma_cm_id *id)
+static bool is_same_host(const struct sockaddr_storage *a, const struct sockaddr_storage *b)
 {
-	const struct sockaddr_storage *ours = &id->route.addr.src_addr;
-	const struct sockaddr_storage *theirs = &id->route.addr.dst_addr;
-
-	if (ours->ss_family == AF_INET6)
-		return ipv6_addr_equal(&((const struct sockaddr_in6 *)ours)->sin6_addr,
-				       &((const struct sockaddr_in6 *)theirs)->sin6_addr);
-	return ((const struct sockaddr_in *)ours)->sin_addr.s_addr ==
-	       ((const struct sockaddr_in *)theirs)->sin_addr.s_addr;
+	if (a->ss_family != b->ss_family)
+		return false;
+	if (a->ss_family == AF_INET6)
+		return ipv6_addr_equal(&((const struct sockaddr_in6 *)a)->sin6_addr,
+				       &((const struct sockaddr_in6 *)b)->sin6_addr);
+	return ((const struct sockaddr_in *)a)->sin_addr.s_addr ==
+	       ((const struct sockaddr_in *)b)->sin_addr.s_addr;
 }
 
-static noinline int turn_away(struct rdma_cm_id *id, enum cqs_branch branch)
+static noinline int turn_away(struct rdma_cm_id *id, enum cqs_shortage shortage)
 {
-	cqs_iser_count_error(CQS_TARGET, branch, CQS_CALLER);
-	rdma_reject(id, NULL, 0, IB_CM_REJ_CONSUMER_DEFINED);
+	cqs_iser_count_error(CQS_TARGET,
+			     shortage == CQS_SHORT_OF_CONNECTIONS ? CQS_ERR_TOO_MANY :
+								    CQS_ERR_NO_RESOURCES,
+			     CQS_CALLER);
+	cqs_cm_reject(id, shortage);
 	return -ECONNREFUSED; /* has rdma_cm destroy the id */
 }
 
-/* With the lock held, which keeps the reaper from a session that is half made. */
+/* A refusal becomes the server's last failure. */
+static struct session *new_session(struct cqs_server *server)
+{
+	char refusal[CQS_REFUSAL_LEN] = "an allocation failed";
+	struct session *session;
+
+	lockdep_assert_held(&server->lock);
+	if (!cqs_budget_reserve(&server->memory, server->session_size, refusal)) {
+		session = kvzalloc(sizeof(*session), GFP_KERNEL);
+		if (session)
+			return session;
+		cqs_budget_release(&server->memory, server->session_size);
+	}
+	server->status.failures++;
+	snprintf(server->status.message, sizeof(server->status.message),
+		 "a connection was refused for lack of memory: %s", refusal);
+	return NULL;
+}
+
 static int admit(struct cqs_server *server, struct rdma_cm_id *id,
 		 const struct rdma_conn_param *request)
 {
@@ -111,12 +137,14 @@ static int admit(struct cqs_server *server, struct rdma_cm_id *id,
 	struct session *session;
 	struct cqs_conn *conn;
 
+	/* It keeps the reaper from a session that is half made. */
+	lockdep_assert_held(&server->lock);
 	if (server->status.connections == params->max_connections ||
-	    (params->verdict && !is_local(id)))
-		return turn_away(id, CQS_ERR_TOO_MANY);
-	session = kvzalloc(sizeof(*session), GFP_KERNEL);
+	    (params->verdict && !is_same_host(&params->only_peer, &id->route.addr.dst_addr)))
+		return turn_away(id, CQS_SHORT_OF_CONNECTIONS);
+	session = new_session(server);
 	if (!session)
-		return turn_away(id, CQS_ERR_NO_RESOURCES);
+		return turn_away(id, CQS_SHORT_OF_MEMORY);
 
 	conn = &session->target.conn;
 	session->server = server;
@@ -126,9 +154,10 @@ static int admit(struct cqs_server *server, struct rdma_cm_id *id,
 	cqs_cm_adopt(conn, id);
 	list_add_tail(&session->node, &server->sessions);
 	server->status.connections++;
-	if (!cqs_target_open(&session->target, &params->target, &attr) &&
-	    !cqs_cm_create_qp(conn, &attr) && !cqs_target_prepare(&session->target) &&
-	    !cqs_cm_accept(conn, request))
+	if (cqs_target_open(&session->target, &params->target, &attr) ||
+	    cqs_cm_create_qp(conn, &attr) || cqs_target_prepare(&session->target))
+		cqs_cm_reject(id, CQS_SHORT_OF_QUEUES);
+	else if (!cqs_cm_accept(conn, request))
 		cqs_conn_run(conn);
 	return 0;
 }
@@ -151,6 +180,7 @@ static int listener_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 	return err;
 }
 
+/* Also learns from the device how much a session takes. */
 static int bind_to(struct cqs_server *server)
 {
 	struct rdma_cm_id *id =
@@ -159,15 +189,31 @@ static int bind_to(struct cqs_server *server)
 
 	if (IS_ERR(id))
 		return PTR_ERR(id);
+	/* The lock keeps a device's removal from destroying the listener under us. */
+	mutex_lock(&server->lock);
 	server->listener = id;
-	err = rdma_bind_addr(id, (struct sockaddr *)&server->params.address);
-	/* A wildcard or loopback address binds to no device, and would listen on all. */
-	if (err == -ENODEV || (!err && !id->device))
-		return -EADDRNOTAVAIL;
+	err = cqs_cm_bind(id, &server->params.address);
 	server->status.address = id->route.addr.src_addr;
+	if (!err)
+		server->session_size = cqs_target_footprint(
+			&server->params.target, rdma_protocol_iwarp(id->device, id->port_num));
+	mutex_unlock(&server->lock);
 	return err;
 }
 
+static int reserve(struct cqs_server *server, char *refusal)
+{
+	const struct cqs_server_params *params = &server->params;
+	u64 size = cqs_ram_footprint(params->size);
+
+	if (!params->memory)
+		return cqs_budget_reserve(&server->memory, size, refusal);
+	size += server->session_size * params->max_connections;
+	server->session_size = 0;
+	return cqs_budget_reserve(params->memory, size, refusal);
+}
+
+/* Without the lock: a large disk takes long, and a device's removal would wait for it. */
 static int make_disk(struct cqs_server *server)
 {
 	struct cqs_target_config *target = &server->params.target;
@@ -177,11 +223,26 @@ static int make_disk(struct cqs_server *server)
 	target->unit.sectors = size / CQS_SECTOR_SIZE;
 	target->unit.serial = cqs_scramble((u64)jhash(target->name, strlen(target->name), 0) << 32 |
 					   jhash(target->portal, strlen(target->portal), 0));
-	return cqs_ram_is_affordable(size) ? cqs_ram_init(&target->disk, size) : -ENOMEM;
+	return cqs_ram_init(&target->disk, size);
 }
 
-/* -EADDRNOTAVAIL means that no RDMA device has the address. */
-int cqs_server_start(const struct cqs_server_params *params, struct cqs_server **result)
+static int start_listening(struct cqs_server *server)
+{
+	int err = -EADDRNOTAVAIL;
+
+	mutex_lock(&server->lock);
+	if (!server->status.done)
+		err = rdma_listen(server->listener, server->params.max_connections);
+	mutex_unlock(&server->lock);
+	return err;
+}
+
+/*
+ * -EADDRNOTAVAIL means that no RDMA device has the address. @refusal is written only if the budget
+ * has no room.
+ */
+int cqs_server_start(const struct cqs_server_params *params, struct cqs_server **result,
+		     char refusal[CQS_REFUSAL_LEN])
 {
 	struct cqs_server *server = kzalloc(sizeof(*server), GFP_KERNEL);
 	int err;
@@ -194,15 +255,13 @@ int cqs_server_start(const struct cqs_server_params *params, struct cqs_server *
 	mutex_init(&server->lock);
 	INIT_LIST_HEAD(&server->sessions);
 	INIT_WORK(&server->reaper, reap);
+	cqs_reservation_init(&server->memory, "serve");
 
-	/* The lock keeps a device's removal from destroying the listener under us. */
-	mutex_lock(&server->lock);
-	err = bind_to(server) ?: make_disk(server);
+	err = bind_to(server) ?: reserve(server, refusal);
 	if (!err)
-		err = rdma_listen(server->listener, params->max_connections);
-	mutex_unlock(&server->lock);
+		err = make_disk(server) ?: start_listening(server);
 	if (err)
-		cqs_server_free(server);
+		cqs_server_end(server); /* it has no QP to wait for */
 	else
 		*result = server;
 	return err;
@@ -213,11 +272,20 @@ struct cqs_ram *cqs_server_disk(struct cqs_server *server)
 	return &server->params.target.disk;
 }
 
-void cqs_server_read(struct cqs_server *server, struct cqs_server_status *status)
+/* With its port. It never changes. */
+const struct sockaddr_storage *cqs_server_address(const struct cqs_server *server)
 {
-	mutex_lock(&server->lock);
+	return &server->status.address;
+}
+
+/* Can be killed while the driver makes a QP for a new session. */
+int cqs_server_read(struct cqs_server *server, struct cqs_server_status *status)
+{
+	if (mutex_lock_killable(&server->lock))
+		return -EINTR;
 	*status = server->status;
 	mutex_unlock(&server->lock);
+	return 0;
 }
 
 /* From now on, an initiator that disconnects without a logout is no error. */
@@ -231,12 +299,27 @@ void cqs_server_expect_end(struct cqs_server *server)
 	mutex_unlock(&server->lock);
 }
 
-void cqs_server_free(struct cqs_server *server)
+static void end(void *job)
 {
+	struct cqs_server *server = job;
+
 	WRITE_ONCE(server->closing, true);
 	queue_work(system_long_wq, &server->reaper);
 	flush_work(&server->reaper);
 	cancel_work_sync(&server->reaper); /* the last sessions may have queued it again */
 	cqs_ram_destroy(&server->params.target.disk);
+	cqs_budget_release_all(&server->memory);
+}
+
+/* Returns when it is gone, however long the driver takes. */
+void cqs_server_end(struct cqs_server *server)
+{
+	end(server);
 	kfree(server);
+}
+
+/* It may go on ending in the background. */
+void cqs_server_free(struct cqs_server *server)
+{
+	cqs_cleanup_run(&server->cleanup, end, server);
 }

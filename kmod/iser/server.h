@@ -5,6 +5,7 @@
 #include <linux/socket.h>
 
 #include "iser/target.h"
+#include "lib/budget.h"
 
 struct cqs_server;
 
@@ -15,8 +16,10 @@ struct cqs_server_params {
 	u32 max_connections;
 	struct cqs_fault_plan faults; /* unless the target's are set */
 
-	/* A load's, or NULL. Then only this address may connect, and a failure is the load's. */
-	struct cqs_verdict *verdict;
+	/* These are set for the private target of a load. */
+	struct cqs_verdict *verdict; /* gets each failure */
+	struct cqs_reservation *memory; /* gets all that it can need, at the start */
+	struct sockaddr_storage only_peer;
 };
 
 struct cqs_server_status {
@@ -28,10 +31,13 @@ struct cqs_server_status {
 	char message[CQS_MESSAGE_LEN]; /* of the last failure */
 };
 
-int cqs_server_start(const struct cqs_server_params *params, struct cqs_server **server);
+int cqs_server_start(const struct cqs_server_params *params, struct cqs_server **server,
+		     char refusal[CQS_REFUSAL_LEN]);
 struct cqs_ram *cqs_server_disk(struct cqs_server *server);
-void cqs_server_read(struct cqs_server *server, struct cqs_server_status *status);
+const struct sockaddr_storage *cqs_server_address(const struct cqs_server *server);
+int cqs_server_read(struct cqs_server *server, struct cqs_server_status *status);
 void cqs_server_expect_end(struct cqs_server *server);
+void cqs_server_end(struct cqs_server *server);
 void cqs_server_free(struct cqs_server *server);
 
 #endif

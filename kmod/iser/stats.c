@@ -10,7 +10,7 @@ DEFINE_PER_CPU(struct cqs_side_stats[CQS_NR_SIDES], cqs_iser_stats);
 const char *const cqs_side_names[CQS_NR_SIDES] = { "initiator", "target" };
 
 const char *const cqs_branch_names[CQS_NR_BRANCHES] = {
-#define X(name, key, gravity) key,
+#define X(name, key, severity) key,
 	CQS_BRANCHES(X)
 #undef X
 };

@@ -12,7 +12,7 @@ enum cqs_side {
 	CQS_NR_SIDES
 };
 
-enum cqs_gravity {
+enum cqs_severity {
 	CQS_HARMLESS, /* only counted */
 	CQS_SPOILS, /* fails the load, but the connection still works */
 	CQS_SYMPTOM, /* ends the connection, and usually has a cause that says more */
@@ -46,7 +46,7 @@ enum cqs_gravity {
 	X(ASYNC_EVENT, "async_event", SYMPTOM)
 
 enum cqs_branch {
-#define X(name, key, gravity) CQS_ERR_##name,
+#define X(name, key, severity) CQS_ERR_##name,
 	CQS_BRANCHES(X)
 #undef X
 	CQS_NR_BRANCHES

@@ -110,6 +110,8 @@ void cqs_target_deadline(struct cqs_target *target);
 /* target_setup.c */
 int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 		    struct ib_qp_init_attr *attr);
+u64 cqs_target_footprint(const struct cqs_target_config *config, bool registers);
+void cqs_target_shrink(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 max_sends);
 int cqs_target_prepare(struct cqs_target *target);
 int cqs_target_add_slots(struct cqs_target *target);
 void cqs_target_release(struct cqs_conn *conn);

@@ -16,6 +16,7 @@ static void log_in(struct cqs_target *target, struct cqs_slot *slot, const struc
 {
 	struct cqs_pdu *response = cqs_tx_take(&target->conn, &slot->tx);
 	enum cqs_login_step step;
+	bool is_discovery;
 
 	if (!target->login.rounds) {
 		target->exp_cmd_sn = be32_to_cpu(request->login.cmdsn);
@@ -23,21 +24,20 @@ static void log_in(struct cqs_target *target, struct cqs_slot *slot, const struc
 		target->stat_sn = be32_to_cpu(request->login.exp_statsn);
 	}
 	step = cqs_login_answer(&target->login, target->config->name, request, response);
+	is_discovery = target->login.keys.value[CQS_KEY_SESSION_TYPE];
+	if (step == CQS_LOGIN_DONE && !is_discovery && cqs_target_add_slots(target))
+		step = cqs_login_lack_room(&target->login, response);
 	if (step == CQS_LOGIN_FAILED) {
 		cqs_conn_fail(&target->conn, CQS_ERR_LOGIN_FAILED, "a login was refused: %s",
 			      target->login.why);
 		end_session(target);
 	} else if (step == CQS_LOGIN_DONE) {
-		bool is_discovery = target->login.keys.value[CQS_KEY_SESSION_TYPE];
-
 		response->login_response.tsih = cpu_to_be16(target->conn.index % U16_MAX + 1);
 		target->state = is_discovery ? CQS_TARGET_DISCOVERY : CQS_TARGET_NORMAL;
 		target->deadline_ns = target->conn.now_ns + target->config->timeout_ns;
 		/* open-iscsi ends a discovery without a logout. */
 		if (is_discovery)
 			WRITE_ONCE(target->conn.leaving, true);
-		else if (cqs_target_add_slots(target))
-			return;
 	}
 	cqs_target_answer(target, slot);
 }

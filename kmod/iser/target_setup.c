@@ -17,10 +17,24 @@ static u32 slots_per_command(const struct cqs_target_config *config)
 	return config->unsolicited ? 4 : 2;
 }
 
+static u32 leeway_for(u32 window)
+{
+	return min_t(u32, window, MAX_LEEWAY);
+}
+
+static u32 slots_for(const struct cqs_target_config *config, u32 window)
+{
+	return window * slots_per_command(config) + leeway_for(window) + SPARE_SLOTS + LOGIN_SLOTS;
+}
+
 static u32 nr_slots(const struct cqs_target *target)
 {
-	return target->window * slots_per_command(target->config) + target->leeway + SPARE_SLOTS +
-	       LOGIN_SLOTS;
+	return slots_for(target->config, target->window);
+}
+
+static u32 sends_per_slot(const struct cqs_target_config *config, bool registers)
+{
+	return 1 + config->pieces * (registers ? 3 : 1);
 }
 
 /* A piece is one segment, which needs an MR only to be read into on iWARP. */
@@ -32,21 +46,37 @@ static bool registers(const struct cqs_target *target)
 /* So much that no peer can overrun the send queue; and room for a ping and the drain. */
 static u32 nr_sends(const struct cqs_target *target)
 {
-	return nr_slots(target) * (1 + target->config->pieces * (registers(target) ? 3 : 1)) + 2;
+	return nr_slots(target) * sends_per_slot(target->config, registers(target)) + 2;
 }
 
-static bool fits_device(const struct cqs_target *target)
+/* The most that a connection takes, on a device that @registers what it reads into or not. */
+u64 cqs_target_footprint(const struct cqs_target_config *config, bool registers)
 {
-	const struct ib_device_attr *limits = &target->conn.device->attrs;
+	u32 per_slot = roundup_pow_of_two(sizeof(struct cqs_slot)) +
+		       cqs_buffer_footprint(config->segment) +
+		       cqs_buffer_footprint(CQS_MIN_SEGMENT) +
+		       (sends_per_slot(config, registers) + 1) * CQS_WR_FOOTPRINT +
+		       (registers ? config->pieces * CQS_MR_FOOTPRINT : 0);
 
-	return nr_sends(target) <= limits->max_qp_wr &&
-	       nr_sends(target) + nr_slots(target) + 1 <= limits->max_cqe;
+	return (u64)slots_for(config, config->window) * per_slot +
+	       2 * LOGIN_SLOTS * cqs_buffer_footprint(CQS_MAX_SEGMENT) +
+	       roundup_pow_of_two(sizeof(struct cqs_target)) + CQS_FAULT_FOOTPRINT +
+	       CQS_QP_FOOTPRINT;
 }
 
-static void set_window(struct cqs_target *target, u32 window)
+/* Narrows the command window until its queues fit. */
+void cqs_target_shrink(struct cqs_conn *conn, struct ib_qp_init_attr *attr, u32 max_sends)
 {
-	target->window = window;
-	target->leeway = min_t(u32, window, MAX_LEEWAY);
+	struct cqs_target *target = container_of(conn, struct cqs_target, conn);
+
+	while (target->window > 1 &&
+	       (nr_sends(target) > max_sends ||
+		nr_sends(target) + nr_slots(target) + 1 > conn->device->attrs.max_cqe))
+		target->window--;
+	target->leeway = leeway_for(target->window);
+	attr->cap.max_send_wr = registers(target) ? nr_slots(target) + 2 : nr_sends(target);
+	attr->cap.max_recv_wr = nr_slots(target) + 1;
+	attr->cap.max_rdma_ctxs = registers(target) ? nr_slots(target) * target->config->pieces : 0;
 }
 
 static int lacks(struct cqs_target *target, const char *what, int err)
@@ -73,14 +103,9 @@ int cqs_target_open(struct cqs_target *target, struct cqs_target_config *config,
 	ours[CQS_KEY_TARGET_SEGMENT] = config->segment;
 	ours[CQS_KEY_INITIAL_R2T] = !config->unsolicited;
 
-	set_window(target, config->window);
-	while (target->window > 1 && !fits_device(target))
-		set_window(target, target->window - 1);
-	*attr = (struct ib_qp_init_attr){
-		.cap.max_send_wr = registers(target) ? nr_slots(target) + 2 : nr_sends(target),
-		.cap.max_recv_wr = nr_slots(target) + 1,
-		.cap.max_rdma_ctxs = registers(target) ? nr_slots(target) * config->pieces : 0,
-	};
+	target->window = config->window;
+	*attr = (struct ib_qp_init_attr){};
+	cqs_target_shrink(&target->conn, attr, target->conn.device->attrs.max_qp_wr);
 	return lacks(target, "a PD and a CQ", cqs_conn_open(&target->conn, attr, nr_sends(target)));
 }
 
@@ -117,15 +142,13 @@ int cqs_target_prepare(struct cqs_target *target)
 int cqs_target_add_slots(struct cqs_target *target)
 {
 	u32 segment = target->login.keys.value[CQS_KEY_TARGET_SEGMENT];
-	/* The allocator rounds up, to as much as twice the size. */
-	u64 size = 2ULL * nr_slots(target) * (sizeof(struct cqs_slot) + segment + CQS_MIN_SEGMENT);
-	int err = cqs_ram_is_affordable(size) ? 0 : -ENOMEM;
+	int err = 0;
 
 	for (u32 i = LOGIN_SLOTS; i < nr_slots(target) && !err; i++) {
 		err = add_slot(target, segment, CQS_MIN_SEGMENT);
 		cond_resched();
 	}
-	return lacks(target, "buffers", err);
+	return err;
 }
 
 void cqs_target_release(struct cqs_conn *conn)

@@ -5,7 +5,7 @@
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
-#define CQS_MESSAGE_LEN 256
+#define CQS_MESSAGE_LEN 384
 
 /* Why a job or a connection failed: the first cause, or until there is one, the first symptom. */
 struct cqs_verdict {

@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hash.h>
 #include <linux/math64.h>
-#include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "iser/pattern.h"
 #include "iser/workload.h"
 
 /* In a block's version: an I/O is under way, so another would race with it. */
 #define BUSY BIT(31)
-
-/* Each bit of the result depends on every bit of @value, and no two values share a result. */
-u64 cqs_scramble(u64 value)
-{
-	for (unsigned int round = 0; round < 2; round++)
-		value = (value ^ value >> 32) * GOLDEN_RATIO_64;
-	return value ^ value >> 32;
-}
 
 /* From now on, no block has two I/Os at once. There must be a block for each I/O in flight. */
 int cqs_workload_verify(struct cqs_workload *workload)
@@ -65,43 +57,4 @@ void cqs_workload_done(struct cqs_workload *workload, const struct cqs_io *io)
 {
 	if (workload->versions)
 		workload->versions[io->block - workload->first] = io->version;
-}
-
-/* Little-endian, so that what one machine wrote another can check. */
-static __le64 word_at(struct cqs_pattern pattern, u64 offset)
-{
-	u64 salt = pattern.seed + pattern.version * GOLDEN_RATIO_64;
-
-	return cpu_to_le64((salt ^ (pattern.offset + offset)) * GOLDEN_RATIO_64);
-}
-
-void cqs_pattern_fill(struct cqs_ram *ram, struct cqs_pattern pattern)
-{
-	for (u64 offset = 0; offset < ram->size; offset += CQS_EXTENT_SIZE) {
-		u32 len = min_t(u64, ram->size - offset, CQS_EXTENT_SIZE);
-		__le64 *words = cqs_ram_at(ram, offset, &len);
-
-		for (u32 i = 0; i < len / sizeof(*words); i++)
-			words[i] = word_at(pattern, offset + i * sizeof(*words));
-		if (offset >= SZ_1M) /* a whole disk, not an I/O */
-			cond_resched();
-	}
-}
-
-/* The offset of the first wrong byte, or the size of @ram. */
-u64 cqs_pattern_check(const struct cqs_ram *ram, struct cqs_pattern pattern)
-{
-	for (u64 offset = 0; offset < ram->size; offset += CQS_EXTENT_SIZE) {
-		u32 len = min_t(u64, ram->size - offset, CQS_EXTENT_SIZE);
-		const __le64 *words = cqs_ram_at(ram, offset, &len);
-
-		for (u32 i = 0; i < len / sizeof(*words); i++) {
-			u64 at = offset + i * sizeof(*words);
-			u64 wrong = le64_to_cpu(words[i] ^ word_at(pattern, at));
-
-			if (wrong)
-				return at + __ffs64(wrong) / BITS_PER_BYTE;
-		}
-	}
-	return ram->size;
 }

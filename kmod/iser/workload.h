@@ -2,7 +2,7 @@
 #ifndef CQS_WORKLOAD_H
 #define CQS_WORKLOAD_H
 
-#include "iser/ram.h"
+#include <linux/types.h>
 
 /* A block here is as large as an I/O. */
 struct cqs_io {
@@ -27,16 +27,5 @@ void cqs_workload_destroy(struct cqs_workload *workload);
 void cqs_workload_next(struct cqs_workload *workload, struct cqs_io *io);
 void cqs_workload_take(struct cqs_workload *workload, u64 block, bool is_write, struct cqs_io *io);
 void cqs_workload_done(struct cqs_workload *workload, const struct cqs_io *io);
-
-/* Data that tells its place on the disk, its version and its load from all others. */
-struct cqs_pattern {
-	u64 seed;
-	u64 offset;
-	u32 version;
-};
-
-void cqs_pattern_fill(struct cqs_ram *ram, struct cqs_pattern pattern);
-u64 cqs_pattern_check(const struct cqs_ram *ram, struct cqs_pattern pattern);
-u64 cqs_scramble(u64 value);
 
 #endif

@@ -60,7 +60,7 @@ static void load_runs_to_its_logout(struct kunit *test)
 	expect_logout(peer);
 	cqs_iser_read(CQS_INITIATOR, &stats);
 	KUNIT_EXPECT_EQ(test, stats.commands, 60);
-	KUNIT_EXPECT_EQ(test, cqs_histogram_count(&peer->initiator->latency), 60);
+	KUNIT_EXPECT_EQ(test, cqs_histogram_count(&peer->initiator->latency[false].histogram), 60);
 	EXPECT_ERRORS(peer, "");
 }
 
@@ -109,6 +109,8 @@ static void closed_window_holds_commands_back(struct kunit *test)
 	with_initiator(test, 2);
 	KUNIT_EXPECT_EQ(test, cqs_pdu_data_len(peer_hear(peer, ISCSI_OP_SCSI_CMD)), SZ_4K);
 	KUNIT_EXPECT_NULL(test, peer_listen(peer));
+	KUNIT_EXPECT_EQ(test, peer->initiator->depth_reached, 1);
+	KUNIT_EXPECT_EQ(test, peer->initiator->depth_limit, CQS_DEPTH_WINDOW);
 	initiator_reply(peer, ISCSI_OP_NOOP_IN)->nop_in.ttt = CQS_NO_TAG;
 	peer_send(peer);
 	peer_hear(peer, ISCSI_OP_SCSI_CMD);
@@ -185,7 +187,9 @@ static void verify_finds_one_wrong_bit(struct kunit *test)
 	answer_read(peer)[SZ_4K - 1] ^= 0x80;
 	peer_send(peer);
 	EXPECT_ERRORS(peer, "miscompare 1");
-	EXPECT_HAS(test, peer_verdict(peer), "byte 8191 of the disk");
+	EXPECT_HAS(test, peer_verdict(peer),
+		   "byte 8191 of the disk, in block 15, was read back wrong: it is corrupt");
+	EXPECT_HAS(test, peer_verdict(peer), "1 of the read's 4096 bytes differ");
 	expect_logout(peer);
 }
 
@@ -196,6 +200,19 @@ static void verify_finds_data_that_never_came(struct kunit *test)
 	peer->params.verify = true;
 	succeed(with_initiator(test, 1));
 	EXPECT_ERRORS(peer, "miscompare 1");
+	EXPECT_HAS(test, peer_verdict(peer), "no data came");
+}
+
+static void verify_names_the_block_whose_data_came(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+
+	peer->params.verify = true;
+	answer_read(with_initiator(test, 1));
+	cqs_pattern_fill(&initiator_task(peer)->data, (struct cqs_pattern){ .offset = 3 * SZ_4K });
+	peer_send(peer);
+	EXPECT_HAS(test, peer_verdict(peer),
+		   "in block 0, was read back wrong: it is the data of block 24");
 }
 
 static void failed_command_ends_the_load_in_order(struct kunit *test)
@@ -207,7 +224,7 @@ static void failed_command_ends_the_load_in_order(struct kunit *test)
 	EXPECT_HAS(test, peer_verdict(peer), "a read of LUN 0 failed: a medium error");
 	succeed(peer);
 	expect_logout(peer);
-	KUNIT_EXPECT_EQ(test, cqs_histogram_count(&peer->initiator->latency), 1);
+	KUNIT_EXPECT_EQ(test, cqs_histogram_count(&peer->initiator->latency[false].histogram), 1);
 }
 
 static void target_failure_is_no_success(struct kunit *test)
@@ -252,15 +269,28 @@ static void busy_target_is_tried_again_later(struct kunit *test)
 		schedule_timeout_idle(1);
 	succeed(peer);
 	EXPECT_ERRORS(peer, "retried 1");
-	KUNIT_EXPECT_GE(test, peer->initiator->latency.max, 10 * NSEC_PER_MSEC);
+	KUNIT_EXPECT_GE(test, peer->initiator->latency[false].histogram.max, 10 * NSEC_PER_MSEC);
 }
 
 static void unanswered_command(struct kunit *test)
 {
-	struct peer *peer = with_initiator(test, 1);
+	struct peer *peer = with_initiator(test, 2);
 
+	succeed(peer);
 	time_out(peer);
 	EXPECT_FATAL(peer, "timeout", "left a command unanswered");
+	EXPECT_HAS(test, peer_verdict(peer), "READ of 4096 bytes at block 8, LUN 0, task tag 0x");
+	EXPECT_HAS(test, peer_verdict(peer), "others were answered since");
+}
+
+static void unanswered_probe(struct kunit *test)
+{
+	struct peer *peer = logged_in(test);
+
+	succeed(peer);
+	time_out(peer);
+	EXPECT_FATAL(peer, "timeout", "READ CAPACITY (16), LUN 0");
+	EXPECT_HAS(test, peer_verdict(peer), "none was answered since");
 }
 
 static void unanswered_login(struct kunit *test)
@@ -269,7 +299,7 @@ static void unanswered_login(struct kunit *test)
 
 	initiator_start(peer);
 	time_out(peer);
-	EXPECT_FATAL(peer, "timeout", "left the session unanswered");
+	EXPECT_FATAL(peer, "timeout", "left the session unanswered for 0 ms: the login");
 }
 
 static void idle_session_does_not_time_out(struct kunit *test)
@@ -472,12 +502,14 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(response_with_a_residual),
 	KUNIT_CASE(verify_finds_one_wrong_bit),
 	KUNIT_CASE(verify_finds_data_that_never_came),
+	KUNIT_CASE(verify_names_the_block_whose_data_came),
 	KUNIT_CASE(failed_command_ends_the_load_in_order),
 	KUNIT_CASE(target_failure_is_no_success),
 	KUNIT_CASE(unit_attention_is_retried),
 	KUNIT_CASE(unit_attentions_without_end),
 	KUNIT_CASE(busy_target_is_tried_again_later),
 	KUNIT_CASE(unanswered_command),
+	KUNIT_CASE(unanswered_probe),
 	KUNIT_CASE(unanswered_login),
 	KUNIT_CASE(idle_session_does_not_time_out),
 	KUNIT_CASE(command_is_rejected),

@@ -64,13 +64,18 @@ void peer_close(struct peer *peer)
 	kunit_release_action(peer->test, close, peer->conn);
 }
 
+static int create_qp(struct cqs_conn *conn, struct ib_qp_init_attr *attr)
+{
+	struct ib_qp *qp = ib_create_qp(conn->pd, attr);
+
+	conn->qp = IS_ERR(qp) ? NULL : qp;
+	return PTR_ERR_OR_ZERO(qp);
+}
+
 void peer_connect(struct peer *peer, struct ib_qp_init_attr *attr)
 {
-	struct ib_qp *qp = ib_create_qp(peer->conn->pd, attr);
-
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(peer->test, qp);
-	peer->conn->qp = qp;
-	move_to(qp, IB_QPS_RTS);
+	KUNIT_ASSERT_EQ(peer->test, cqs_conn_create_qp(peer->conn, attr, create_qp), 0);
+	move_to(peer->conn->qp, IB_QPS_RTS);
 }
 
 /* Gives the connection a turn, and waits until it has nothing more to do. */

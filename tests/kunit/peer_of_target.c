@@ -13,6 +13,7 @@ static void ended(struct cqs_conn *conn)
 static const struct cqs_conn_ops ops = {
 	.side = CQS_TARGET,
 	.turn = cqs_target_turn,
+	.shrink = cqs_target_shrink,
 	.ended = ended,
 	.release = cqs_target_release,
 };

@@ -390,8 +390,10 @@ static void no_memory_for_the_session(struct kunit *test)
 	peer->config.segment = TOO_LARGE;
 	peer->login.keys.ours[CQS_KEY_TARGET_SEGMENT] = TOO_LARGE;
 	target_start(peer);
-	KUNIT_EXPECT_EQ(test, target_log_in(peer, TARGET_NAME), CQS_LOGIN_GOES_ON);
-	EXPECT_FATAL(peer, "no_resources", "could not get buffers");
+	KUNIT_EXPECT_EQ(test, target_log_in(peer, TARGET_NAME), CQS_LOGIN_FAILED);
+	EXPECT_HAS(test, peer->login.why, "the target has no room");
+	EXPECT_HAS(test, peer_verdict(peer), "no memory for its buffers");
+	expect_hang_up(peer);
 }
 
 static struct peer *with_discovery(struct kunit *test)

@@ -30,6 +30,29 @@ static int retries = DISARMED;
 module_param(retries, int, 0644);
 MODULE_PARM_DESC(retries, "The retry count of every new QP; Soft-RoCE takes 7 as for ever");
 
+/* While the parameter is set, the victim's drains wait for a receive that was never posted. */
+static bool hold_drains;
+static atomic_t nr_held;
+static struct {
+	struct ib_qp *qp;
+	const struct ib_recv_wr *wr; /* on the stack of the task that waits */
+} held[8];
+
+static int set_hold_drains(const char *text, const struct kernel_param *param)
+{
+	int err = param_set_bool(text, param);
+
+	if (err || hold_drains)
+		return err;
+	synchronize_rcu(); /* for the probes that still saw it set */
+	for (int i = min_t(int, atomic_xchg(&nr_held, 0), ARRAY_SIZE(held)); i--;)
+		err = ib_post_recv(held[i].qp, held[i].wr, NULL) ?: err;
+	return err;
+}
+
+module_param_call(hold_drains, set_hold_drains, param_get_bool, &hold_drains, 0644);
+MODULE_PARM_DESC(hold_drains, "Hold back the receives of drains, and post them when cleared");
+
 static void *argument(struct pt_regs *regs, unsigned int index)
 {
 	return (void *)regs_get_kernel_argument(regs, index);
@@ -61,12 +84,24 @@ static int before_send(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
-/* A drain's receive has no buffer, and must get through. */
+static bool hold(struct ib_qp *qp, const struct ib_recv_wr *wr)
+{
+	int index = hold_drains ? atomic_fetch_inc(&nr_held) : INT_MAX;
+
+	if (index >= ARRAY_SIZE(held))
+		return false;
+	held[index].qp = qp;
+	held[index].wr = wr;
+	return true;
+}
+
+/* A drain's receive has no buffer, and is never lost. */
 static int before_recv(struct kprobe *probe, struct pt_regs *regs)
 {
 	const struct ib_recv_wr *wr = argument(regs, 1);
 
-	if (!lose_receives || !wr || !wr->num_sge || !is_victim(argument(regs, 0)))
+	if (!wr || !is_victim(argument(regs, 0)) ||
+	    !(wr->num_sge ? lose_receives : hold(argument(regs, 0), wr)))
 		return 0;
 #ifdef CONFIG_X86_64
 	regs->si = 0;
