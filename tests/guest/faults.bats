@@ -143,7 +143,8 @@ lkey_incident() {
 	took initiator miscompare cqs_initiator_recv_done
 	only_teardowns
 	cqscope load --address "$ADDR" --verify --ios 1 --fault corrupt-data --json |
-		holds '.miscompares == 1'
+		holds '.miscompares == 1 and (.miscompare | .kind == "corrupt" and .bytes == 1 and
+			.offset == .block * 512 and .expected != .found and .expected[2:] == .found[2:])'
 }
 
 @test "serve: corrupt-data" {
@@ -153,7 +154,7 @@ lkey_incident() {
 }
 
 @test "load: drop-response" {
-	load_fault drop-response 'unanswered for 2000 ms' --timeout 2s
+	load_fault drop-response 'unanswered for 2000 ms: READ of 4096 bytes at block [0-9]+, .*others were' --timeout 2s
 	took initiator timeout cqs_initiator_turn
 	only_teardowns
 }

@@ -2,6 +2,8 @@
 # 'cqscope load' against its private target.
 load lib
 
+PARAMETERS=/sys/module/cqscope/parameters
+
 setup_file() {
 	rxe_up
 	module_up
@@ -11,6 +13,7 @@ setup_file() {
 setup() {
 	[[ -e $DEBUGFS ]] || module_up
 	cqscope reset
+	set_all "$PARAMETERS" memory_budget_mb=0
 }
 
 own_load() {
@@ -83,6 +86,58 @@ messages_sent() {
 		holds '.latency_ns | .p50 < 300e6 and .max >= 1e9'
 }
 
+@test "an open loop that cannot keep up still measures after its warm-up, and says how far behind it is" {
+	own_load --rate 50M --warmup 500ms --time 2s --json |
+		holds '.ios > 0 and .unissued > 95e6 and .unissued < 100e6 and .behind_ns > 1.9e9'
+	own_load --rate 50M --time 200ms | grep '^Behind .* of 50000000 IOPS reached'
+	own_load --rate 2 --time 1s --json | holds '.ios <= 2 and .iops <= 2 and .depth_limit == "rate"'
+	fails_with 1 'no I/O began' own_load --rate 1 --warmup 100ms --time 100ms
+}
+
+@test "a result has reads and writes apart, the least and the mean latency, and the CPU time" {
+	own_load --rw mix --read-percent 80 --ios 500 --depth 8 --json | holds '
+		.read.ios + .write.ios == 500 and .read.ios > 2 * .write.ios and .write.ios > 0 and
+		all(., .read, .write; .latency_ns | .min > 0 and .min <= .p50 and .min < .mean and .mean < .max) and
+		.latency_ns.min == ([.read, .write | .latency_ns.min] | min) and
+		.depth_reached == 8 and .depth_limit == null and
+		(.cpu_ns_per_io * .iops / 1e9 | . > 0.3 and . < 4)'
+}
+
+@test "a sweep runs every combination, as JSON, CSV and a table" {
+	own_load --bs 8k,4k --depth 4,1,4 --connections 1,2 --ios 40 --json | holds '
+		[.points[].settings | [.bs / 1024, .connections, .depth]] ==
+			[[4,1,1], [4,1,4], [4,2,1], [4,2,4], [8,1,1], [8,1,4], [8,2,1], [8,2,4]] and
+		all(.points[]; .ios == 40 and .bytes == 40 * .settings.bs and .depth_reached == .settings.depth)'
+	[[ $(own_load --bs 65,536 --depth 1,2 --ios 9 --csv | cut -d, -f1,3,6 | xargs) == \
+		'bs,depth,ios 65536,1,9 65536,2,9' ]]
+	# Each I/O is held for the same time, so the depth is the throughput until there are no more I/Os.
+	own_load --depth 1,4,8 --ios 4 --fault delay --fault-every 1 --delay 500ms | tee /dev/stderr |
+		grep -E '^4 KiB +1 +\(4\) 8 '
+}
+
+@test "a sweep that fails keeps the points before it" {
+	set_all "$PARAMETERS" memory_budget_mb=40
+	status=0
+	own_load --bs 1M --depth 1,64,128 --ios 4 --json >"$BATS_TEST_TMPDIR/out" || status=$?
+	((status == 1))
+	holds '(.points | map(.ios)) == [4] and (.failure | test("point 2 of 3.*budget"))' <"$BATS_TEST_TMPDIR/out"
+}
+
+@test "loads that start at once share one budget, and a refusal names the holder" {
+	set_all "$PARAMETERS" memory_budget_mb=100
+	for i in 1 2 3; do
+		in_background cqscope load --address "$ADDR" --bs 512k --depth 32 --connections 3 --rate 5 \
+			--time 1h &>"$BATS_TEST_TMPDIR/out$i"
+		loads+=("$JOB")
+	done
+	within 60 eval "((\$(cat $BATS_TEST_TMPDIR/out? | grep -c 'budget for all jobs is 100 MiB') == 2))"
+	holder=$(grep -ohm 1 'load (pid [0-9]*) holds' "$BATS_TEST_TMPDIR"/out? | tr -dc '0-9\n' | uniq)
+	[[ " ${loads[*]} " == *" $holder "* ]]
+	kill "$holder"
+	wait "$holder"
+	own_load --bs 512k --depth 32 --connections 3 --ios 3
+}
+
 @test "the warm-up is not measured" {
 	own_load --warmup 1s --ios 50 --json | holds '.ios == 50 and .latency_ns.count == 50'
 	(($(counter initiator.commands) > 100))
@@ -94,13 +149,22 @@ messages_sent() {
 	own_load --ios 100 --runs 3 --json | holds '.ios == 300 and (.runs | map(.ios)) == [100, 100, 100]'
 }
 
-@test "a terminal gets a progress line, and a pipe does not" {
-	script -qec "cqscope load --address $ADDR --time 1s" /dev/null | grep -q '%.*I/Os'
+@test "a terminal gets a progress line at most once a second, and a pipe does not" {
+	began=$SECONDS
+	text=$(script -qec "cqscope load --address $ADDR --depth 1,2 --time 1500ms" /dev/null)
+	[[ $text == *' of 2 ('*%*I/Os* ]]
+	(($(grep -o ' of 2 (' <<<"$text" | wc -l) <= SECONDS - began + 1))
 	[[ $(own_load --time 1s 2>&1) != *$'\r'* ]]
 }
 
 is_loading() {
 	(($(counter initiator.commands) > 0))
+}
+
+@test "without an address it takes the only device's" {
+	cqscope load --ios 10 --json | holds ".device == \"rxe0\" and .settings.address == \"$ADDR\""
+	fails_with 1 "no RDMA device is named 'mlx5_9'.*rxe0" cqscope load --device mlx5_9
+	fails_with 1 'no RDMA device has the source address' own_load --source 192.0.2.9
 }
 
 @test "Ctrl-C still prints the result" {
@@ -163,4 +227,53 @@ is_loading() {
 		((status == 1))
 		grep -E 'unloaded|load failed' "$BATS_TEST_TMPDIR/out"
 	done
+}
+
+no_device_is_left() {
+	[[ ! $(ls /sys/class/infiniband) && $(ls /sys/class/net) != *cqs* ]]
+}
+
+@test "without a device it points to --soft, whose device is gone however the load ends" {
+	[[ ! -e /sys/class/infiniband/rxe0 ]] || rdma link delete rxe0
+	cqscope watch
+	fails_with 1 'there is no RDMA device.*load --soft' cqscope load
+	cqscope load --soft --rw mix --verify --ios 100 --json | holds '.ios == 100 and .settings.soft'
+	no_device_is_left
+	for signal in INT KILL; do
+		cqscope reset
+		in_background env --default-signal cqscope load --soft --time 1h
+		within 30 is_loading
+		kill -$signal "$JOB"
+		wait "$JOB" || [[ $signal == KILL ]]
+		[[ $signal == INT ]] || within 30 no_device_is_left
+		no_device_is_left
+	done
+}
+
+@test "of two devices it lists both, and runs on the one that is chosen" {
+	ip link delete net0
+	within 30 no_device_is_left
+	wire_up
+	fails_with 2 "--device rxe0 .*$ADDR.*--device rxe1 .*$FAR_ADDR" cqscope load
+	own_load --ios 50 --json | holds '.ios == 50 and .device == "rxe0"'
+	cqscope load --device rxe1 --ios 50 --json | holds '.ios == 50 and .device == "rxe1"'
+	own_load --device rxe1 --rw write --ios 50 --json |
+		holds ".ios == 50 and .device == \"rxe1\" and .settings.source == \"$FAR_ADDR\""
+	fails_with 1 'belongs to rxe1, not to rxe0' own_load --source "$FAR_ADDR" --device rxe0
+}
+
+has_ended() {
+	[[ ! -e /proc/$1/fd/0 && $(cut -d' ' -f3 "/proc/$1/stat" 2>/dev/null) != [DRS] ]]
+}
+
+@test "a driver that does not drain keeps neither a killed load nor the next one, and is named" {
+	in_background cqscope load --address "$ADDR" --rate 1 --time 1h
+	within 30 is_loading
+	spoil cqscope hold_drains=1
+	kill -KILL "$JOB"
+	within 30 has_ended "$JOB"
+	fails_with 1 'I/Os  *10 in.*rxe0 has not closed a connection' own_load --ios 10 --timeout 10s
+	shows stat '.qps | length >= 2'
+	spoil cqscope hold_drains=0
+	within 30 shows stat '.qps == []'
 }

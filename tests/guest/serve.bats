@@ -146,9 +146,31 @@ no_errors() {
 	fails_with 1 'no RDMA device has address' cqscope serve --address 0.0.0.0 --target "$IQN"
 	within 10 grep -q '0 connected, 1 accepted' "$SERVER_LOG"
 	iser_login
-	fails_with 1 'has room' cqscope load --address "$ADDR" --target "$IQN" --connections 2
+	fails_with 1 'has no room.*serve --connections' cqscope load --address "$ADDR" --target "$IQN" --connections 2
 	shows stat '.iser.target.errors.too_many_connections == 1'
 	verify 4k 64k
+}
+
+@test "a load says what depth the window let it reach, and when the target has no room" {
+	serve --size 1M --connections 1024
+	cqscope load --address "$ADDR" --target "$IQN" --depth 256 --ios 300 |
+		grep "^Depth  *64 of 256 was reached: the target's command window"
+	set_all /sys/module/cqscope/parameters memory_budget_mb=50
+	fails_with 1 'the target at .* has no room: .*memory budget' \
+		cqscope load --address "$ADDR" --target "$IQN" --connections 20
+	set_all /sys/module/cqscope/parameters memory_budget_mb=0
+	within 10 grep -E 'refused for lack of memory: serve needs .* load \(pid [0-9]+\) holds' "$SERVER_LOG"
+}
+
+# bats test_tags=long
+@test "initiators that keep coming and going do not flood the output, whose last line is right" {
+	serve --size 1M
+	began=$SECONDS
+	cqscope load --address "$ADDR" --target "$IQN" --depth 1 --ios 1 --warmup 250ms --runs 45 >/dev/null
+	stop_serving
+	lines=$(grep -c accepted "$SERVER_LOG")
+	((lines >= 30 && lines <= 32 + (SECONDS - began) / 10))
+	tail -n 1 "$SERVER_LOG" | grep '45 accepted, 0 failed'
 }
 
 @test "a peer that breaks the rules gets a counted refusal, and harms no other session" {

@@ -34,9 +34,22 @@ refused() {
 	refused "cannot be 'fast'.*500ms" "${load[@]}" --time fast
 }
 
+@test "a sweep is refused before its first load if any value is wrong" {
+	refused '--depth 0 is out of range' load --depth 1,0,4
+	refused '--bs 1000 is not whole sectors' load --bs 4k,1000
+	refused "--connections cannot be ''" load --connections 1,,2
+	refused 'too many values.*16' load --depth "$(seq -s, 17)"
+	refused 'is up to 4 GiB' load --bs 4k,1M --depth 4096,1
+}
+
 @test "options that contradict each other are named" {
 	load=(load --address 192.0.2.1)
-	refused 'address is missing' load
+	refused 'address is missing' load --target iqn.2026-12.com.example:disk
+	refused 'soft makes a device of its own' "${load[@]}" --soft
+	refused 'different families' "${load[@]}" --source 2001:db8::1
+	refused 'takes no port' load --source 192.0.2.1:5
+	refused 'csv and --json' load --csv --json
+	refused 'interval cannot go with a sweep' load --depth 1,2 --interval 1
 	refused 'give one of them' "${load[@]}" --ios 1 --time 1
 	refused 'add --overwrite' "${load[@]}" --target iqn.2026-12.com.example:disk --rw write
 	refused 'no fault is named' "${load[@]}" --fault-at 5

@@ -13,6 +13,7 @@
 #include "util/units.h"
 
 #define COPY_AGAIN "copy the whole file again, or make a new one with 'cqscope save'"
+#define SWEEP_AGAIN "copy the whole file again, or make a new one with 'cqscope load --json'"
 
 struct capture {
 	const char *format;
@@ -29,12 +30,27 @@ struct file {
 	const char *name;
 	gzFile unzipped; /* zlib passes a file that is not gzipped straight through */
 	u64 size;
+	bool is_sweep;
 };
 
 static __noreturn void die_too_large(const char *name)
 {
 	cqs_die("%s is too large: a capture has at most %s", name,
 		cqs_size_text(CQS_MAX_CAPTURE_SIZE));
+}
+
+/* A pipe can be read only once, so the first key must tell. No capture has any of a sweep's. */
+static bool begins_as_sweep(const char *chunk, size_t len)
+{
+	const char *quote = memchr(chunk, '"', len);
+	const char *end = quote ? memchr(quote + 1, '"', chunk + len - quote - 1) : NULL;
+
+	cqs_fields_for_each(field, &cqs_sweep_type) {
+		if (end && strlen(field->key) == (size_t)(end - quote - 1) &&
+		    !memcmp(field->key, quote + 1, end - quote - 1))
+			return true;
+	}
+	return false;
 }
 
 static ssize_t read_chunk(void *cookie, char *chunk, size_t room)
@@ -50,6 +66,7 @@ static ssize_t read_chunk(void *cookie, char *chunk, size_t room)
 			err == Z_BUF_ERROR ? "cut short" : "damaged: it cannot be unzipped");
 	if (!file->size && nr >= 3)
 		cqs_text_start(chunk, nr, file->name);
+	file->is_sweep |= !file->size && begins_as_sweep(chunk, nr);
 	file->size += nr;
 	if (file->size > CQS_MAX_CAPTURE_SIZE)
 		die_too_large(file->name);
@@ -59,11 +76,30 @@ static ssize_t read_chunk(void *cookie, char *chunk, size_t room)
 static __noreturn void die_of_syntax(const struct cqs_json_reader *json, const char *cause)
 {
 	const struct file *file = (const struct file *)json;
+	const char *advice = file->is_sweep ? SWEEP_AGAIN : COPY_AGAIN;
 
 	if (!cause)
-		cqs_die("%s is cut short, after %llu bytes\n" COPY_AGAIN, file->name, file->size);
-	cqs_die("%s is not valid JSON, at line %llu, column %llu: %s\n" COPY_AGAIN, file->name,
-		json->line, json->offset - json->line_start + 1, cause);
+		cqs_die("%s is cut short, after %llu bytes\n%s", file->name, file->size, advice);
+	cqs_die("%s is not valid JSON, at line %llu, column %llu: %s\n%s", file->name, json->line,
+		json->offset - json->line_start + 1, cause, advice);
+}
+
+static void parse_sweep(struct file *file, struct cqs_pool *pool, struct cqs_sweep *sweep)
+{
+	const char *fault;
+
+	if (!sweep)
+		cqs_die("%s is a sweep, not a capture\n'cqscope report' draws it", file->name);
+	fault = cqs_read_json(&file->json, pool, &cqs_sweep_type, sweep);
+	if (cqs_json_peek(&file->json) != EOF)
+		cqs_die("%s has more than one sweep, or other text after it\n"
+			"give each sweep a file of its own",
+			file->name);
+	if (fault || !sweep->points.nr)
+		cqs_die("%s is damaged: %s\n" SWEEP_AGAIN, file->name, fault ?: ".points is empty");
+	if (sweep->points.nr > CQS_MAX_SWEEP_POINTS)
+		cqs_die("%s is too large: a sweep has at most %d points", file->name,
+			CQS_MAX_SWEEP_POINTS);
 }
 
 static void parse(struct file *file, struct capture *capture)
@@ -71,7 +107,6 @@ static void parse(struct file *file, struct capture *capture)
 	struct cqs_json_reader *json = &file->json;
 	const char *fault;
 
-	cqs_json_start(json);
 	if (cqs_json_peek(json) == EOF)
 		cqs_die("%s is empty\n" COPY_AGAIN, file->name);
 	if (cqs_json_peek(json) != '{')
@@ -94,7 +129,8 @@ static void parse(struct file *file, struct capture *capture)
 			fault ?: ".version is not 1 or more");
 }
 
-struct cqs_recording *cqs_capture_read(const char *path)
+struct cqs_recording *cqs_capture_read_or_sweep(const char *path, struct cqs_pool *pool,
+						struct cqs_sweep *sweep)
 {
 	struct cqs_recording *recording = cqs_recording_new();
 	struct file *file = cqs_must(calloc(1, sizeof(*file)));
@@ -111,12 +147,24 @@ struct cqs_recording *cqs_capture_read(const char *path)
 	file->unzipped = cqs_must(gzdopen(fd, "r"));
 	file->json.in = cqs_must(fopencookie(file, "r", (cookie_io_functions_t){ read_chunk }));
 	file->json.fail = die_of_syntax;
-	parse(file, &capture);
+	cqs_json_start(&file->json);
+	if (file->is_sweep) {
+		parse_sweep(file, pool, sweep);
+		cqs_recording_free(recording);
+		recording = NULL;
+	} else {
+		parse(file, &capture);
+		*recording = capture.recording;
+	}
 	fclose(file->json.in);
 	gzclose(file->unzipped);
 	free(file);
-	*recording = capture.recording;
 	return recording;
+}
+
+struct cqs_recording *cqs_capture_read(const char *path)
+{
+	return cqs_capture_read_or_sweep(path, NULL, NULL);
 }
 
 void cqs_capture_write(const struct cqs_recording *recording, const char *path)

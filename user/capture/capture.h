@@ -4,6 +4,7 @@
 #define CQS_CAPTURE_H
 
 #include "model/recording.h"
+#include "model/sweep.h"
 
 #define CQS_CAPTURE_FORMAT "cqscope capture"
 
@@ -14,6 +15,10 @@
 
 /* "-" is stdin. Dies with the cause unless all is well; its texts are then safe to print. */
 struct cqs_recording *cqs_capture_read(const char *path);
+
+/* The same; but if the file is a sweep, fills the zeroed @sweep from @pool and returns NULL. */
+struct cqs_recording *cqs_capture_read_or_sweep(const char *path, struct cqs_pool *pool,
+						struct cqs_sweep *sweep);
 
 void cqs_capture_write(const struct cqs_recording *recording, const char *path);
 

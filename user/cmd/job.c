@@ -7,7 +7,6 @@
 
 #include "cmd/job.h"
 #include "kernel/sysfs.h"
-#include "output/devices.h"
 #include "util/units.h"
 
 static const struct range {
@@ -61,16 +60,33 @@ static u64 parse_fault(const char *text)
 	exit(0);
 }
 
-static void parse_address(struct cqs_job *job, const char *text)
+static struct cqs_portal parse_portal(const char *option, const char *text)
 {
-	const char *wrong = cqs_portal_parse(text, &job->portal);
-	struct cqs_value *at = job->request.at;
+	struct cqs_portal portal;
+	const char *wrong = cqs_portal_parse(text, &portal);
 
 	if (wrong)
-		cqs_die_usage("--address cannot be '%s'\n%s", text, wrong);
-	at[CQS_A_ADDRESS] = (struct cqs_value){ true, 0, job->portal.bytes, job->portal.len };
-	at[CQS_A_SCOPE] = (struct cqs_value){ job->portal.scope, job->portal.scope };
-	at[CQS_A_PORT] = (struct cqs_value){ job->portal.port, job->portal.port };
+		cqs_die_usage("--%s cannot be '%s'\n%s", option, text, wrong);
+	return portal;
+}
+
+void cqs_job_set_address(struct cqs_job *job, struct cqs_portal address)
+{
+	struct cqs_value *at = job->request.at;
+
+	job->portal = address;
+	at[CQS_A_ADDRESS] = (struct cqs_value){ true, 0, job->portal.bytes, address.len };
+	at[CQS_A_SCOPE] = (struct cqs_value){ address.scope, address.scope };
+	at[CQS_A_PORT] = (struct cqs_value){ address.port, address.port };
+}
+
+void cqs_job_set_source(struct cqs_job *job, struct cqs_portal source)
+{
+	struct cqs_value *at = job->request.at;
+
+	job->source = source;
+	at[CQS_A_SOURCE_ADDRESS] = (struct cqs_value){ true, 0, job->source.bytes, source.len };
+	at[CQS_A_SOURCE_SCOPE] = (struct cqs_value){ source.scope, source.scope };
 }
 
 static const char *checked_name(const char *option, const char *name)
@@ -98,6 +114,63 @@ static u64 parse_number(enum cqs_attribute type, const char *option, const char 
 	return value;
 }
 
+static bool is_permitted(enum cqs_attribute type, const char *text)
+{
+	const struct range *range = &ranges[type];
+	u64 value;
+
+	return cqs_units_parse(range->unit, text, &value) && value >= range->min &&
+	       value <= range->max && (range->unit != CQS_SIZE || value % CQS_SECTOR_SIZE == 0);
+}
+
+/* "1,024" and "16,384" bytes make no sense as lists. "1,128" does, and so it is one. */
+static bool separates_thousands(enum cqs_attribute type, const char *text)
+{
+	char *copy = cqs_format("%s", text), *rest = copy;
+	bool is_list = true;
+
+	while (rest) {
+		const char *item = strsep(&rest, ",");
+
+		is_list &= *item != '0' && is_permitted(type, item);
+	}
+	free(copy);
+	return !is_list && cqs_units_parse(ranges[type].unit, text, &(u64){ 0 });
+}
+
+static void add_value(struct cqs_job_values *values, const char *option, u64 value)
+{
+	size_t at = 0;
+
+	while (at < values->nr && values->at[at] < value)
+		at++;
+	if (at < values->nr && values->at[at] == value)
+		return;
+	if (values->nr == ARRAY_SIZE(values->at))
+		cqs_die_usage("--%s has too many values\ngive at most %zu", option,
+			      ARRAY_SIZE(values->at));
+	memmove(&values->at[at + 1], &values->at[at], (values->nr++ - at) * sizeof(value));
+	values->at[at] = value;
+}
+
+struct cqs_job_values cqs_job_parse_values(enum cqs_attribute type, const char *option,
+					   const char *text)
+{
+	struct cqs_job_values values = { .is_list = strchr(text, ',') &&
+						    !separates_thousands(type, text) };
+	char *copy = cqs_format("%s", text), *rest = copy;
+
+	while (rest) {
+		const char *item = strsep(&rest, values.is_list ? "," : "");
+
+		/* A list may end with a comma. */
+		if (rest || !values.nr || item[strspn(item, " ")])
+			add_value(&values, option, parse_number(type, option, item));
+	}
+	free(copy);
+	return values;
+}
+
 error_t cqs_job_parse(struct cqs_job *job, const struct argp_option *options, int key,
 		      const char *text)
 {
@@ -108,7 +181,11 @@ error_t cqs_job_parse(struct cqs_job *job, const struct argp_option *options, in
 	while (options->key != key)
 		options++;
 	if (type == CQS_A_ADDRESS)
-		parse_address(job, text);
+		cqs_job_set_address(job, parse_portal(options->name, text));
+	else if (type == CQS_A_SOURCE_ADDRESS)
+		cqs_job_set_source(job, parse_portal(options->name, text));
+	else if (type == CQS_A_DEVICE)
+		job->request.at[type] = (struct cqs_value){ true, 0, text };
 	else if (type == CQS_A_TARGET_NAME || type == CQS_A_INITIATOR_NAME)
 		job->request.at[type] =
 			(struct cqs_value){ true, 0, checked_name(options->name, text) };
@@ -140,31 +217,52 @@ static error_t parse_faults(int key, char *text, struct argp_state *state)
 
 const struct argp cqs_fault_argp = { fault_options, parse_faults };
 
-void cqs_job_start(const struct cqs_job *job, enum cqs_command command)
+const char *cqs_job_start(struct cqs_pool *pool, const struct cqs_job *job,
+			  enum cqs_command command)
 {
 	int err = cqs_kernel_try(command, &job->request);
+	const char *complaint = cqs_kernel_complaint();
+	bool is_load = command == CQS_CMD_LOAD_START;
 
 	if (err == EADDRNOTAVAIL)
-		cqs_die("no RDMA device has address %s\n%s%s", job->portal.host,
-			CQS_HOW_TO_MAKE_A_DEVICE,
-			command == CQS_CMD_LOAD_START ? "\nfor another machine's, give --target" :
-							"");
+		return cqs_pool_format(pool, "no RDMA device has address %s\n%s%s",
+				       job->portal.host, CQS_HOW_TO_MAKE_A_DEVICE,
+				       is_load ? "\nfor another machine's, give --target" : "");
 	if (err == EADDRINUSE)
-		cqs_die("%s\nstop it, or give another port: ADDRESS:PORT", cqs_kernel_complaint());
+		return cqs_pool_format(pool, "%s\nstop it, or give another port: ADDRESS:PORT",
+				       complaint);
 	if (err == ENOMEM)
-		cqs_die("%s\nask for less with --size%s", cqs_kernel_complaint(),
-			command == CQS_CMD_LOAD_START ? ", --bs, --depth or --connections" : "");
-	if (err)
-		cqs_die("%s", cqs_kernel_complaint());
+		return cqs_pool_format(
+			pool,
+			"%s\nask for less with --size%s, or end other jobs\n"
+			"/sys/module/cqscope/parameters/memory_budget_mb sets the budget",
+			complaint, is_load ? ", --bs, --depth or --connections" : "");
+	return err ? cqs_pool_text(pool, complaint) : NULL;
 }
 
-json_t *cqs_job_settings(const struct cqs_job *job)
+struct cqs_job_settings cqs_job_settings(const struct cqs_job *job)
 {
-	json_t *settings = json_pack("{ss}", "address", job->portal.host);
-	u64 fault = job->request.at[CQS_A_FAULT].number;
+	const struct cqs_value *at = job->request.at;
+	struct cqs_job_settings settings = {
+		.address = job->portal.host,
+		.source = job->source.len ? job->source.host : NULL,
+		.soft = job->soft,
+		.fault = at[CQS_A_FAULT].given ? fault_names[at[CQS_A_FAULT].number] : NULL,
+	};
 
-	json_object_update_new(settings, cqs_request_describe(&job->request));
-	if (job->request.at[CQS_A_FAULT].given)
-		json_object_set_new(settings, "fault", json_string(fault_names[fault]));
+	cqs_fields_for_each(field, &cqs_job_settings_type) {
+		const struct cqs_value *value = &at[field->attribute];
+		void *member = cqs_member(&settings, field);
+
+		if (!value->given)
+			continue;
+		if (field->form == CQS_FORM_TEXT)
+			*(const char **)member = value->bytes;
+		else if (field->form == CQS_FORM_OPTIONAL_FLAG)
+			*(struct cqs_optional_flag *)member =
+				(struct cqs_optional_flag){ value->number, true };
+		else
+			*(struct cqs_optional_number *)member = cqs_known(value->number);
+	}
 	return settings;
 }

@@ -5,6 +5,7 @@
 
 #include "cmd/command.h"
 #include "kernel/family.h"
+#include "model/sweep.h"
 #include "util/portal.h"
 
 #define CQS_SETS(name) (CQS_LONG_ONLY + CQS_A_##name)
@@ -12,7 +13,15 @@
 
 struct cqs_job {
 	struct cqs_request request;
-	struct cqs_portal portal;
+	struct cqs_portal portal, source; /* each without a length until it is set */
+	bool soft;
+};
+
+/* Of an option that takes a list: in rising order, and each once. */
+struct cqs_job_values {
+	u64 at[CQS_MAX_SWEEP_VALUES];
+	size_t nr;
+	bool is_list; /* it was written as one */
 };
 
 /* The options for faults, as a child parser that takes the job as its input. */
@@ -22,9 +31,18 @@ extern const struct argp cqs_fault_argp;
 error_t cqs_job_parse(struct cqs_job *job, const struct argp_option *options, int key,
 		      const char *text);
 
-/* Dies with the cause if it cannot. */
-void cqs_job_start(const struct cqs_job *job, enum cqs_command command);
+/* The argument of --@option, which sets the attribute @type: a number, or several with commas. */
+struct cqs_job_values cqs_job_parse_values(enum cqs_attribute type, const char *option,
+					   const char *text);
 
-json_t *cqs_job_settings(const struct cqs_job *job);
+void cqs_job_set_address(struct cqs_job *job, struct cqs_portal address);
+void cqs_job_set_source(struct cqs_job *job, struct cqs_portal source);
+
+/* Returns NULL, or the cause and, on further lines, the way out. */
+const char *cqs_job_start(struct cqs_pool *pool, const struct cqs_job *job,
+			  enum cqs_command command);
+
+/* It shares texts with @job. */
+struct cqs_job_settings cqs_job_settings(const struct cqs_job *job);
 
 #endif

@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "cmd/job.h"
-#include "model/load.h"
+#include "cmd/adapter.h"
+#include "cmd/load_run.h"
 #include "output/load.h"
+#include "output/sweep.h"
 #include "util/units.h"
 #include "util/wait.h"
 
 #define MAX_RUNS 1000
-#define POLL_NS (100 * NSEC_PER_MSEC)
 #define DEFAULT_DURATION (10 * NSEC_PER_SEC)
 
 enum {
 	RW = CQS_FIRST_FREE_KEY,
 	RANDOM,
 	INTERVAL,
-	RUNS
+	RUNS,
+	SOFT,
+	CSV
 };
 enum rw {
 	READ,
@@ -27,18 +28,18 @@ enum rw {
 static const char *const rw_names[] = { "read", "write", "mix" };
 
 struct load {
-	struct cqs_job job;
+	struct cqs_load_plan plan;
 	enum rw rw;
-	u64 interval_ns;
-	u64 runs;
-	bool interrupted;
-	json_t *settings;
 };
 
 static const struct argp_option options[] = {
 	{ .doc = "Where:", .group = 1 },
 	{ "address", CQS_SETS(ADDRESS), "ADDRESS[:PORT]", 0,
-	  "The target's address; without --target, a local one" },
+	  "The target's address; without --target, a local one (default: the only RDMA device's)" },
+	{ "device", CQS_SETS(DEVICE), "DEVICE", 0, "Send from this RDMA device" },
+	{ "source", CQS_SETS(SOURCE_ADDRESS), "ADDRESS", 0, "Send from this local address" },
+	{ "soft", SOFT, NULL, 0,
+	  "Make a Soft-RoCE device for this load, and remove it afterwards" },
 	{ "target", CQS_SETS(TARGET_NAME), "IQN", 0,
 	  "The target (default: a private one, on RAM)" },
 	{ "lun", CQS_SETS(LUN), "N", 0, "Its logical unit (default 0)" },
@@ -51,9 +52,10 @@ static const struct argp_option options[] = {
 	{ "rw", RW, "read|write|mix", 0, "Default: read" },
 	{ "read-percent", CQS_SETS(READ_PERCENT), "N", 0,
 	  "The share of reads in a mix (default 50)" },
-	{ "bs", CQS_SETS(BLOCK_SIZE), "SIZE", 0, "Bytes in each I/O (default 4k)" },
-	{ "depth", CQS_SETS(DEPTH), "N", 0, "I/Os in flight on each connection (default 16)" },
-	{ "connections", CQS_SETS(CONNECTIONS), "N", 0, "Default: 1" },
+	{ "bs", CQS_SETS(BLOCK_SIZE), "SIZE[,...]", 0, "Bytes in each I/O (default 4k)" },
+	{ "depth", CQS_SETS(DEPTH), "N[,...]", 0,
+	  "I/Os in flight on each connection (default 16)" },
+	{ "connections", CQS_SETS(CONNECTIONS), "N[,...]", 0, "Default: 1" },
 	{ "sequential", CQS_SETS(SEQUENTIAL), NULL, 0, "Sequential offsets" },
 	{ "random", RANDOM, NULL, 0, "Random offsets (the default)" },
 	{ "seed", CQS_SETS(SEED), "N", 0,
@@ -70,25 +72,39 @@ static const struct argp_option options[] = {
 	  "Fail if the target is silent so long (default 30s)" },
 	{ "interval", INTERVAL, "TIME", 0, "Print IOPS and latency this often" },
 	{ "runs", RUNS, "N", 0, "Repeat it all, and keep each run's figures for 'compare'" },
+	{ "csv", CSV, NULL, 0, "Print CSV, with a row for each load", -1 },
 	{},
 };
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
 	struct load *load = state->input;
+	struct cqs_load_plan *plan = &load->plan;
 
 	if (key == ARGP_KEY_INIT)
-		state->child_inputs[0] = &load->job;
+		state->child_inputs[0] = &plan->job;
+	else if (key == CQS_SETS(BLOCK_SIZE))
+		plan->axes[CQS_AXIS_BLOCK_SIZE] =
+			cqs_job_parse_values(CQS_A_BLOCK_SIZE, "bs", text);
+	else if (key == CQS_SETS(CONNECTIONS))
+		plan->axes[CQS_AXIS_CONNECTIONS] =
+			cqs_job_parse_values(CQS_A_CONNECTIONS, "connections", text);
+	else if (key == CQS_SETS(DEPTH))
+		plan->axes[CQS_AXIS_DEPTH] = cqs_job_parse_values(CQS_A_DEPTH, "depth", text);
 	else if (key == RW)
 		load->rw = cqs_command_choice("--rw", text, rw_names, ARRAY_SIZE(rw_names));
 	else if (key == RANDOM)
-		cqs_request_set(&load->job.request, CQS_A_SEQUENTIAL, false);
+		cqs_request_set(&plan->job.request, CQS_A_SEQUENTIAL, false);
 	else if (key == INTERVAL)
-		load->interval_ns = cqs_command_interval(text);
+		plan->interval_ns = cqs_command_interval(text);
 	else if (key == RUNS)
-		load->runs = cqs_units_argument(CQS_COUNT, "runs", text, 1, MAX_RUNS);
+		plan->runs = cqs_units_argument(CQS_COUNT, "runs", text, 1, MAX_RUNS);
+	else if (key == SOFT)
+		plan->job.soft = true;
+	else if (key == CSV)
+		plan->is_csv = true;
 	else
-		return cqs_job_parse(&load->job, options, key, text);
+		return cqs_job_parse(&plan->job, options, key, text);
 	return 0;
 }
 
@@ -96,9 +112,12 @@ static const struct argp argp = {
 	.options = options,
 	.parser = parse,
 	.doc = "Run an iSER load from the kernel, and report IOPS and latency. Ctrl-C ends it "
-	       "early, with its result.\v"
+	       "early, with its result. A list for --bs, --depth or --connections makes a sweep: a load "
+	       "for every combination, which 'report' can draw.\v"
 	       "Examples:\n"
-	       "  cqscope load --address 192.0.2.1 --rw mix --ios 20k --verify\n"
+	       "  cqscope load\n"
+	       "  cqscope load --soft --rw mix --ios 20k --verify\n"
+	       "  cqscope load --device mlx5_0 --bs 4k,64k --depth 1,4,16,64 --time 5s\n"
 	       "  cqscope load --address 192.0.2.2 --target iqn.2026-12.com.example:disk \\\n"
 	       "          --rate 50k --warmup 5s --time 1min --interval 1s\n"
 	       "  cqscope load --address 192.0.2.1 --fault bad-rkey --fault-at 1000",
@@ -107,15 +126,12 @@ static const struct argp argp = {
 
 static void set_defaults(struct load *load)
 {
-	struct cqs_request *request = &load->job.request;
+	struct cqs_request *request = &load->plan.job.request;
 	const struct {
 		enum cqs_attribute type;
 		u64 value;
 	} defaults[] = {
 		{ CQS_A_READ_PERCENT, load->rw == MIX ? 50 : 100 * (load->rw == READ) },
-		{ CQS_A_BLOCK_SIZE, 4096 },
-		{ CQS_A_DEPTH, 16 },
-		{ CQS_A_CONNECTIONS, 1 },
 		{ CQS_A_SEED, arc4random() },
 		{ CQS_A_SEQUENTIAL, false },
 		{ CQS_A_VERIFY, false },
@@ -129,22 +145,47 @@ static void set_defaults(struct load *load)
 			cqs_request_set(request, defaults[i].type, defaults[i].value);
 	}
 	request->at[CQS_A_WARMUP].given = request->at[CQS_A_WARMUP].number;
+	load->plan.rw = rw_names[load->rw];
 }
 
-static void check(const struct cqs_value *at)
+static void complete_axes(struct cqs_load_plan *plan)
 {
-	u64 in_flight =
-		at[CQS_A_BLOCK_SIZE].number * at[CQS_A_DEPTH].number * at[CQS_A_CONNECTIONS].number;
+	static const u64 defaults[CQS_NR_AXES] = {
+		[CQS_AXIS_BLOCK_SIZE] = 4096,
+		[CQS_AXIS_CONNECTIONS] = 1,
+		[CQS_AXIS_DEPTH] = 16,
+	};
+
+	for (int axis = 0; axis < CQS_NR_AXES; axis++) {
+		if (!plan->axes[axis].nr)
+			plan->axes[axis] = (struct cqs_job_values){ { defaults[axis] }, 1 };
+		plan->is_sweep |= plan->axes[axis].is_list;
+	}
+}
+
+static void check_plan(const struct cqs_load_plan *plan)
+{
+	u64 in_flight = 1;
+
+	for (int axis = 0; axis < CQS_NR_AXES; axis++)
+		in_flight *= plan->axes[axis].at[plan->axes[axis].nr - 1];
+	if (in_flight > CQS_MAX_IN_FLIGHT)
+		cqs_die_usage("--bs times --depth times --connections is %s%s\nlower it to %s",
+			      plan->is_sweep ? "up to " : "", cqs_size_text(in_flight),
+			      cqs_size_text(CQS_MAX_IN_FLIGHT));
+	if (plan->is_csv && cqs_wants_json)
+		cqs_die_usage("--csv and --json both say what to print\ngive one of them");
+	if (plan->interval_ns && (plan->is_sweep || plan->is_csv))
+		cqs_die_usage("--interval cannot go with %s\nleave out one of them",
+			      plan->is_csv ? "--csv" : "a sweep");
+}
+
+static void check_request(const struct cqs_value *at)
+{
 	bool is_foreign = at[CQS_A_TARGET_NAME].given, writes = at[CQS_A_READ_PERCENT].number < 100;
 
-	if (!at[CQS_A_ADDRESS].given)
-		cqs_die_usage(
-			"--address is missing\ngive an address of a local RDMA device, or a target's");
 	if (at[CQS_A_IOS].given && at[CQS_A_DURATION].given)
 		cqs_die_usage("--ios and --time both say when to end\ngive one of them");
-	if (in_flight > CQS_MAX_IN_FLIGHT)
-		cqs_die_usage("--bs times --depth times --connections is %s\nlower it to %s",
-			      cqs_size_text(in_flight), cqs_size_text(CQS_MAX_IN_FLIGHT));
 	if (is_foreign && !at[CQS_A_OVERWRITE].given && (writes || at[CQS_A_VERIFY].number))
 		cqs_die_usage(
 			"%s would destroy the data on %s\nif that is what you want, add --overwrite",
@@ -158,111 +199,38 @@ static void check(const struct cqs_value *at)
 			"the load would end before its fault\nraise --ios, or lower --fault-at");
 }
 
-static void show_interval(const json_t *status, const json_t *before)
+static void print(const struct cqs_load_plan *plan, const struct cqs_sweep *sweep)
 {
-	json_t *figures = cqs_load_figures(status, before);
-	double elapsed = (double)cqs_number(status, "duration_ns") / NSEC_PER_SEC;
-	char *label = cqs_format("%.1f s", elapsed);
-
-	json_object_set_new(figures, "elapsed", json_real(elapsed));
-	cqs_load_show_progress(NULL, NULL);
-	if (cqs_wants_json)
-		cqs_json_print_line(figures);
+	if (plan->is_csv)
+		cqs_sweep_print_csv(sweep);
+	else if (plan->is_sweep)
+		cqs_command_print(&cqs_sweep_type, sweep, cqs_sweep_print);
+	else if (plan->interval_ns && cqs_wants_json)
+		cqs_print_json_line(&cqs_load_result_type, sweep->points.at);
 	else
-		cqs_load_print_line(label, figures);
-	free(label);
-	json_decref(figures);
-}
-
-static void pause_for(struct load *load, u64 ns)
-{
-	if (load->interrupted) {
-		usleep(ns / 1000);
-	} else if (!cqs_wait(-1, cqs_now_ns() + ns)) {
-		load->interrupted = true;
-		cqs_kernel_call(CQS_CMD_LOAD_STOP, NULL);
-	}
-}
-
-/* Returns the final status. Intervals are of the load's own clock, which starts after the warm-up. */
-static json_t *run(struct load *load)
-{
-	u64 interval_ns = load->interval_ns ?: CQS_FOR_EVER, next_ns = interval_ns;
-	json_t *status, *before = json_object();
-
-	cqs_job_start(&load->job, CQS_CMD_LOAD_START);
-	while (!cqs_flag(status = cqs_kernel_call(CQS_CMD_LOAD_STATUS, NULL), "done")) {
-		u64 elapsed_ns = cqs_number(status, "duration_ns");
-
-		if (elapsed_ns >= next_ns) {
-			show_interval(status, before);
-			json_decref(before);
-			before = json_incref(status);
-			next_ns = roundup(elapsed_ns + 1, interval_ns);
-		}
-		cqs_load_show_progress(status, load->settings);
-		json_decref(status);
-		pause_for(load, MIN(POLL_NS, next_ns - elapsed_ns));
-	}
-	cqs_load_show_progress(NULL, NULL);
-	json_decref(before);
-	cqs_kernel_disconnect();
-	return status;
-}
-
-static json_t *run_all(struct load *load)
-{
-	json_t *sum = json_object(), *runs = json_array(), *result;
-
-	for (u64 i = 1; i <= (load->runs ?: 1) && !load->interrupted && !cqs_load_failed(sum);
-	     i++) {
-		json_t *status = run(load), *figures = cqs_load_figures(status, NULL);
-		char *label = cqs_format("run %llu", i);
-
-		if (load->runs && !cqs_wants_json)
-			cqs_load_print_line(label, figures);
-		json_array_append_new(runs, figures);
-		cqs_load_add(sum, status);
-		json_decref(status);
-		free(label);
-	}
-	result = cqs_load_figures(sum, NULL);
-	json_object_update_new(result, json_pack("{sssbsO}", "device", cqs_string(sum, "device"),
-						 "interrupted", load->interrupted, "settings",
-						 load->settings));
-	if (load->runs)
-		json_object_set(result, "runs", runs);
-	json_decref(runs);
-	json_decref(sum);
-	return result;
+		cqs_command_print(&cqs_load_result_type, sweep->points.at, cqs_load_print);
 }
 
 int cqs_cmd_load(int argc, char **argv)
 {
+	struct cqs_pool *pool = cqs_pool_new();
 	struct load load = {};
-	json_t *result;
-	bool failed;
+	struct cqs_load_plan *plan = &load.plan;
+	struct cqs_sweep sweep;
 
 	cqs_command_parse(&argp, argc, argv, &load);
 	set_defaults(&load);
-	check(load.job.request.at);
-	load.settings = cqs_job_settings(&load.job);
-	json_object_set_new(load.settings, "rw", json_string(rw_names[load.rw]));
+	complete_axes(plan);
+	cqs_adapter_check(&plan->job);
+	check_request(plan->job.request.at);
+	check_plan(plan);
 
 	cqs_wait_catch_signals();
-	result = run_all(&load);
-	if (!cqs_wants_json)
-		cqs_load_print(result);
-	else if (load.interval_ns)
-		cqs_json_print_line(result);
-	else
-		cqs_json_print(result);
-	failed = cqs_load_failed(result);
-	if (failed)
-		cqs_warn("the load failed: %s", *cqs_string(result, "failure") ?
-							cqs_string(result, "failure") :
-							"some I/Os never ended");
-	json_decref(result);
-	json_decref(load.settings);
-	return failed ? CQS_EXIT_FAILED : 0;
+	cqs_adapter_choose(pool, &plan->job);
+	sweep = cqs_load_run(pool, plan);
+	print(plan, &sweep);
+	if (sweep.failure)
+		cqs_warn("the load failed: %s", sweep.failure);
+	cqs_pool_free(pool);
+	return sweep.failure ? CQS_EXIT_FAILED : 0;
 }

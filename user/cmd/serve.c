@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
 #include "cmd/job.h"
 #include "util/units.h"
 #include "util/wait.h"
 
 #define POLL_NS (200 * NSEC_PER_MSEC)
 #define ISCSI_PORT 3260
+
+/* Of text: so many lines may come in a row, and then one in each period. */
+#define BURST_LINES 30
+#define LINE_PERIOD_NS (10 * NSEC_PER_SEC)
 
 static const struct argp_option options[] = {
 	{ "address", CQS_SETS(ADDRESS), "ADDRESS[:PORT]", 0,
@@ -37,57 +43,82 @@ static const struct argp argp = {
 	.children = (const struct argp_child[]){ { &cqs_fault_argp, 0, "Faults:", 1 }, {} },
 };
 
-static void announce(const struct cqs_job *job)
-{
-	json_t *settings = cqs_job_settings(job), *line = json_pack("{so}", "settings", settings);
+struct announcement {
+	struct cqs_job_settings settings;
+};
 
+static const struct cqs_type announcement_type =
+	CQS_TYPE(announcement, CQS_OBJECT(announcement, settings, "settings", 0, cqs_job_settings));
+
+static void announce(struct cqs_job_settings settings)
+{
 	if (cqs_wants_json)
-		cqs_json_print_line(line);
+		cqs_print_json_line(&announcement_type, &(struct announcement){ settings });
 	else
 		printf("Serving %s (%s) on %s port %llu, without authentication. Ctrl-C ends it.\n",
-		       cqs_string(settings, "target"), cqs_size_text(cqs_number(settings, "size")),
-		       job->portal.host, cqs_number(settings, "port"));
+		       settings.target, cqs_size_text(settings.size.value), settings.address,
+		       settings.port.value);
 	cqs_flush();
-	json_decref(line);
 }
 
-static void show_change(const json_t *status, const json_t *before)
+static bool has_changed(const struct cqs_server_status *now, const struct cqs_server_status *shown)
+{
+	return now->connections != shown->connections || now->accepted != shown->accepted ||
+	       now->errors != shown->errors || (now->done && now->accepted);
+}
+
+static void show_change(const struct cqs_server_status *now, const struct cqs_server_status *shown)
 {
 	if (cqs_wants_json) {
-		cqs_json_print_line(status);
+		cqs_print_json_line(&cqs_server_status_type, now);
 		return;
 	}
-	printf("%llu connected, %llu accepted, %llu failed", cqs_number(status, "connections"),
-	       cqs_number(status, "accepted"), cqs_number(status, "errors"));
-	if (cqs_number(status, "errors") > cqs_number(before, "errors"))
-		printf("; the last: %s", cqs_string(status, "failure"));
+	printf("%llu connected, %llu accepted, %llu failed", now->connections, now->accepted,
+	       now->errors);
+	if (now->errors > shown->errors && now->failure)
+		printf("; the last: %s", now->failure);
 	putchar('\n');
 	cqs_flush();
 }
 
+/* Each line uses up a period of the time that has passed, of which only so much is saved. */
+static bool take_line(u64 *spent_until_ns)
+{
+	u64 now_ns = cqs_now_ns(), until_ns = MAX(*spent_until_ns, now_ns) + LINE_PERIOD_NS;
+
+	if (until_ns > now_ns + BURST_LINES * LINE_PERIOD_NS)
+		return false;
+	*spent_until_ns = until_ns;
+	return true;
+}
+
 static void follow(void)
 {
-	json_t *before = NULL;
+	struct cqs_server_status now, shown = {};
+	u64 spent_until_ns = 0;
 	bool goes_on;
 
 	do {
-		json_t *status;
+		struct cqs_pool *pool = cqs_pool_new();
 
 		goes_on = cqs_wait(-1, cqs_now_ns() + POLL_NS);
-		status = cqs_kernel_call(CQS_CMD_SERVE_STATUS, NULL);
-		if (cqs_number(status, "accepted") && !json_equal(status, before))
-			show_change(status, before);
-		if (cqs_flag(status, "done"))
+		cqs_kernel_get(CQS_CMD_SERVE_STATUS, NULL, pool, &cqs_server_status_type, &now);
+		if (has_changed(&now, &shown) &&
+		    (cqs_wants_json || !goes_on || now.done || take_line(&spent_until_ns))) {
+			show_change(&now, &shown);
+			shown = now;
+		}
+		cqs_pool_free(pool);
+		if (now.done)
 			cqs_die("the target's device or address has been removed");
-		json_decref(before);
-		before = status;
 	} while (goes_on);
-	json_decref(before);
 }
 
 int cqs_cmd_serve(int argc, char **argv)
 {
+	struct cqs_pool *pool = cqs_pool_new();
 	struct cqs_job job = {};
+	const char *refusal;
 
 	cqs_request_set(&job.request, CQS_A_SIZE, CQS_DEFAULT_DISK_SIZE);
 	cqs_command_parse(&argp, argc, argv, &job);
@@ -98,9 +129,12 @@ int cqs_cmd_serve(int argc, char **argv)
 	cqs_request_set(&job.request, CQS_A_PORT, job.portal.port ?: ISCSI_PORT);
 
 	cqs_wait_catch_signals();
-	cqs_job_start(&job, CQS_CMD_SERVE_START);
-	announce(&job);
+	refusal = cqs_job_start(pool, &job, CQS_CMD_SERVE_START);
+	if (refusal)
+		cqs_die("%s", refusal);
+	announce(cqs_job_settings(&job));
 	follow();
-	cqs_kernel_call(CQS_CMD_SERVE_STOP, NULL);
+	cqs_kernel_do(CQS_CMD_SERVE_STOP, NULL);
+	cqs_pool_free(pool);
 	return 0;
 }

@@ -15,12 +15,19 @@ enum {
 
 static const char *from;
 static bool has_debug_dir;
+static struct cqs_recording *already_read;
 
 void cqs_source_choose(const char *path)
 {
 	if (from)
 		cqs_die_usage("only one capture can be read at a time");
 	from = path;
+}
+
+void cqs_source_choose_read(const char *path, struct cqs_recording *recording)
+{
+	cqs_source_choose(path);
+	already_read = recording;
 }
 
 const char *cqs_source_path(void)
@@ -74,7 +81,9 @@ const struct argp cqs_source_argp = {
 
 struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 {
-	struct cqs_recording *recording = from ? cqs_capture_read(from) : cqs_live_new();
+	struct cqs_recording *recording = already_read ?:
+						  from ? cqs_capture_read(from) :
+							 cqs_live_new();
 
 	if (recording->is_live && read)
 		read(recording);

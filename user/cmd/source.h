@@ -14,6 +14,9 @@ extern const struct argp cqs_source_argp;
 /* As --from @path. */
 void cqs_source_choose(const char *path);
 
+/* The same, for a caller that has read the file, and hands over its @recording. */
+void cqs_source_choose_read(const char *path, struct cqs_recording *recording);
+
 /* The argument of --from, or NULL. */
 const char *cqs_source_path(void);
 

@@ -49,8 +49,4 @@ typedef void cqs_reply_fn(struct nlattr *first, int len, void *context);
 int cqs_kernel_converse(enum cqs_command command, int flags, const struct cqs_request *request,
 			cqs_reply_fn *take, void *context);
 
-/* The reply; and the numbers, flags and strings of @request. */
-json_t *cqs_kernel_call(enum cqs_command command, const struct cqs_request *request);
-json_t *cqs_request_describe(const struct cqs_request *request);
-
 #endif

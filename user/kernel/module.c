@@ -140,6 +140,18 @@ static int insert(struct kmod_module *module)
 	return module ? -kmod_module_probe_insert_module(module, 0, NULL, NULL, NULL, NULL) : 0;
 }
 
+int cqs_module_load_stock(const char *name)
+{
+	struct kmod_module *module;
+	int err = -kmod_module_new_from_name(context(), name, &module);
+
+	if (err)
+		return err;
+	err = insert(module);
+	kmod_module_unref(module);
+	return err;
+}
+
 /* libkmod knows what a module needs only if it is installed. */
 static int insert_needs(const struct kmod_module *needy)
 {

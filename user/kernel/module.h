@@ -12,6 +12,9 @@ char *cqs_module_try_load(const char *file);
 /* Loads the installed module, or dies with that message. */
 void cqs_module_load(void);
 
+/* Loads one of the kernel's own modules, unless it is there already. Returns 0 or an errno. */
+int cqs_module_load_stock(const char *name);
+
 /* A field of modinfo for @file or the installed module; NULL if either is missing. */
 char *cqs_module_info(const char *file, const char *key);
 

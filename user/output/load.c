@@ -1,74 +1,121 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <unistd.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "output/load.h"
 #include "util/units.h"
 
-static double real(const json_t *object, const char *key)
+const char *cqs_load_shape(struct cqs_pool *pool, const struct cqs_job_settings *settings)
 {
-	return json_real_value(json_object_get(object, key));
+	u64 connections = settings->connections.value;
+
+	return cqs_pool_format(pool, "%s, depth %llu, %llu connection%s",
+			       cqs_size_text(settings->block_size.value), settings->depth.value,
+			       connections, connections == 1 ? "" : "s");
 }
 
-static void print_latency(const json_t *figures)
+const char *cqs_load_title(struct cqs_pool *pool, const struct cqs_load_result *result,
+			   const char *shape)
 {
-	const json_t *latency = json_object_get(figures, "latency_ns");
+	const struct cqs_job_settings *settings = &result->settings;
 
-	if (!cqs_number(latency, "count")) {
-		puts("no I/O ended");
-		return;
+	return cqs_pool_format(pool, "%s %s%s%s%s%s, seed %llu",
+			       settings->sequential.value ? "sequential" : "random",
+			       settings->rw ?: "I/O", shape ? ", " : "", shape ?: "",
+			       *result->device ? " on " : "", result->device, settings->seed.value);
+}
+
+const char *cqs_load_depth_reason(const char *limit)
+{
+	static const struct {
+		const char *limit, *reason;
+	} reasons[] = {
+		{ "window", "the target's command window allows no more" },
+		{ "device", "the device's queues hold no more" },
+		{ "rate", "the rate needed no more" },
+		{ "ios", "there were too few I/Os" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++) {
+		if (!strcmp(limit, reasons[i].limit))
+			return reasons[i].reason;
 	}
-	printf("p50 %s, p99 %s, p99.9 %s, max %s\n", cqs_time_text(cqs_number(latency, "p50")),
-	       cqs_time_text(cqs_number(latency, "p99")),
-	       cqs_time_text(cqs_number(latency, "p999")),
-	       cqs_time_text(cqs_number(latency, "max")));
+	return limit;
 }
 
-void cqs_load_print_line(const char *label, const json_t *figures)
+static void print_quantiles(const struct cqs_latency *latency)
 {
-	printf("%8s %9.0f IOPS  ", label, real(figures, "iops"));
-	print_latency(figures);
+	if (latency->count)
+		printf("p50 %s, p99 %s, p99.9 %s, max %s", cqs_time_text(latency->p50),
+		       cqs_time_text(latency->p99), cqs_time_text(latency->p999),
+		       cqs_time_text(latency->max));
+	else
+		printf("no I/O ended");
+}
+
+void cqs_load_print_line(const char *label, const struct cqs_load_figures *figures)
+{
+	printf("%8s %9.0f IOPS  ", label, figures->all.iops);
+	print_quantiles(&figures->all.latency.quantiles);
+	if (cqs_load_is_behind(figures))
+		printf(", %s behind", cqs_time_text(figures->behind_ns.value));
+	putchar('\n');
 	cqs_flush();
 }
 
-void cqs_load_print(const json_t *result)
+static void print_latency(const char *label, const struct cqs_io_latency *latency)
 {
-	const json_t *settings = json_object_get(result, "settings");
-	double seconds = real(result, "seconds");
-	u64 connections = cqs_number(settings, "connections");
-
-	printf("Load     %s %s, %s, depth %llu, %llu connection%s%s%s, seed %llu\n",
-	       cqs_flag(settings, "sequential") ? "sequential" : "random",
-	       cqs_string(settings, "rw"), cqs_size_text(cqs_number(settings, "bs")),
-	       cqs_number(settings, "depth"), connections, connections == 1 ? "" : "s",
-	       *cqs_string(result, "device") ? " on " : "", cqs_string(result, "device"),
-	       cqs_number(settings, "seed"));
-	printf("I/Os     %llu in %.2f s: %.0f IOPS, %s/s\n", cqs_number(result, "ios"), seconds,
-	       real(result, "iops"),
-	       cqs_size_text(seconds ? (u64)((double)cqs_number(result, "bytes") / seconds) : 0));
-	printf("Latency  ");
-	print_latency(result);
-	printf("Errors   %llu", cqs_number(result, "errors"));
-	if (cqs_flag(settings, "verify"))
-		printf(", and %llu miscompares", cqs_number(result, "miscompares"));
+	printf("%-8s ", label);
+	print_quantiles(&latency->quantiles);
+	if (latency->min.is_known)
+		printf("; min %s, mean %s", cqs_time_text(latency->min.value),
+		       cqs_time_text(latency->mean.value));
 	putchar('\n');
-	if (cqs_number(result, "unissued"))
-		printf("Behind   %llu I/Os were due and never sent: the rate is more than was reached\n",
-		       cqs_number(result, "unissued"));
 }
 
-void cqs_load_show_progress(const json_t *status, const json_t *settings)
+static void print_direction(const char *label, const struct cqs_io_figures *figures)
 {
-	const char *goal = cqs_number(settings, "ios") ? "ios" : "duration_ns";
-	double seconds = (double)cqs_number(status, "duration_ns") / NSEC_PER_SEC;
+	printf("%-8s %llu, %.0f IOPS\n", label, figures->ios, figures->iops);
+	print_latency("", &figures->latency);
+}
 
-	if (!isatty(STDERR_FILENO))
+/* Even a few I/Os that were never sent are told, since they have no latency. */
+static void print_lag(const struct cqs_load_figures *figures, u64 rate)
+{
+	if (!cqs_load_is_behind(figures) && !figures->unissued)
 		return;
-	fputs("\r\033[K", stderr);
-	if (status && !seconds)
-		fputs("Getting ready...", stderr);
-	else if (status)
-		fprintf(stderr, "%3.0f%%  %llu I/Os, %.0f IOPS",
-			MIN(100, 100.0 * (double)cqs_number(status, goal) /
-					 (double)cqs_number(settings, goal)),
-			cqs_number(status, "ios"), (double)cqs_number(status, "ios") / seconds);
+	printf("Behind   by %s at the end, with %.0f of %llu IOPS reached",
+	       cqs_time_text(figures->behind_ns.value), figures->all.iops, rate);
+	if (figures->unissued)
+		printf("; %llu I/O%s due and never sent", figures->unissued,
+		       figures->unissued == 1 ? " was" : "s were");
+	putchar('\n');
+}
+
+void cqs_load_print(const struct cqs_load_result *result)
+{
+	const struct cqs_job_settings *settings = &result->settings;
+	const struct cqs_load_figures *figures = &result->figures;
+	struct cqs_pool *pool = cqs_pool_new();
+
+	printf("Load     %s\n", cqs_load_title(pool, result, cqs_load_shape(pool, settings)));
+	printf("I/Os     %llu in %.2f s: %.0f IOPS, %s/s\n", figures->all.ios, figures->seconds,
+	       figures->all.iops, cqs_size_text(cqs_load_bytes_per_second(figures)));
+	print_latency("Latency", &figures->all.latency);
+	if (figures->read && figures->write) {
+		print_direction("Reads", figures->read);
+		print_direction("Writes", figures->write);
+	}
+	if (figures->depth_limit)
+		printf("Depth    %llu of %llu was reached: %s\n", figures->depth_reached.value,
+		       settings->depth.value, cqs_load_depth_reason(figures->depth_limit));
+	if (figures->cpu_ns_per_io.is_known)
+		printf("CPU      %s for each I/O, counting all work on this machine\n",
+		       cqs_time_text(figures->cpu_ns_per_io.value));
+	printf("Errors   %llu", figures->errors);
+	if (settings->verify.value)
+		printf(", and %llu miscompares", figures->miscompares);
+	putchar('\n');
+	print_lag(figures, settings->rate.value);
+	cqs_pool_free(pool);
 }
