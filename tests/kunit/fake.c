@@ -1,276 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The fake device's control verbs. */
 #include <net/ipv6.h>
 
-#include "fake.h"
+#include "fake_queues.h"
 
+/* Each device has an address in both, and connects from the first. */
 #define TEST_NET 0xc0000200
+#define OTHER_NET 0xc6336400
+#define NR_GIDS 2
 
 struct fake_pd {
 	struct ib_pd ib;
 };
 
-struct fake_cq {
-	struct ib_cq ib;
-	bool armed;
-	DECLARE_KFIFO_PTR(completions, struct ib_wc);
-};
-
-struct fake_srq {
-	struct ib_srq ib;
-	struct fake_queue receives;
-};
-
-static struct fake_device *fake_device(struct ib_device *device)
-{
-	return container_of(device, struct fake_device, ib);
-}
-
-static struct fake_cq *fake_cq(struct ib_cq *cq)
-{
-	return container_of(cq, struct fake_cq, ib);
-}
-
-static struct fake_queue *shared_queue(struct ib_srq *srq)
-{
-	return &container_of(srq, struct fake_srq, ib)->receives;
-}
-
-static struct fake_queue *receives_of(struct ib_qp *qp)
-{
-	return qp->srq ? shared_queue(qp->srq) : &fake_qp(qp)->receives;
-}
-
-#define lock_until_return(object) guard(spinlock_irqsave)(&fake_device((object)->device)->lock)
-
 static int queue_init(struct fake_queue *queue, u32 size)
 {
 	queue->size = size;
 	return kfifo_alloc(&queue->requests, max(size, 2U), GFP_KERNEL);
-}
-
-static bool queue_add(struct fake_queue *queue, struct fake_request *request,
-		      const struct ib_sge *sge)
-{
-	if (WARN_ON(request->num_sge > ARRAY_SIZE(request->sge)))
-		return false;
-	for (int i = 0; i < request->num_sge; i++)
-		request->sge[i] = sge[i];
-	return kfifo_len(&queue->requests) < queue->size && kfifo_put(&queue->requests, *request);
-}
-
-static void complete_on(struct ib_cq *ib, const struct ib_wc *wc)
-{
-	struct fake_cq *cq = fake_cq(ib);
-
-	WARN(!kfifo_put(&cq->completions, *wc), "the CQ is overrun");
-	if (cq->armed && ib->comp_handler)
-		ib->comp_handler(ib, ib->cq_context);
-	cq->armed = false;
-}
-
-void fake_complete(struct ib_cq *cq, const struct ib_wc *wc)
-{
-	lock_until_return(cq);
-	complete_on(cq, wc);
-}
-
-/* As rxe does, it leaves the opcode 0, which reads as a send. */
-static bool fail_oldest(struct ib_qp *qp, bool is_send, enum ib_wc_status status)
-{
-	struct ib_wc wc = { .qp = qp, .status = status, .vendor_err = FAKE_VENDOR_ERR };
-	struct fake_queue *queue = is_send ? &fake_qp(qp)->sends : receives_of(qp);
-	struct fake_request request;
-
-	if (!kfifo_get(&queue->requests, &request))
-		return false;
-	fake_qp(qp)->state = IB_QPS_ERR;
-	wc.wr_id = request.wr_id;
-	complete_on(is_send ? qp->send_cq : qp->recv_cq, &wc);
-	return true;
-}
-
-bool fake_fail_send(struct ib_qp *qp, enum ib_wc_status status)
-{
-	lock_until_return(qp);
-	return fail_oldest(qp, true, status);
-}
-
-bool fake_fail_receive(struct ib_qp *qp, enum ib_wc_status status)
-{
-	lock_until_return(qp);
-	return fail_oldest(qp, false, status);
-}
-
-/* Puts @qp in the error state, behind its consumer's back. */
-void fake_flush(struct ib_qp *qp)
-{
-	lock_until_return(qp);
-	fake_qp(qp)->state = IB_QPS_ERR;
-	while (fail_oldest(qp, true, IB_WC_WR_FLUSH_ERR))
-		;
-	while (!qp->srq && fail_oldest(qp, false, IB_WC_WR_FLUSH_ERR))
-		;
-}
-
-/* Leaves the request in the send queue. */
-bool fake_peek(struct ib_qp *qp, struct fake_request *request)
-{
-	lock_until_return(qp);
-	return kfifo_peek(&fake_qp(qp)->sends.requests, request);
-}
-
-/* Moves no data. */
-bool fake_execute(struct ib_qp *qp, struct fake_request *request)
-{
-	lock_until_return(qp);
-	if (!kfifo_get(&fake_qp(qp)->sends.requests, request))
-		return false;
-	if (fake_qp(qp)->all_signalled || (request->flags & IB_SEND_SIGNALED))
-		complete_on(qp->send_cq, &(struct ib_wc){ .wr_id = request->wr_id, .qp = qp });
-	return true;
-}
-
-void fake_execute_all(struct ib_qp *qp)
-{
-	struct fake_request request;
-
-	while (fake_execute(qp, &request))
-		;
-}
-
-bool fake_receive(struct ib_qp *qp, const void *data, u32 len, u32 invalidated_key)
-{
-	struct ib_wc wc = {
-		.qp = qp,
-		.opcode = IB_WC_RECV,
-		.byte_len = len,
-		.wc_flags = invalidated_key ? IB_WC_WITH_INVALIDATE : 0,
-		.ex.invalidate_rkey = invalidated_key,
-	};
-	struct fake_request request;
-
-	lock_until_return(qp);
-	if (!kfifo_get(&receives_of(qp)->requests, &request))
-		return false;
-	wc.wr_id = request.wr_id;
-	if (len > request.sge[0].length)
-		wc.status = IB_WC_LOC_LEN_ERR;
-	else if (len)
-		memcpy(ib_virt_dma_to_ptr(request.sge[0].addr), data, len);
-	complete_on(qp->recv_cq, &wc);
-	return true;
-}
-
-void fake_qp_event(struct ib_qp *qp, enum ib_event_type type)
-{
-	struct ib_event event = { .device = qp->device, .element.qp = qp, .event = type };
-
-	lock_until_return(qp);
-	if (qp->event_handler)
-		qp->event_handler(&event, qp->qp_context);
-}
-
-void fake_cq_error(struct ib_cq *cq)
-{
-	struct ib_event event = { .device = cq->device,
-				  .element.cq = cq,
-				  .event = IB_EVENT_CQ_ERR };
-
-	lock_until_return(cq);
-	cq->event_handler(&event, cq->cq_context);
-}
-
-static int add_sends(struct ib_qp *qp, const struct ib_send_wr *wr,
-		     const struct ib_send_wr **bad_wr)
-{
-	lock_until_return(qp);
-	for (; wr; wr = wr->next) {
-		struct fake_request request = {
-			.wr_id = wr->wr_id,
-			.opcode = wr->opcode,
-			.flags = wr->send_flags,
-			.key = wr->ex.invalidate_rkey,
-			.num_sge = wr->num_sge,
-		};
-
-		if (wr->num_sge &&
-		    (wr->opcode == IB_WR_RDMA_READ || wr->opcode == IB_WR_RDMA_WRITE)) {
-			request.key = rdma_wr(wr)->rkey;
-			request.remote = rdma_wr(wr)->remote_addr;
-		}
-		if (!queue_add(&fake_qp(qp)->sends, &request, wr->sg_list)) {
-			*bad_wr = wr;
-			return -ENOMEM;
-		}
-	}
-	return 0;
-}
-
-static void call_once(fake_post_fn **place, struct ib_qp *qp)
-{
-	fake_post_fn *function = xchg(place, NULL);
-
-	if (function)
-		function(qp);
-}
-
-static int post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
-		     const struct ib_send_wr **bad_wr)
-{
-	struct fake_qp *qp = fake_qp(ib);
-	int err;
-
-	call_once(&qp->before_post, ib);
-	err = qp->refuses ? -EINVAL : add_sends(ib, wr, bad_wr);
-	if (qp->state == IB_QPS_ERR)
-		fake_flush(ib);
-	call_once(&qp->after_post, ib);
-	return err;
-}
-
-static int add_receives(struct ib_pd *pd, struct fake_queue *queue, const struct ib_recv_wr *wr,
-			const struct ib_recv_wr **bad_wr)
-{
-	lock_until_return(pd);
-	for (; wr; wr = wr->next) {
-		struct fake_request request = { .wr_id = wr->wr_id, .num_sge = wr->num_sge };
-
-		if (!queue_add(queue, &request, wr->sg_list)) {
-			*bad_wr = wr;
-			return -ENOMEM;
-		}
-	}
-	return 0;
-}
-
-static int post_recv(struct ib_qp *ib, const struct ib_recv_wr *wr,
-		     const struct ib_recv_wr **bad_wr)
-{
-	struct fake_qp *qp = fake_qp(ib);
-	int err = qp->refuses ? -EINVAL : add_receives(ib->pd, &qp->receives, wr, bad_wr);
-
-	if (qp->state == IB_QPS_ERR)
-		fake_flush(ib);
-	return err;
-}
-
-static int post_srq_recv(struct ib_srq *srq, const struct ib_recv_wr *wr,
-			 const struct ib_recv_wr **bad_wr)
-{
-	return add_receives(srq->pd, shared_queue(srq), wr, bad_wr);
-}
-
-static int poll_cq(struct ib_cq *cq, int max, struct ib_wc *wc)
-{
-	lock_until_return(cq);
-	return kfifo_out(&fake_cq(cq)->completions, wc, max);
-}
-
-static int req_notify_cq(struct ib_cq *cq, enum ib_cq_notify_flags flags)
-{
-	lock_until_return(cq);
-	fake_cq(cq)->armed = true;
-	return (flags & IB_CQ_REPORT_MISSED_EVENTS) && !kfifo_is_empty(&fake_cq(cq)->completions);
 }
 
 static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
@@ -288,72 +34,167 @@ static int destroy_cq(struct ib_cq *cq, struct ib_udata *udata)
 	return 0;
 }
 
-/* The QP's completions stay in their CQs. */
-static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
+static void free_queues(struct fake_qp *qp)
 {
-	kfifo_free(&fake_qp(qp)->sends.requests);
-	kfifo_free(&fake_qp(qp)->receives.requests);
+	kfifo_free(&qp->sends.requests);
+	kfifo_free(&qp->receives.requests);
+	kfifo_free(&qp->unretired);
+}
+
+static int destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
+{
+	struct fake_qp *qp = fake_qp(ib);
+
+	fake_empty_queues(ib);
+	lock_until_return(ib);
+	list_del(&qp->node);
+	free_queues(qp);
+	qp->is_destroyed = true;
 	return 0;
 }
 
 static int create_qp(struct ib_qp *ib, struct ib_qp_init_attr *attr, struct ib_udata *udata)
 {
+	struct fake_device *device = fake_device(ib->device);
 	struct fake_qp *qp = fake_qp(ib);
-	int err = queue_init(&qp->sends, attr->cap.max_send_wr) ?:
-			  queue_init(&qp->receives, attr->cap.max_recv_wr);
+	int err;
 
-	if (err)
-		destroy_qp(ib, udata);
-	ib->qp_num = fake_device(ib->device)->next_qpn++;
+	if (device->is_dead)
+		return -EIO;
+	if (device->shortage == FAKE_LACKS_QP)
+		return -ENOSPC;
+	if (device->driver->overstates_max_qp_wr &&
+	    attr->cap.max_send_wr > device->ib.attrs.max_qp_wr / 4)
+		return -ENOMEM;
+	err = queue_init(&qp->sends, attr->cap.max_send_wr)	       ?:
+		      queue_init(&qp->receives, attr->cap.max_recv_wr) ?:
+		      kfifo_alloc(&qp->unretired, max(attr->cap.max_send_wr, 2U), GFP_KERNEL);
+	if (err) {
+		free_queues(qp);
+		return err;
+	}
 	qp->state = IB_QPS_RESET;
 	qp->all_signalled = attr->sq_sig_type == IB_SIGNAL_ALL_WR;
-	return err;
+	qp->is_closed = false;
+	qp->is_destroyed = false;
+
+	lock_until_return(ib);
+	ib->qp_num = device->next_qpn++;
+	list_add_tail(&qp->node, &device->qps);
+	return 0;
 }
 
 static int modify_qp(struct ib_qp *ib, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
+	bool stops = attr->qp_state == IB_QPS_ERR || attr->qp_state == IB_QPS_RESET;
 	struct fake_device *device = fake_device(ib->device);
 	struct fake_qp *qp = fake_qp(ib);
 
 	if (device->in_modify_qp)
 		device->in_modify_qp();
+	if (qp->modify_error)
+		return qp->modify_error;
+	if (device->is_dead && !stops)
+		return -EIO;
+	if (mask & IB_QP_AV)
+		qp->peer_host = rdma_ah_read_grh(&attr->ah_attr)->dgid.raw[15];
+	if (mask & IB_QP_DEST_QPN)
+		qp->peer_qpn = attr->dest_qp_num;
+	if (!(mask & IB_QP_STATE))
+		return 0;
 	qp->state = attr->qp_state;
+	qp->is_closed = qp->state == IB_QPS_ERR;
 	if (qp->state == IB_QPS_ERR)
 		fake_flush(ib);
-	if (qp->state == IB_QPS_RESET) {
-		kfifo_reset(&qp->sends.requests);
-		kfifo_reset(&qp->receives.requests);
-	}
+	if (qp->state == IB_QPS_RESET)
+		fake_empty_queues(ib);
 	return 0;
 }
 
-static void address_of(u8 host, union ib_gid *gid)
+static void address_of(u32 net, u8 host, union ib_gid *gid)
 {
-	ipv6_addr_set_v4mapped(htonl(TEST_NET | host), (struct in6_addr *)gid);
+	ipv6_addr_set_v4mapped(htonl(net | host), (struct in6_addr *)gid);
+}
+
+static void set_path(struct rdma_ah_attr *path, u8 peer_host, u8 gid_index)
+{
+	union ib_gid peer;
+
+	address_of(TEST_NET, peer_host, &peer);
+	rdma_ah_set_port_num(path, 1);
+	rdma_ah_set_grh(path, &peer, 0, gid_index, 1, 0);
+}
+
+/* Takes a new QP to RTS with the steps and the attributes of the connection manager. */
+int fake_connect(struct ib_qp *qp, u8 peer_host, u32 peer_qpn)
+{
+	static const struct {
+		enum ib_qp_state state;
+		int mask;
+	} steps[] = {
+		{ IB_QPS_INIT, IB_QP_PORT },
+		{ IB_QPS_RTR, IB_QP_AV | IB_QP_DEST_QPN | IB_QP_MIN_RNR_TIMER },
+		{ IB_QPS_RTS, IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY },
+	};
+	int err = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
+		struct ib_qp_attr attr = {
+			.qp_state = steps[i].state,
+			.port_num = 1,
+			.dest_qp_num = peer_qpn,
+			.timeout = FAKE_TIMEOUT,
+			.min_rnr_timer = FAKE_MIN_RNR_TIMER,
+			.retry_cnt = FAKE_RETRY_CNT,
+			.rnr_retry = FAKE_RNR_RETRY,
+		};
+
+		set_path(&attr.ah_attr, peer_host, 0);
+		err = ib_modify_qp(qp, &attr, IB_QP_STATE | steps[i].mask);
+	}
+	return err;
 }
 
 /* Like some real drivers, it does not say whether the QP signals everything. */
 static int query_qp(struct ib_qp *ib, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init)
 {
+	const struct fake_driver *driver = driver_of(ib);
+	int given = ~driver->query_omits;
 	struct fake_qp *qp = fake_qp(ib);
-	union ib_gid peer;
 
+	qp->nr_queries++;
+	if (WARN(qp->is_destroyed && driver->query_reads_freed_memory, "a use after free"))
+		return -EIO;
+	if (driver->query_refuses_what_it_omits && (mask & driver->query_omits))
+		return -EOPNOTSUPP;
+	if (qp->query_error)
+		return qp->query_error;
+	if (fake_device(ib->device)->is_dead)
+		return -ENOLINK;
+
+	init->cap = (struct ib_qp_cap){ qp->sends.size, qp->receives.size };
 	*attr = (struct ib_qp_attr){
 		.qp_state = qp->state,
-		.cap = { .max_send_wr = qp->sends.size, .max_recv_wr = qp->receives.size },
-		.port_num = 1,
-		.dest_qp_num = qp->peer_qpn,
-		.retry_cnt = 5,
-		.rnr_retry = 6,
+		.cap = given & IB_QP_CAP ? init->cap : (struct ib_qp_cap){},
+		.port_num = given & IB_QP_PORT ? 1 : 0,
+		.dest_qp_num = given & IB_QP_DEST_QPN ? qp->peer_qpn : 0,
+		.timeout = given & IB_QP_TIMEOUT ? FAKE_TIMEOUT : 0,
+		.min_rnr_timer = given & IB_QP_MIN_RNR_TIMER ? FAKE_MIN_RNR_TIMER : 0,
+		.retry_cnt = given & IB_QP_RETRY_CNT ? FAKE_RETRY_CNT : 0,
+		.rnr_retry = given & IB_QP_RNR_RETRY ? FAKE_RNR_RETRY : 0,
 	};
-	address_of(qp->peer_host, &peer);
-	rdma_ah_set_grh(&attr->ah_attr, &peer, 0, 0, 1, 0);
+	if (given & IB_QP_AV)
+		set_path(&attr->ah_attr, qp->peer_host, driver->query_gives_own_gid_index);
+	if (driver->query_says_sqe && qp->state == IB_QPS_ERR && !qp->is_closed)
+		attr->qp_state = IB_QPS_SQE;
 	return 0;
 }
 
 static int create_srq(struct ib_srq *srq, struct ib_srq_init_attr *init, struct ib_udata *udata)
 {
+	if (fake_device(srq->device)->shortage == FAKE_LACKS_SRQ)
+		return -ENOSPC;
 	return queue_init(shared_queue(srq), init->attr.max_wr);
 }
 
@@ -382,25 +223,42 @@ static int dealloc_pd(struct ib_pd *pd, struct ib_udata *udata)
 static struct ib_mr *alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_num_sg)
 {
 	struct fake_device *device = fake_device(pd->device);
-	struct ib_mr *mr;
+	struct fake_mr *mr;
 
 	mr = device->shortage == FAKE_LACKS_MR ? NULL : kzalloc(sizeof(*mr), GFP_KERNEL);
 	if (!mr)
 		return ERR_PTR(-ENOSPC);
-	mr->rkey = ++device->next_key << 8;
-	mr->lkey = mr->rkey;
-	return mr;
+	mr->max_pages = max_num_sg;
+	mr->ib.rkey = ++device->next_key << 8;
+	mr->ib.lkey = mr->ib.rkey;
+	atomic_inc(&device->nr_mrs);
+	return &mr->ib;
+}
+
+static int add_page(struct ib_mr *ib, u64 address)
+{
+	struct fake_mr *mr = fake_mr(ib);
+
+	if (mr->nr_pages == mr->max_pages)
+		return -ENOMEM;
+	mr->nr_pages++;
+	return 0;
 }
 
 static int map_mr_sg(struct ib_mr *mr, struct scatterlist *sg, int nents, unsigned int *offset)
 {
-	mr->iova = sg_dma_address(sg);
-	return nents;
+	might_sleep_if(driver_of(mr)->map_mr_sg_sleeps);
+	if (fake_device(mr->device)->shortage == FAKE_LACKS_PAGE_LIST)
+		return 0;
+	fake_mr(mr)->nr_pages = 0;
+	fake_mr(mr)->is_swapped = false;
+	return ib_sg_to_pages(mr, sg, nents, offset, add_page);
 }
 
 static int dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
 {
-	kfree(mr);
+	atomic_dec(&fake_device(mr->device)->nr_mrs);
+	kfree(fake_mr(mr));
 	return 0;
 }
 
@@ -431,13 +289,13 @@ static int query_device(struct ib_device *device, struct ib_device_attr *attr,
 static int query_port(struct ib_device *device, u32 port, struct ib_port_attr *attr)
 {
 	attr->state = IB_PORT_ACTIVE;
-	attr->gid_tbl_len = 1;
+	attr->gid_tbl_len = NR_GIDS;
 	return 0;
 }
 
 static int query_gid(struct ib_device *device, u32 port, int index, union ib_gid *gid)
 {
-	address_of(fake_device(device)->host, gid);
+	address_of(index ? OTHER_NET : TEST_NET, fake_device(device)->host, gid);
 	return 0;
 }
 
@@ -445,7 +303,7 @@ static int query_gid(struct ib_device *device, u32 port, int index, union ib_gid
 static int get_port_immutable(struct ib_device *device, u32 port,
 			      struct ib_port_immutable *immutable)
 {
-	immutable->gid_tbl_len = 1;
+	immutable->gid_tbl_len = NR_GIDS;
 	return 0;
 }
 
@@ -465,25 +323,54 @@ const struct ib_device_ops fake_ops = {
 	.get_port_immutable = get_port_immutable,
 	.map_mr_sg = map_mr_sg,
 	.modify_qp = modify_qp,
-	.poll_cq = poll_cq,
-	.post_recv = post_recv,
-	.post_send = post_send,
-	.post_srq_recv = post_srq_recv,
+	.poll_cq = fake_poll_cq,
+	.post_recv = fake_post_recv,
+	.post_send = fake_post_send,
+	.post_srq_recv = fake_post_srq_recv,
 	.query_device = query_device,
 	.query_gid = query_gid,
 	.query_port = query_port,
 	.query_qp = query_qp,
 	.query_srq = query_srq,
 	.reg_user_mr = reg_user_mr,
-	.req_notify_cq = req_notify_cq,
+	.req_notify_cq = fake_req_notify_cq,
 	INIT_RDMA_OBJ_SIZE(ib_cq, fake_cq, ib),
 	INIT_RDMA_OBJ_SIZE(ib_pd, fake_pd, ib),
 	INIT_RDMA_OBJ_SIZE(ib_qp, fake_qp, ib),
 	INIT_RDMA_OBJ_SIZE(ib_srq, fake_srq, ib),
 };
 
+static void set_ops(struct ib_device *device, const struct fake_driver *driver)
+{
+	struct ib_device_ops *ops = &device->ops;
+
+	ib_set_device_ops(device, &fake_ops);
+	ops->driver_id = driver->id;
+	if (driver->drains_unseen) {
+		ops->drain_sq = fake_drain_sq;
+		ops->drain_rq = fake_drain_rq;
+	}
+	if (driver->cannot_query_qp)
+		ops->query_qp = NULL;
+	if (driver->cannot_query_srq)
+		ops->query_srq = NULL;
+	if (driver->has_no_kernel_verbs) {
+		ops->alloc_mr = NULL;
+		ops->create_srq = NULL;
+		ops->destroy_srq = NULL;
+		ops->get_dma_mr = NULL;
+		ops->map_mr_sg = NULL;
+		ops->poll_cq = NULL;
+		ops->post_recv = NULL;
+		ops->post_send = NULL;
+		ops->post_srq_recv = NULL;
+		ops->query_srq = NULL;
+		ops->req_notify_cq = NULL;
+	}
+}
+
 /* Named "fake" and @host. Returns NULL if it fails. */
-struct fake_device *fake_device_add(u8 host)
+struct fake_device *fake_device_add_as(u8 host, const struct fake_driver *driver)
 {
 	struct fake_device *device = ib_alloc_device(fake_device, ib);
 	char name[IB_DEVICE_NAME_MAX];
@@ -491,12 +378,14 @@ struct fake_device *fake_device_add(u8 host)
 	if (!device)
 		return NULL;
 	spin_lock_init(&device->lock);
+	INIT_LIST_HEAD(&device->qps);
+	device->driver = driver;
 	device->host = host;
 	device->next_qpn = 16;
 	device->ib.node_type = RDMA_NODE_UNSPECIFIED;
 	device->ib.phys_port_cnt = 1;
 	device->ib.num_comp_vectors = 1;
-	ib_set_device_ops(&device->ib, &fake_ops);
+	set_ops(&device->ib, driver);
 	snprintf(name, sizeof(name), "fake%u", host);
 	if (!ib_register_device(&device->ib, name, NULL))
 		return device;

@@ -3,7 +3,7 @@
 # status is the guest's exit status, and output names the file with what it printed.
 
 function report(passed, name) {
-	printf "%s %d kunit %s\n%s", passed ? "ok" : "not ok", ++count, name, passed ? "" : notes
+	printf "%s %d kunit %s%s\n%s", passed ? "ok" : "not ok", ++count, driver, name, passed ? "" : notes
 	failures += !passed
 	notes = ""
 }
@@ -18,8 +18,13 @@ function report(passed, name) {
 
 /^1\.\.[0-9]+$/ {
 	if (!indent)
-		planned = substr($0, 4) + 0
+		planned += substr($0, 4)
 	notes = ""
+	next
+}
+
+/^# Driver: / {
+	driver = $3 == "plain" ? "" : "as " $3 ": "
 	next
 }
 
@@ -48,6 +53,7 @@ planned {
 }
 
 END {
+	driver = ""
 	report(planned && finished == planned, "every suite ran to its end")
 	while ((getline line < output) > 0)
 		notes = notes "# " line "\n"
