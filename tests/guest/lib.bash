@@ -6,22 +6,18 @@
 . tests/guest/rig.bash
 
 DEBUGFS=/sys/kernel/debug/cqscope
+ASSERTIONS=$(<tests/assertions.jq)
 
 # holds FILTER [GOJQ OPTION...]: the filter must give true for the JSON on stdin. These are defined:
 # owner(NAME) in a stat, of(OWNER) for its incidents, through(REGEX) for what has frames, and
-# balances for counters. Unlike jq's own, all() fails on an empty list; none(LIST; CONDITION) is for
-# what may be empty. Under emulation gojq starts several times faster than jq.
+# balances for counters; and all() and none(), from tests/assertions.jq. Under emulation gojq starts
+# several times faster than jq.
 holds() {
 	local json
 
 	json=$(cat)
 	# shellcheck disable=SC2016
-	[[ $(gojq "${@:2}" '
-		def none(list; condition): any(list; condition) | not;
-		def all(list; condition): [list] |
-			if . == [] then error("all() of an empty list") else none(.[]; condition | not) end;
-		def all(condition): all(.[]; condition);
-		def all: all(.);
+	[[ $(gojq "${@:2}" "$ASSERTIONS"'
 		def owner($name): .owners[] | select(.owner == $name);
 		def of($name): [.incidents[] | select(.owner == $name)];
 		def through($regex): any(.frames[]; .function | test($regex));

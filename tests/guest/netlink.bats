@@ -51,7 +51,7 @@ shut_out() {
 
 @test "QPs that live through a dump appear once, while others come and go" {
 	set_all $POSTER connect='200 1'
-	lasting=$(nlprobe ids qps)
+	lasting=$(nlprobe ids qps | grep .)
 	in_background cqscope load --address "$ADDR" --ios 8 --connections 8 --depth 1 --size 1M --runs 1000 >/dev/null
 	for _ in $(seq 10); do
 		nlprobe ids qps | holds "length == (unique | length) and ([${lasting//$'\n'/,}] - .) == []" --slurp

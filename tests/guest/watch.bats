@@ -52,6 +52,7 @@ stacks_were_remembered() {
 		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
 		sort | diff - <(sed '/^initiator/,$d' "$DEBUGFS"/counters | sort)
 	grep -q 'owner ib_iser posted 2550 ' "$DEBUGFS"/qps
+	grep -q '^id ' "$DEBUGFS"/chains
 	cqscope chains --json | gojq -r '.chains[] | "\(.id) \(.count)"' | sort |
 		diff - <(awk '$1 == "id" { print $2, $6 }' "$DEBUGFS"/chains | sort)
 }
@@ -144,7 +145,8 @@ stacks_were_remembered() {
 	grep -Fx 'cqscope_posted_total{device="rxe0",owner="ib_iser",opcode="send"} 25' "$BATS_TEST_TMPDIR/metrics"
 	grep -Fx 'cqscope_latency_seconds_count{device="rxe0",owner="ib_iser"} 25' "$BATS_TEST_TMPDIR/metrics"
 	promtool check metrics <"$BATS_TEST_TMPDIR/metrics"
-	grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml | sort -u | while read -r name; do
+	names=$(grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml)
+	for name in $names; do
 		grep -q "^${name}[{ ]" "$BATS_TEST_TMPDIR/metrics"
 	done
 }

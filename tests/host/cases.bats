@@ -86,3 +86,13 @@ verdicts() {
 	holds 'none(.[]; . > 0)' <<<'[]'
 	run -1 holds 'none(.[]; . > 0)' <<<'[0, 1]'
 }
+
+@test "so does one on the host, and a filter that fails is no empty result" {
+	load scratch
+	given() { output=$1 gives "${@:2}"; }
+
+	given '[1]' all true
+	given '[]' '.[]' ''
+	run ! given '[]' all true
+	run ! given '{}' '.missing[]' ''
+}

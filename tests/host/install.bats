@@ -7,7 +7,7 @@ bats_require_minimum_version 1.5.0
 setup_file() {
 	export ROOT="$BATS_FILE_TMPDIR/a root" PAGE=$BATS_FILE_TMPDIR/page COMMANDS
 	unset MAKEFLAGS MFLAGS MAKELEVEL
-	COMMANDS=$(cqscope --help | awk '/^  [a-z]/ { print $1 }')
+	COMMANDS=$(cqscope --help | awk '/^  [a-z]/ { print $1 }' | grep .)
 	staged install
 	MANWIDTH=4000 LC_ALL=C man -l "$ROOT/opt/my tools/share/man/man8/cqscope.8" | tr -s ' ' >"$PAGE"
 }
@@ -63,10 +63,12 @@ offers() {
 @test "the man page holds every line of every command's --help, and groff has no complaint" {
 	for command in $COMMANDS; do
 		ARGP_HELP_FMT=rmargin=4000,no-dup-args-note cqscope "$command" --help
-	done | grep -vE '^ +(-., )?--(json|help|usage) ' | sed -E 's/^(Usage:|  or: )//; s/^ +//; s/ +/ /g' |
-		while IFS= read -r line; do
-			[[ ${page:=$(tr -s '\n ' ' ' <"$PAGE")} == *"$line"* ]] || { echo "missing: $line" && false; }
-		done
+	done | grep -vE '^ +(-., )?--(json|help|usage) ' | sed -E 's/^(Usage:|  or: )//; s/^ +//; s/ +/ /g' \
+		>"$BATS_TEST_TMPDIR/help"
+	(($(wc -l <"$BATS_TEST_TMPDIR/help") > 100))
+	while IFS= read -r line; do
+		[[ ${page:=$(tr -s '\n ' ' ' <"$PAGE")} == *"$line"* ]] || { echo "missing: $line" && false; }
+	done <"$BATS_TEST_TMPDIR/help"
 	grep -q 'cqscope load' "$PAGE"
 	[[ -z $(man --warnings -l "$ROOT/opt/my tools/share/man/man8/cqscope.8" 2>&1 >/dev/null) ]]
 }
@@ -75,7 +77,7 @@ offers() {
 	[[ $(offers 'cqscope ') == "$(LC_ALL=C sort <<<"$COMMANDS" | xargs)" ]]
 	for command in $COMMANDS; do
 		options=$(cqscope "$command" --usage | grep -oP '\[\K--[a-z0-9-]+' | LC_ALL=C sort -u | xargs)
-		[[ $(offers "cqscope $command --") == "$options" ]]
+		[[ $options && $(offers "cqscope $command --") == "$options" ]]
 	done
 }
 

@@ -22,7 +22,10 @@ same() {
 
 # gives FILTER EXPECTED: what jq makes of $output, on one line.
 gives() {
-	same "$(jq -r "$1" <<<"$output" | paste -sd ' ')" "$2"
+	local result
+
+	result=$(jq -r "$(<"$top/tests/assertions.jq") $1" <<<"$output") || return
+	same "${result//$'\n'/ }" "$2"
 }
 
 # refused STATUS TEXT ARGUMENT...: cqscope prints nothing, and an error that holds TEXT.
