@@ -102,6 +102,22 @@ stop_verifiers() {
 	done
 }
 
+# survives_cycles COUNT: loads the module, watches and unloads it, while fio verifies data on DISK.
+survives_cycles() {
+	local i
+
+	dmesg --clear
+	start_verifier --size=4M --rate_iops=50
+	for ((i = 0; i < $1; i++)); do
+		module_up
+		cqscope watch >/dev/null
+		within 30 grep -q '^completed [1-9]' $DEBUGFS/counters
+		rmmod cqscope
+	done
+	stop_verifiers
+	! dmesg | grep -E 'connection[0-9:]+ detected|I/O error'
+}
+
 # kmemleak, where the kernel has it, reports what two scans in a row have found.
 nothing_leaked() {
 	local kmemleak=/sys/kernel/debug/kmemleak

@@ -206,3 +206,8 @@ stacks_were_remembered() {
 	shows chains '(.chains | length == 1 and all(.truncated and .count == 20)) and .dropped == 60'
 	cqscope stat | grep -q 'raise the module parameter chain_capacity'
 }
+
+@test "loading, watching and unloading under fio harm nothing" {
+	rmmod cqscope
+	survives_cycles 10
+}
