@@ -6,8 +6,11 @@
 #define MOST_EVENTS 6
 /* For how long what happened to its device or its owner may bear on a QP. */
 #define BEARS_FOR (120 * NSEC_PER_SEC)
-/* Ports are sampled, so the log can learn of a port's change after a QP has felt it. */
-#define SAMPLE_LAG (2 * NSEC_PER_SEC)
+/*
+ * The log can learn of a cause after the QP has felt it: ports are sampled, and the connection
+ * manager closes a QP before it tells of a reject.
+ */
+#define LOG_LAG (2 * NSEC_PER_SEC)
 #define COUNTERS_FOR (5 * NSEC_PER_SEC)
 #define LATE_AFTER NSEC_PER_SEC
 
@@ -65,6 +68,11 @@ static bool has_same_peer(const struct cqs_event *event, const struct cqs_incide
 	       is_named(event->endpoints->remote_address, peer);
 }
 
+static bool is_on_qp(const struct cqs_event *event, const struct cqs_incident *incident)
+{
+	return event->qpn.is_known && event->qpn.value == incident->queue.qpn.value;
+}
+
 /* An event that counts repeats has only the first one's QP, and a failed verb may have none. */
 static bool is_of_qp(const struct cqs_event *event, const struct scope *scope)
 {
@@ -72,7 +80,7 @@ static bool is_of_qp(const struct cqs_event *event, const struct scope *scope)
 
 	if (event->last_time_ns < scope->created_ns || is_routine(event))
 		return false;
-	if (event->qpn.is_known && event->qpn.value == qp->qpn.value)
+	if (is_on_qp(event, scope->incident))
 		return true;
 	if (!is_named(event->owner, qp->owner) ||
 	    event->last_time_ns < earlier_by(scope->time_ns, BEARS_FOR))
@@ -84,13 +92,17 @@ static bool is_of_qp(const struct cqs_event *event, const struct scope *scope)
 
 static bool bears_on(const struct cqs_event *event, const struct scope *scope)
 {
-	struct cqs_optional_number port = scope->incident->info.port;
+	const struct cqs_incident *incident = scope->incident;
+	struct cqs_optional_number port = incident->info.port;
+	u64 time_ns = to_microsecond(event->time_ns);
 
-	if (event->time_ns > scope->time_ns + SAMPLE_LAG ||
-	    !is_named(event->device, scope->incident->queue.device))
+	if (time_ns > scope->time_ns + LOG_LAG || !is_named(event->device, incident->queue.device))
 		return false;
+	if (!is_of_device(event) && time_ns > scope->time_ns)
+		return cqs_qp_never_connected(&incident->info) && is_on_qp(event, incident) &&
+		       !is_routine(event);
 	if (!is_of_device(event))
-		return to_microsecond(event->time_ns) <= scope->time_ns && is_of_qp(event, scope);
+		return is_of_qp(event, scope);
 	return event->last_time_ns >= earlier_by(scope->time_ns, BEARS_FOR) &&
 	       (!port.is_known || !event->port.is_known || event->port.value == port.value);
 }

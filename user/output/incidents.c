@@ -227,12 +227,17 @@ void cqs_incident_print(const struct cqs_incident *incident)
 static const char *function_of(const struct cqs_caller *caller, const char *owner)
 {
 	const struct cqs_frame *frame;
+	const char *outside_core = NULL;
 
 	for (size_t at = 0; (frame = cqs_stack_frame(&caller->stack, at)); at++) {
-		if (!frame->inlined && !strcmp(frame->module, owner))
+		if (frame->inlined)
+			continue;
+		if (!strcmp(frame->module, owner))
 			return frame->function;
+		if (!outside_core && strcmp(frame->module, "ib_core") != 0)
+			outside_core = frame->function;
 	}
-	return cqs_frames_poster(&caller->stack);
+	return outside_core ?: cqs_frames_poster(&caller->stack);
 }
 
 void cqs_incident_print_line(const struct cqs_incident *incident)
