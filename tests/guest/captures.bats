@@ -55,7 +55,7 @@ build_id() {
 	cqscope save --no-lines $KEPT/capture.json
 	cqscope report -o $KEPT/report.html
 	grep -q 'rem_access_err on rdma_write' $KEPT/report.html
-	holds ".version == 1 and .kernel.release == \"$(uname -r)\" and .devices[0].device == \"rxe0\" and
+	holds ".version == 2 and .host == \"$(uname -n)\" and .kernel.release == \"$(uname -r)\" and .devices[0].device == \"rxe0\" and
 		.build_ids.cqscope == \"$(build_id "$BUILD/cqscope.ko")\" and
 		(.stat | owner(\"nvme_rdma\").histogram.buckets | length > 0)" <$KEPT/capture.json
 

@@ -5,6 +5,10 @@
 # shellcheck source=tests/symbols/lib.bash
 . tests/symbols/lib.bash
 
+SAMPLE2=${SAMPLE%/*}/version2.json
+AS_VERSION_1='. as {$stacks, $frames} | del(.stacks, .frames) | .version = 1 |
+	(.. | objects | .frames | numbers) |= [$frames[$stacks[.][]]]'
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
@@ -20,9 +24,9 @@ views() {
 	cqscope stat --from "$1" --no-lines --prometheus
 }
 
-# rejects JQ REGEX: the sample, changed like that.
+# rejects JQ REGEX [SAMPLE]: the sample, changed like that.
 rejects() {
-	jq -c "$1" "$SAMPLE" >bad.json
+	jq -c "$1" "${3:-$SAMPLE}" >bad.json
 	refuses 1 "$2" stat --from bad.json
 }
 
@@ -35,6 +39,49 @@ rejects() {
 	cqscope pending "$@" | grep -E '^rxe0 +19 +nvme_rdma +send +yes +1 +5.01 s'
 	for command in chains incidents pending; do
 		cqscope $command "$@" --json | jq -S . | diff <(jq -S .$command "$SAMPLE") -
+	done
+}
+
+@test "version 2 reads as it did when it was made, in any order of keys" {
+	local command
+
+	jq "$AS_VERSION_1" "$SAMPLE2" >spelt-out
+	for command in chains pending; do
+		cqscope $command "$SAMPLE2" --no-lines --json | jq -S 'del(.port_counters)' | diff <(jq -S .$command spelt-out) -
+	done
+	cqscope incidents "$SAMPLE2" --oneline | grep 'error: rem_access_err on rdma_write.*posted by cqs_conn_post'
+	cqscope incidents "$SAMPLE2" --oneline | grep 'nvme_rdma.*never connected.*peer 192.0.2.1:4421'
+	cqscope incidents "$SAMPLE2" --id 1 --no-lines | grep 'later: .*192.0.2.1:4421.*reason 8'
+	cqscope stat --qps "$SAMPLE2" | grep -E 'nvme_rdma +rc +rts +192.0.2.1:[0-9]+ +192.0.2.1:4420 '
+	views "$SAMPLE2" >wanted
+	jq -S . "$SAMPLE2" >sorted
+	views sorted | diff wanted -
+	cqscope save --from "$SAMPLE2" --no-lines copy
+	views copy | diff wanted -
+}
+
+@test "version 1 shows the same when it is saved as version 2, which has each chain once" {
+	cqscope save --from "$SAMPLE" --no-lines copy
+	views copy | diff <(views "$SAMPLE") -
+	jq -e 'all(.stacks, .frames; length > 50 and length == (unique | length))' copy
+}
+
+@test "a number that leads nowhere is named" {
+	rejects '.chains.chains[0].frames = 99999' 'damaged: .stacks\[99999\] is missing' "$SAMPLE2"
+	rejects '.stacks[0][1] = 99999' 'damaged: .frames\[99999\] is missing' "$SAMPLE2"
+	rejects 'del(.frames)' 'damaged: .frames\[0\] is missing' "$SAMPLE2"
+	rejects '.stacks[2] = [range(1025) | 0]' 'stacks\[2\] has more than 1024 frames' "$SAMPLE2"
+	rejects '.stacks[2][0] = "0"' 'stacks\[2\]\[0\] is not a whole number' "$SAMPLE2"
+}
+
+@test "a small gzip of twenty million empty objects is refused in little memory" {
+	local start
+
+	awk 'BEGIN { for (i = 0; i < 1000; i++) row = row "{},"; for (i = 0; i < 20000; i++) printf "%s", row }' |
+		gzip -1 >filling
+	for start in '"chains":{"chains"' '"later":{"key"' '"stacks":[],"frames":[],"incidents":{"incidents"'; do
+		echo "{\"format\":\"cqscope capture\",\"version\":2,$start:[" | gzip | cat - filling <(echo '{}]}}' | gzip) >bomb
+		(ulimit -d 30000 -t 20 && refuses 1 'bomb is damaged: .* is missing' stat bomb)
 	done
 }
 
@@ -99,7 +146,7 @@ rejects() {
 }
 
 @test "a capture that is too new or too large" {
-	rejects '{format, version: 2}' 'too new: its format has version 2.*upgrade cqscope'
+	rejects '{format, version: 3}' 'too new: its format has version 3.*upgrade cqscope'
 	truncate -s $((256 * 1024 * 1024 + 1)) large
 	refuses 1 'too large.*256 MiB' stat --from large
 	refuses 1 'too large.*256 MiB' stat --from <(yes ' ')
@@ -170,7 +217,7 @@ rejects() {
 	sed 's/"totals":{"posted":{/&"atomic":9007199254740993,/' "$SAMPLE" >big.json
 	cqscope save --from big.json --no-lines copy.json | same 'Saved copy.json (chains: 72, incidents: 4).'
 	grep -qF '"atomic":9007199254740993,' copy.json
-	diff <(jq -S . big.json) <(jq -S . copy.json)
+	diff <(jq -S . big.json) <(jq -S "$AS_VERSION_1" copy.json)
 	cqscope save --from big.json --no-lines - | cmp copy.json -
 	cqscope save --from big.json --no-lines /dev/stdout | cmp copy.json -
 	cqscope save --from big.json --no-lines --json copy.json | jq -c . |
@@ -189,7 +236,7 @@ rejects() {
 
 	cqscope "$@" link
 	stat -c %a out/capture | same 640
-	jq .version out/capture | same 1
+	jq .version out/capture | same 2
 	refuses 1 'No such file' "$@" nowhere/capture
 	refuses 1 'Is a directory' "$@" out
 	refuses 1 'No space left' "$@" /dev/full

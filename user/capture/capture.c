@@ -14,6 +14,8 @@
 
 #define COPY_AGAIN "copy the whole file again, or make a new one with 'cqscope save'"
 #define SWEEP_AGAIN "copy the whole file again, or make a new one with 'cqscope load --json'"
+/* Enough for the largest log and store that the module can have. */
+#define MAX_MEMORY (512 << 20)
 
 struct capture {
 	const char *format;
@@ -31,6 +33,7 @@ struct file {
 	gzFile unzipped; /* zlib passes a file that is not gzipped straight through */
 	u64 size;
 	bool is_sweep;
+	const struct cqs_pool *pool; /* which it is read into */
 };
 
 static __noreturn void die_too_large(const char *name)
@@ -70,6 +73,9 @@ static ssize_t read_chunk(void *cookie, char *chunk, size_t room)
 	file->size += nr;
 	if (file->size > CQS_MAX_CAPTURE_SIZE)
 		die_too_large(file->name);
+	if (cqs_pool_size(file->pool) > MAX_MEMORY)
+		cqs_die("%s is too large: its records take more than %s of memory", file->name,
+			cqs_size_text(MAX_MEMORY));
 	return nr;
 }
 
@@ -139,6 +145,7 @@ struct cqs_recording *cqs_capture_read_or_sweep(const char *path, struct cqs_poo
 	int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 
+	file->pool = recording->pool;
 	file->name = is_stdin ? "the standard input" : path;
 	if (fd < 0 || fstat(fd, &status))
 		cqs_die("%s could not be read: %m", file->name);
@@ -149,6 +156,7 @@ struct cqs_recording *cqs_capture_read_or_sweep(const char *path, struct cqs_poo
 	file->json.fail = die_of_syntax;
 	cqs_json_start(&file->json);
 	if (file->is_sweep) {
+		file->pool = pool ?: file->pool;
 		parse_sweep(file, pool, sweep);
 		cqs_recording_free(recording);
 		recording = NULL;
@@ -167,20 +175,30 @@ struct cqs_recording *cqs_capture_read(const char *path)
 	return cqs_capture_read_or_sweep(path, NULL, NULL);
 }
 
+static ssize_t count_chunk(void *size, const char *chunk, size_t len)
+{
+	*(u64 *)size += len;
+	return (ssize_t)len;
+}
+
+static void write_capture(FILE *out, const void *capture)
+{
+	cqs_write_json(out, &capture_type, capture);
+}
+
+/* It is measured first, since what has gone into a pipe cannot be taken back. */
 void cqs_capture_write(const struct cqs_recording *recording, const char *path)
 {
 	struct capture capture = { CQS_CAPTURE_FORMAT, CQS_CAPTURE_VERSION, *recording };
-	char *text;
-	size_t len;
-	FILE *out = cqs_must(open_memstream(&text, &len));
+	u64 size = 0;
+	FILE *scale =
+		cqs_must(fopencookie(&size, "w", (cookie_io_functions_t){ .write = count_chunk }));
 
-	cqs_write_json(out, &capture_type, &capture);
-	if (ferror(out) || fclose(out))
-		cqs_must(NULL);
-	if (len > CQS_MAX_CAPTURE_SIZE)
+	write_capture(scale, &capture);
+	fclose(scale);
+	if (size > CQS_MAX_CAPTURE_SIZE)
 		cqs_die("the capture would have %s, and could not be read: the limit is %s\n"
 			"give --no-lines, and add the lines when you read it",
-			cqs_size_text(len), cqs_size_text(CQS_MAX_CAPTURE_SIZE));
-	cqs_replace_file(path, text, len);
-	free(text);
+			cqs_size_text(size), cqs_size_text(CQS_MAX_CAPTURE_SIZE));
+	cqs_replace_file_by(path, write_capture, &capture);
 }

@@ -9,7 +9,7 @@
 #define CQS_CAPTURE_FORMAT "cqscope capture"
 
 /* It rises only if an older reader would misread a file: keys may be added without that. */
-#define CQS_CAPTURE_VERSION 1
+#define CQS_CAPTURE_VERSION 2
 
 #define CQS_MAX_CAPTURE_SIZE (256 << 20)
 

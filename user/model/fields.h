@@ -125,7 +125,7 @@ struct cqs_type {
 /* clang-format on */
 
 #define cqs_fields_for_each(field, type) \
-	for (const struct cqs_field *field = (type)->fields; (field)->form; (field)++)
+	for (const struct cqs_field *(field) = (type)->fields; (field)->form; (field)++)
 
 static inline void *cqs_member(const void *object, const struct cqs_field *field)
 {

@@ -10,8 +10,11 @@
 void cqs_print_json(const struct cqs_type *type, const void *object);
 void cqs_print_json_line(const struct cqs_type *type, const void *object);
 
-/* One line, with the fields that only captures have. */
-void cqs_write_json(FILE *out, const struct cqs_type *type, const void *object);
+/*
+ * One line, with the fields that only captures have. Each chain and each frame is written once: a
+ * chain is a number into the last key but one, "stacks", whose lists have numbers into "frames".
+ */
+void cqs_write_json(FILE *file, const struct cqs_type *type, const void *object);
 
 /*
  * Fills the zeroed @object, skipping unknown keys. Returns NULL, or else the first fault, such as

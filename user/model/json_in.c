@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A value that is missing, or of the wrong type, would read as 0: a wrong result, and no word. */
 #include <assert.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,12 +12,27 @@
 
 /* Of one object, with those of its inline structs. */
 #define MAX_KEYS 128
+#define TOO_DEEP "has more than 1024 frames"
+
+struct stack {
+	u64 *frames;
+	size_t nr;
+};
+
+/* The tables may come after those who refer to them, so these are filled in at the end. */
+struct reference {
+	u64 stack;
+	struct cqs_frames *frames;
+};
 
 /* After the first fault nothing more is built, so a file of a million faults costs no memory. */
 struct input {
 	struct cqs_json_reader *json;
 	struct cqs_pool *pool;
 	const char *fault;
+	CQS_LIST_OF(struct reference) references;
+	CQS_LIST_OF(struct stack) stacks;
+	CQS_LIST_OF(struct cqs_frame *) frames;
 };
 
 /* A step of the way to a value: a key, or else an index. */
@@ -114,22 +130,104 @@ static void take_buckets(struct input *in, const struct path *path, struct cqs_b
 	}
 }
 
+static struct cqs_frame *take_frame(struct input *in, const struct path *path, size_t index)
+{
+	struct cqs_frame frame = {};
+
+	take_object(in, &(struct path){ path, .index = index }, &cqs_frame_type, &frame);
+	return in->fault ? NULL : cqs_frame_share(in->pool, &frame);
+}
+
+static struct cqs_frames *take_reference(struct input *in, const struct path *path)
+{
+	u64 stack = 0;
+	void **frames;
+
+	take_number(in, path, false, &stack);
+	frames = cqs_pool_slot(in->pool, &in->references, &stack, sizeof(stack));
+	if (!*frames) {
+		*frames = cqs_pool_alloc(in->pool, sizeof(struct cqs_frames));
+		*cqs_list_add(in->pool, &in->references) = (struct reference){ stack, *frames };
+	}
+	return *frames;
+}
+
 static struct cqs_frames *take_frames(struct input *in, const struct path *path)
 {
 	struct cqs_frame *frames[CQS_MAX_FRAMES];
 	size_t nr = 0;
 
+	if (isdigit(cqs_json_peek(in->json)))
+		return take_reference(in, path);
 	if (!enter(in, path, '['))
 		return NULL;
 	while (next_item(in)) {
-		struct cqs_frame frame = {};
+		struct cqs_frame *frame = take_frame(in, path, nr);
 
-		take_object(in, &(struct path){ path, .index = nr }, &cqs_frame_type, &frame);
-		require(in, path, nr < CQS_MAX_FRAMES, "has more than 1024 frames");
+		require(in, path, nr < CQS_MAX_FRAMES, TOO_DEEP);
 		if (!in->fault)
-			frames[nr++] = cqs_frame_share(in->pool, &frame);
+			frames[nr++] = frame;
 	}
 	return cqs_frames_share(in->pool, frames, nr);
+}
+
+static void take_stack(struct input *in, const struct path *path)
+{
+	u64 frames[CQS_MAX_FRAMES];
+	size_t nr = 0;
+
+	if (!enter(in, path, '['))
+		return;
+	while (next_item(in)) {
+		u64 frame = 0;
+
+		take_number(in, &(struct path){ path, .index = nr }, false, &frame);
+		require(in, path, nr < CQS_MAX_FRAMES, TOO_DEEP);
+		if (!in->fault)
+			frames[nr++] = frame;
+	}
+	require(in, path, nr, "is empty");
+	*cqs_list_add(in->pool, &in->stacks) =
+		(struct stack){ cqs_pool_copy(in->pool, frames, nr * sizeof(*frames)), nr };
+}
+
+static void take_table(struct input *in, bool of_stacks)
+{
+	struct path path = { NULL, of_stacks ? "stacks" : "frames" };
+
+	require(in, &path, !(of_stacks ? in->stacks.nr : in->frames.nr), "is there twice");
+	if (!enter(in, &path, '['))
+		return;
+	for (size_t i = 0; next_item(in); i++) {
+		if (of_stacks) {
+			take_stack(in, &(struct path){ &path, .index = i });
+		} else {
+			struct cqs_frame *frame = take_frame(in, &path, i);
+
+			*cqs_list_add(in->pool, &in->frames) = frame;
+		}
+	}
+}
+
+static bool has_entry(struct input *in, const char *table, size_t nr, u64 index)
+{
+	require(in, &(struct path){ &(struct path){ NULL, table }, .index = index }, index < nr,
+		"is missing");
+	return !in->fault;
+}
+
+static void resolve(struct input *in, const struct reference *reference)
+{
+	struct cqs_frames *frames = reference->frames;
+	const struct stack *stack;
+
+	if (!has_entry(in, "stacks", in->stacks.nr, reference->stack))
+		return;
+	stack = &in->stacks.at[reference->stack];
+	frames->at = cqs_pool_alloc(in->pool, stack->nr * sizeof(struct cqs_frame *));
+	for (size_t i = 0;
+	     i < stack->nr && has_entry(in, "frames", in->frames.nr, stack->frames[i]); i++)
+		frames->at[frames->nr++] = in->frames.at[stack->frames[i]];
 }
 
 static void take_list(struct input *in, const struct path *path, const struct cqs_type *type,
@@ -262,6 +360,8 @@ static void take_object(struct input *in, const struct path *path, const struct 
 			i++;
 		if (i < nr)
 			take_member(in, path, &keys[i]);
+		else if (!path && (!strcmp(name, "stacks") || !strcmp(name, "frames")))
+			take_table(in, !strcmp(name, "stacks"));
 		else
 			cqs_json_skip(in->json);
 	}
@@ -276,5 +376,7 @@ const char *cqs_read_json(struct cqs_json_reader *reader, struct cqs_pool *pool,
 	struct input in = { reader, pool };
 
 	take_object(&in, NULL, type, object);
+	cqs_list_for_each(reference, &in.references)
+		resolve(&in, reference);
 	return in.fault;
 }

@@ -4,9 +4,18 @@
 #include "util/json_writer.h"
 #include "util/units.h"
 
+/* Each once, in the order in which they were first met. */
+struct numbered {
+	const void **at;
+	size_t nr;
+};
+
 struct output {
 	struct cqs_json_writer json;
 	bool is_capture;
+	/* Of a capture: */
+	struct cqs_pool *pool;
+	struct numbered stacks, frames;
 };
 
 static void put_object(struct output *out, const char *key, const struct cqs_type *type,
@@ -44,8 +53,24 @@ static void put_buckets(struct output *out, const char *key, const struct cqs_bu
 	cqs_json_close(&out->json, ']');
 }
 
+static void put_reference(struct output *out, const char *key, struct numbered *table,
+			  const void *item)
+{
+	size_t **number = (size_t **)cqs_pool_slot(out->pool, item, NULL, 0);
+
+	if (!*number) {
+		*number = cqs_pool_copy(out->pool, &table->nr, sizeof(table->nr));
+		*cqs_list_add(out->pool, table) = item;
+	}
+	cqs_json_put_number(&out->json, key, **number);
+}
+
 static void put_frames(struct output *out, const char *key, const struct cqs_frames *frames)
 {
+	if (out->is_capture && frames && frames->nr) {
+		put_reference(out, key, &out->stacks, frames);
+		return;
+	}
 	cqs_json_open(&out->json, key, '[');
 	for (size_t i = 0; frames && i < frames->nr; i++)
 		put_object(out, NULL, &cqs_frame_type, frames->at[i]);
@@ -156,7 +181,31 @@ void cqs_print_json_line(const struct cqs_type *type, const void *object)
 	cqs_flush();
 }
 
-void cqs_write_json(FILE *out, const struct cqs_type *type, const void *object)
+static void put_tables(struct output *out)
 {
-	put_object(&(struct output){ { out }, .is_capture = true }, NULL, type, object);
+	cqs_json_open(&out->json, "stacks", '[');
+	cqs_list_for_each(each, &out->stacks) {
+		const struct cqs_frames *frames = *each;
+
+		cqs_json_open(&out->json, NULL, '[');
+		cqs_list_for_each(frame, frames)
+			put_reference(out, NULL, &out->frames, *frame);
+		cqs_json_close(&out->json, ']');
+	}
+	cqs_json_close(&out->json, ']');
+	cqs_json_open(&out->json, "frames", '[');
+	cqs_list_for_each(frame, &out->frames)
+		put_object(out, NULL, &cqs_frame_type, *frame);
+	cqs_json_close(&out->json, ']');
+}
+
+void cqs_write_json(FILE *file, const struct cqs_type *type, const void *object)
+{
+	struct output out = { { file }, .is_capture = true, .pool = cqs_pool_new() };
+
+	cqs_json_open(&out.json, NULL, '{');
+	put_members(&out, type, object);
+	put_tables(&out);
+	cqs_json_close(&out.json, '}');
+	cqs_pool_free(out.pool);
 }

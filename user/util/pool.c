@@ -14,6 +14,7 @@
 
 struct cqs_pool {
 	struct obstack memory;
+	size_t size;
 	void *slots; /* a balanced tree, which no choice of keys can slow down */
 };
 
@@ -32,6 +33,7 @@ static void *new_chunk(long size)
 /* An obstack counts in ints. */
 static void *take(struct cqs_pool *pool, size_t size)
 {
+	pool->size += roundup(size, _Alignof(max_align_t));
 	return cqs_must(size < INT_MAX / 2 ? obstack_alloc(&pool->memory, (int)size) : NULL);
 }
 
@@ -54,6 +56,11 @@ void cqs_pool_free(struct cqs_pool *pool)
 	tdestroy(pool->slots, leave);
 	obstack_free(&pool->memory, NULL);
 	free(pool);
+}
+
+size_t cqs_pool_size(const struct cqs_pool *pool)
+{
+	return pool->size;
 }
 
 void *cqs_pool_alloc(struct cqs_pool *pool, size_t size)
@@ -129,12 +136,16 @@ void *cqs_list_extend(struct cqs_pool *pool, void *any, size_t size)
 	return memset(list->at + list->nr++ * size, 0, size);
 }
 
+struct order {
+	int (*compare)(const void *a, const void *b);
+};
+
 static int compare_places(const void *left, const void *right, void *context)
 {
 	const char *a = *(const char *const *)left, *b = *(const char *const *)right;
-	int (**compare)(const void *a, const void *b) = context;
+	const struct order *order = context;
 
-	return (*compare)(a, b) ?: (a > b) - (a < b);
+	return order->compare(a, b) ?: (a > b) - (a < b);
 }
 
 void cqs_sort_stably(void *items, size_t nr, size_t size,
@@ -149,7 +160,7 @@ void cqs_sort_stably(void *items, size_t nr, size_t size,
 	unsorted = memcpy(cqs_must(calloc(nr, size)), items, nr * size);
 	for (size_t i = 0; i < nr; i++)
 		places[i] = unsorted + i * size;
-	qsort_r(places, nr, sizeof(*places), compare_places, &compare);
+	qsort_r(places, nr, sizeof(*places), compare_places, &(struct order){ compare });
 	for (size_t i = 0; i < nr; i++)
 		memcpy((char *)items + i * size, places[i], size);
 	free(unsorted);

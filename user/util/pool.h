@@ -10,6 +10,9 @@ struct cqs_pool;
 struct cqs_pool *cqs_pool_new(void);
 void cqs_pool_free(struct cqs_pool *pool);
 
+/* How many bytes it has given out. */
+size_t cqs_pool_size(const struct cqs_pool *pool);
+
 /* Zeroed. */
 void *cqs_pool_alloc(struct cqs_pool *pool, size_t size);
 void *cqs_pool_copy(struct cqs_pool *pool, const void *bytes, size_t size);
@@ -32,7 +35,7 @@ void **cqs_pool_slot(struct cqs_pool *pool, const void *index, const void *key, 
 	}
 
 #define cqs_list_for_each(item, list) \
-	for (typeof(*(list)->at) *item = (list)->at; (item) != (list)->at + (list)->nr; (item)++)
+	for (__auto_type item = (list)->at; (item) != (list)->at + (list)->nr; (item)++)
 
 /* Appends a zeroed item and returns it. The items may move. */
 #define cqs_list_add(pool, list) \

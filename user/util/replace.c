@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "util/replace.h"
@@ -25,12 +26,14 @@ bool cqs_is_stdout(const char *path)
 }
 
 /* Closes @fd. False, with errno set, if any of it failed. A pipe or a device cannot be synced. */
-static bool write_and_close(int fd, const char *content, size_t len)
+static bool write_and_close(int fd, cqs_write_fn *put, const void *content)
 {
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 
-	return file && fwrite(content, 1, len, file) == len && !fflush(file) &&
-	       (!fsync(fd) || errno == EINVAL) && !fclose(file);
+	if (!file)
+		return false;
+	put(file, content);
+	return !fflush(file) && !ferror(file) && (!fsync(fd) || errno == EINVAL) && !fclose(file);
 }
 
 static mode_t default_mode(void)
@@ -41,7 +44,7 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
-static void write_and_rename(const char *path, mode_t mode, const char *content, size_t len)
+static void write_and_rename(const char *path, mode_t mode, cqs_write_fn *put, const void *content)
 {
 	char *target = realpath(path, NULL) ?: cqs_format("%s", path);
 	char *folder = cqs_format("%s", target);
@@ -56,7 +59,7 @@ static void write_and_rename(const char *path, mode_t mode, const char *content,
 	if (fd < 0)
 		cqs_die("%s could not be written: %m", path);
 	fchmod(fd, mode); /* which some file systems do not have */
-	if (!write_and_close(fd, content, len) || rename(draft, target)) {
+	if (!write_and_close(fd, put, content) || rename(draft, target)) {
 		int err = errno;
 
 		unlink(draft);
@@ -68,18 +71,30 @@ static void write_and_rename(const char *path, mode_t mode, const char *content,
 	free(target);
 }
 
-void cqs_replace_file(const char *path, const char *content, size_t len)
+void cqs_replace_file_by(const char *path, cqs_write_fn *put, const void *content)
 {
 	struct stat old;
 
 	if (cqs_is_stdout(path)) {
-		fwrite(content, 1, len, stdout);
+		put(stdout, content);
 		cqs_flush();
 	} else if (stat(path, &old)) {
-		write_and_rename(path, default_mode(), content, len);
+		write_and_rename(path, default_mode(), put, content);
 	} else if (S_ISREG(old.st_mode)) {
-		write_and_rename(path, old.st_mode & 0777, content, len);
-	} else if (!write_and_close(open(path, O_WRONLY | O_CLOEXEC), content, len)) {
+		write_and_rename(path, old.st_mode & 0777, put, content);
+	} else if (!write_and_close(open(path, O_WRONLY | O_CLOEXEC), put, content)) {
 		cqs_die("%s could not be written: %m", path);
 	}
+}
+
+static void put_bytes(FILE *file, const void *content)
+{
+	const struct iovec *bytes = content;
+
+	fwrite(bytes->iov_base, 1, bytes->iov_len, file);
+}
+
+void cqs_replace_file(const char *path, const char *content, size_t len)
+{
+	cqs_replace_file_by(path, put_bytes, &(struct iovec){ (void *)content, len });
 }
