@@ -64,6 +64,14 @@ static void mark_candidates(struct cqs_incident_record *record)
 	}
 }
 
+static void clear_record(struct cqs_qp_error *error)
+{
+	cqs_assert_locked(&error->lock);
+	memset(&error->record, 0, sizeof(error->record));
+	WRITE_ONCE(error->changed, false);
+	error->taken_as = CQS_KIND_NONE;
+}
+
 /* For an error or a flush. Not every error is fatal to the QP on every device. */
 struct cqs_error_news cqs_qp_error_completion(const struct cqs_error_scene *scene,
 					      const struct cqs_cause *cause, bool is_fatal)
@@ -77,9 +85,14 @@ struct cqs_error_news cqs_qp_error_completion(const struct cqs_error_scene *scen
 		if (!error->since_ns)
 			raise_to(scene, CQS_KIND_UNKNOWN, &news);
 		error->record.flushed += !!error->record.kind;
-	} else if (raise_to(scene, CQS_KIND_ERROR, &news)) {
-		error->record.cause = *cause;
-		mark_candidates(&error->record);
+	} else {
+		/* An error that the QP survived has been told, and is not the cause of this one. */
+		if (is_fatal && !error->since_ns && !error->changed)
+			clear_record(error);
+		if (raise_to(scene, CQS_KIND_ERROR, &news)) {
+			error->record.cause = *cause;
+			mark_candidates(&error->record);
+		}
 	}
 	note_change(error, is_fatal, &news);
 	cqs_unlock(&error->lock, flags);
@@ -157,9 +170,7 @@ void cqs_qp_error_forget(struct cqs_qp_error *error, bool has_recovered)
 	unsigned long flags;
 
 	cqs_lock(&error->lock, flags);
-	memset(&error->record, 0, sizeof(error->record));
-	WRITE_ONCE(error->changed, false);
-	error->taken_as = CQS_KIND_NONE;
+	clear_record(error);
 	if (has_recovered)
 		WRITE_ONCE(error->since_ns, 0);
 	cqs_unlock(&error->lock, flags);

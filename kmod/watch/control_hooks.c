@@ -28,7 +28,8 @@ int cqs_hook_create_qp(struct ib_qp *ib, struct ib_qp_init_attr *init, struct ib
 
 int cqs_hook_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 {
-	const bool stays_listed = CQS_LISTS_DYING_QPS;
+	/* Not for a GSI QP: mlx4 and mlx5 destroy further QPs inside that, with the lock held. */
+	const bool stays_listed = CQS_LISTS_DYING_QPS && cqs_qp_is_listed(ib);
 	int cookie, err;
 	struct cqs_device *device = cqs_device_enter(ib->device, &cookie);
 

@@ -111,7 +111,7 @@ static u64 key_of(u32 qpn, u32 peer_qpn)
 static bool is_far_end(const struct cqs_incident *a, const struct cqs_incident *b)
 {
 	/* QP numbers come round again, so the two must also have lived at one time. */
-	return a->info.connection.peer_qpn == b->who.qpn &&
+	return a->info.connection.peer_qpn == b->who.qpn && a->info.connection.remote[0] &&
 	       !strcmp(a->info.connection.remote, b->info.connection.local) &&
 	       a->record.clock_ns >= b->info.since_ns;
 }

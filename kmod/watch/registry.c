@@ -237,6 +237,14 @@ static struct cqs_qp *follow_srq(struct cqs_device *device, struct ib_srq *ib, u
 	return srq;
 }
 
+static noinline u32 size_of_srq(struct cqs_qp *srq)
+{
+	struct cqs_qp_info info;
+
+	cqs_qp_head_read(&srq->head, &info);
+	return info.max_recv_wr;
+}
+
 struct cqs_qp *cqs_registry_follow(struct cqs_device *device, struct ib_qp *ib,
 				   const struct cqs_qp_info *info, bool is_confirmed)
 {
@@ -248,6 +256,8 @@ struct cqs_qp *cqs_registry_follow(struct cqs_device *device, struct ib_qp *ib,
 		srq = follow_srq(device, ib->srq, info->max_recv_wr, info->max_recv_sge, true);
 		if (!srq)
 			return NULL;
+		/* Not every driver can be asked, but the SRQ's creation may have been seen. */
+		first.max_recv_wr = first.max_recv_wr ?: size_of_srq(srq);
 	}
 	qp = record_for(&(struct queue){ device, ib, ib->pd, ib->qp_num, false, info });
 	if (!qp)
@@ -262,7 +272,7 @@ struct cqs_qp *cqs_registry_follow(struct cqs_device *device, struct ib_qp *ib,
 	first.send_cq = join_cq(qp, CQS_SENDS, device, ib->send_cq, info->max_send_wr);
 	first.recv_cq = join_cq(qp, CQS_RECEIVES, device, ib->recv_cq, srq ? 0 : info->max_recv_wr);
 	if (srq && qp->cqs[CQS_RECEIVES])
-		cqs_cq_note_srq(qp->cqs[CQS_RECEIVES], info->max_recv_wr);
+		cqs_cq_note_srq(qp->cqs[CQS_RECEIVES], first.max_recv_wr);
 	if (cqs_qp_info_is_in_error(info))
 		first.state = CQS_QPS_UNKNOWN;
 	cqs_qp_head_replace(&qp->head, &first);
