@@ -492,13 +492,13 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(device_is_watched_while_any_set_covers_it),
 	KUNIT_CASE(flushes_after_the_device_is_removed_are_counted),
 	KUNIT_CASE(hooks_stay_while_another_module_is_on_top),
-	KUNIT_CASE(unloading_waits_for_a_hook_that_sleeps),
+	KUNIT_CASE_SLOW(unloading_waits_for_a_hook_that_sleeps),
 	KUNIT_CASE(driver_that_hangs_holds_up_no_command),
 	KUNIT_CASE(deleted_devices_give_up_their_places),
-	KUNIT_CASE(accounts_come_free_and_their_sums_stay),
+	KUNIT_CASE_SLOW(accounts_come_free_and_their_sums_stay),
 	KUNIT_CASE(renaming_to_an_earlier_name_leaves_one_account),
 	KUNIT_CASE(pooled_cq_is_not_wrapped),
-	KUNIT_CASE(watching_starts_and_stops_under_traffic),
+	KUNIT_CASE_SLOW(watching_starts_and_stops_under_traffic),
 	{},
 };
 

@@ -6,11 +6,6 @@
 #include "watch/cq.h"
 #include "watch/user_qps.h"
 
-static const struct cqs_qp_info *info_of(struct kunit *test, const struct ib_qp *qp)
-{
-	return &pending_of(test, qp, 0)->info;
-}
-
 static const struct cqs_cq_row *cq_row(struct kunit *test, u32 serial)
 {
 	struct cqs_cq_row *row = zeroed(test, sizeof(*row));
@@ -122,6 +117,8 @@ static void failed_verb_is_logged_with_its_limits(struct kunit *test)
 
 static void each_failed_verb_is_logged(struct kunit *test)
 {
+	struct ib_qp_init_attr qp = { .send_cq = rig.cq, .recv_cq = rig.cq, .qp_type = IB_QPT_RC };
+	struct ib_srq_init_attr srq = { .attr.max_wr = 7 };
 	struct ib_cq_init_attr cq = { .cqe = 2000 };
 	const char *text;
 
@@ -129,10 +126,17 @@ static void each_failed_verb_is_logged(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, IS_ERR(__ib_alloc_pd(&rig.device->ib, 0, "late")));
 	rig.device->shortage = FAKE_LACKS_CQ;
 	KUNIT_EXPECT_TRUE(test, IS_ERR(ib_create_cq(&rig.device->ib, NULL, NULL, NULL, &cq)));
+	rig.device->shortage = FAKE_LACKS_QP;
+	qp.cap.max_send_wr = 2000;
+	KUNIT_EXPECT_TRUE(test, IS_ERR(ib_create_qp(rig.pd, &qp)));
+	rig.device->shortage = FAKE_LACKS_SRQ;
+	KUNIT_EXPECT_TRUE(test, IS_ERR(ib_create_srq(rig.pd, &srq)));
 
 	text = logged(test, CQS_EVENT_VERB_FAILED);
 	EXPECT_HAS(test, text, "alloc_pd by late, errno 28");
 	EXPECT_HAS(test, text, "errno 28, cqe 2000/1024");
+	EXPECT_HAS(test, text, "create_qp by consumer, rc, errno 28, max_send_wr 2000/1024");
+	EXPECT_HAS(test, text, "create_srq by consumer, errno 28, max_wr 7");
 }
 
 static void refused_post_is_logged_with_the_fill(struct kunit *test)

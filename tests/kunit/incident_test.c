@@ -63,6 +63,7 @@ static void error_names_the_opcode_that_was_posted(struct kunit *test)
 	const struct cqs_incident *incident;
 	u64 before = ktime_get_real_ns();
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	post(qp, IB_WR_RDMA_WRITE, 0, UNSIGNALLED);
 	post(qp, IB_WR_SEND_WITH_INV, 1, SIGNALLED);
 	post_receives(qp, 2, 3);
@@ -130,6 +131,7 @@ static void first_error_is_the_cause(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	post(qp, IB_WR_RDMA_READ, 1, SIGNALLED);
 	post(qp, IB_WR_SEND, 2, SIGNALLED);
 	fake_fail_send(qp, IB_WC_REM_ACCESS_ERR);
@@ -246,6 +248,7 @@ static void last_requests_surround_the_failure(struct kunit *test)
 	const struct cqs_incident_record *record;
 	char *text = new_text(test);
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	for (u64 wr_id = 1; wr_id <= 10; wr_id++)
 		post(qp, IB_WR_SEND, wr_id, wr_id % 2 ? UNSIGNALLED : SIGNALLED);
 	fake_execute_all(qp);
@@ -468,7 +471,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(status_without_a_name),
 	KUNIT_CASE(first_error_is_the_cause),
 	KUNIT_CASE(cause_has_the_posters_chain),
-	KUNIT_CASE(cause_survives_a_flood_of_flushes),
+	KUNIT_CASE_SLOW(cause_survives_a_flood_of_flushes),
 	KUNIT_CASE(teardown_names_who_closed),
 	KUNIT_CASE(flushes_without_a_cause),
 	KUNIT_CASE(closing_a_qp_that_had_failed_is_no_teardown),

@@ -73,6 +73,7 @@ static void too_many_chains_lose_no_request(struct kunit *test)
 	struct cqs_request *request;
 	u64 sum = 0;
 
+	SKIP_IF_DRIVER(test, refuses_local_inv);
 	for (u64 i = 1; i <= nr; i++)
 		post(qp, i % CQS_OP_REG_MR, i, i % 3 ? UNSIGNALLED : SIGNALLED);
 	for_each_send(request, qp)

@@ -57,6 +57,11 @@ const struct cqs_pending_row *pending_of(struct kunit *test, const void *queue, 
 	return pending;
 }
 
+const struct cqs_qp_info *info_of(struct kunit *test, const struct ib_qp *qp)
+{
+	return &pending_of(test, qp, 0)->info;
+}
+
 /* Newest first; a star marks the signalled. */
 const char *groups(struct kunit *test, const void *queue, u64 min_age_ns)
 {

@@ -10,8 +10,9 @@ void describe_incident(char *text, const struct cqs_incident *incident);
 const char *incidents(struct kunit *test);
 const struct cqs_incident *incident_at(struct kunit *test, unsigned int index);
 
-/* These two first ask the driver for each QP's state, as the commands do. */
+/* These three first ask the driver for each QP's state, as the commands do. */
 const struct cqs_pending_row *pending_of(struct kunit *test, const void *queue, u64 min_age_ns);
+const struct cqs_qp_info *info_of(struct kunit *test, const struct ib_qp *qp);
 const char *groups(struct kunit *test, const void *queue, u64 min_age_ns);
 
 const char *accounts(struct kunit *test);

@@ -107,9 +107,9 @@ static void count_event(struct ib_event *event, void *context)
 	rig.nr_events += context == &rig;
 }
 
-struct fake_device *new_device(struct kunit *test, u8 host)
+struct fake_device *new_device_as(struct kunit *test, u8 host, const struct fake_driver *driver)
 {
-	return keep(test, destroy_device, fake_device_add(host));
+	return keep(test, destroy_device, fake_device_add_as(host, driver));
 }
 
 struct ib_pd *new_pd(struct kunit *test, struct fake_device *device, const char *owner)
@@ -163,9 +163,9 @@ struct ib_qp *make_qp(struct kunit *test, const struct qp_options *options)
 	struct ib_qp_init_attr attr = attributes(options);
 	struct ib_qp *qp = keep(test, destroy_qp, ib_create_qp(options->pd ?: rig.pd, &attr));
 
-	fake_qp(qp)->peer_host = options->peer_host;
-	fake_qp(qp)->peer_qpn = options->peer_qpn;
-	if (!options->is_unconnected)
+	if (options->peer_host)
+		KUNIT_ASSERT_EQ(test, fake_connect(qp, options->peer_host, options->peer_qpn), 0);
+	else if (!options->is_unconnected)
 		move_to(qp, IB_QPS_RTS);
 	return qp;
 }

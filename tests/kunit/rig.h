@@ -46,7 +46,8 @@ struct qp_options {
 };
 
 /* Each is destroyed when the case ends, or by the release function below. */
-struct fake_device *new_device(struct kunit *test, u8 host);
+struct fake_device *new_device_as(struct kunit *test, u8 host, const struct fake_driver *driver);
+#define new_device(test, host) new_device_as(test, host, fake_driver)
 struct ib_pd *new_pd(struct kunit *test, struct fake_device *device, const char *owner);
 struct ib_cq *new_cq(struct kunit *test, struct fake_device *device);
 struct ib_cq *new_handled_cq(struct kunit *test, enum ib_poll_context context);

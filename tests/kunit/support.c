@@ -4,6 +4,7 @@
 
 #include "callchain/capture.h"
 #include "callchain/names.h"
+#include "fake_drivers.h"
 #include "support.h"
 
 #define TEXT_LEN 2048
@@ -101,10 +102,13 @@ bool chain_begins_in(u32 id, const void *function)
 
 const void *seeds_gen_params(const void *previous, char *description)
 {
-	unsigned long seed = (unsigned long)previous + 1;
+	/* Each personality of the fake device but the plain one has a single seed, of its own. */
+	unsigned long first = fake_driver->id ? NR_SEEDS + fake_driver->id : 1;
+	unsigned long last = fake_driver->id ? first : NR_SEEDS;
+	unsigned long seed = previous ? (unsigned long)previous + 1 : first;
 
 	snprintf(description, KUNIT_PARAM_DESC_SIZE, "seed %lu", seed);
-	return seed <= NR_SEEDS ? (const void *)seed : NULL;
+	return seed <= last ? (const void *)seed : NULL;
 }
 
 struct rnd_state *seeded(struct kunit *test)
