@@ -16,10 +16,20 @@ void cqs_filter_add(struct cqs_filter *filter, const char *option, char *list)
 	}
 }
 
+/* As for modprobe, nvme-rdma is nvme_rdma. */
+static bool is_same_name(const char *a, const char *b)
+{
+	for (; *a && *b; a++, b++) {
+		if (*a != *b && !(strchr("-_", *a) && strchr("-_", *b)))
+			return false;
+	}
+	return *a == *b;
+}
+
 bool cqs_filter_passes(const struct cqs_filter *filter, const char *name)
 {
 	cqs_list_for_each(wanted, filter) {
-		if (name && !strcmp(*wanted, name))
+		if (name && is_same_name(*wanted, name))
 			return true;
 	}
 	return !filter->nr;

@@ -20,8 +20,8 @@ static const struct argp argp = {
 	.parser = parse,
 	.args_doc = "FILE",
 	.doc = "Keep all that was recorded in FILE (- is the standard output). 'stat', 'chains', "
-	       "'incidents', 'pending' and 'report' read it on any machine, without the module or "
-	       "root.\v"
+	       "'events', 'incidents', 'pending' and 'report' read it on any machine, without the "
+	       "module or root.\v"
 	       "Examples:\n"
 	       "  cqscope save capture.json && cqscope incidents capture.json\n"
 	       "  ssh lab sudo cqscope save - | gzip >capture.json.gz\n"
