@@ -45,6 +45,27 @@ small_load() {
 	rxe_up
 }
 
+# bats test_tags=long
+@test "connections over siw are logged, with IPv6 and a listener on every address" {
+	rdma link delete rxe0
+	rxe_up siw
+	modprobe rdma_ucm
+	cqscope reset
+	in_background cmpeer accept :: 7004 >"$BATS_TEST_TMPDIR/peer"
+	within 60 grep listening "$BATS_TEST_TMPDIR/peer"
+	[[ $(cmpeer connect "$ADDR6" 7004 1) == 1 && $(cmpeer connect "$ADDR6" 7005 1) == 0 ]]
+	kill "$JOB"
+	wait "$JOB" || true
+	shows 'events --owner cmpeer' ".events | none(.[]; .ongoing or .type == \"abandoned\") and
+		(map(select(.type | test(\"listen\")).text) ==
+			[\"listening on [::]:7004\", \"stopped listening on [::]:7004\"]) and
+		(map(select(.type == \"established\").device) == [\"siw0\", \"siw0\"]) and
+		(map(select(.type == \"rejected\") | [.endpoints.remote_address, .error]) ==
+			[[\"$ADDR6\", \"ECONNREFUSED\"]])"
+	rdma link delete siw0
+	rxe_up
+}
+
 @test "both profiles at once outlive a CPU and a module" {
 	local online=/sys/devices/system/cpu/cpu1/online
 

@@ -69,7 +69,7 @@ recipe_no_mrs() {
 recipe_port_down() {
 	local before
 
-	nvme_connect ,nr_io_queues=1
+	nvme_connect ,nr_io_queues=1,reconnect_delay=300
 	before=$(packets rxe1 sent)
 	in_background one_by_one write 4k 400 2>/dev/null
 	within 60 has_sent rxe1 $((before + 20))
