@@ -144,6 +144,15 @@ nothing_is_attached() {
 	grep -E 'rxe1 port 1 counter rdma_sends value [0-9]+ moved 50 ' "$DEBUGFS/port_counters"
 }
 
+@test "of a connection that is older than watching, the end says who began it" {
+	cqscope unwatch
+	nvme_connect ,nr_io_queues=1
+	cqscope watch
+	nvme_disconnect
+	within 30 logs 'of_type("disconnected") | all(.qpn > 0) and (map([.owner, .endpoints.side, .subject]) | sort) ==
+		[range(2) | ["nvme_rdma", "active", "local"]] + [range(2) | ["nvmet_rdma", "passive", "peer"]]'
+}
+
 @test "a program's connection is followed on both sides, and filters select from it" {
 	local qpn
 
