@@ -6,7 +6,8 @@ cqs-part = $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/$(1)/*.c)))
 cqs-last := kmod/lib/hint_end.o
 cqs-lib := $(filter-out $(cqs-last),$(call cqs-part,lib))
 cqs-callchain := $(call cqs-part,callchain)
-cqs-watch := $(call cqs-part,record) $(call cqs-part,events) $(call cqs-part,watch)
+cqs-watch := $(call cqs-part,record) $(call cqs-part,record/protocol) \
+	$(call cqs-part,events) $(call cqs-part,watch)
 cqs-iser := $(call cqs-part,iser)
 cqs-profile := $(call cqs-part,profile)
 cqs-control := $(call cqs-part,control)

@@ -7,6 +7,7 @@
 #include "events/events.h"
 #include "events/line.h"
 #include "record/event_reason.h"
+#include "watch/seconds.h"
 
 /* Events move and are folded while a reader is at work, so each reader gets a copy. */
 struct snapshot {
@@ -29,6 +30,9 @@ static int start_events(struct cqs_cursor *cursor)
 
 	if (!log)
 		return 0;
+	/* A follower can wait for the end of the second. */
+	if (!follows)
+		cqs_seconds_catch_up();
 	snapshot = kvmalloc(struct_size(snapshot, events, follows ? 0 : cqs_event_log_most(log)),
 			    GFP_KERNEL);
 	if (!snapshot)

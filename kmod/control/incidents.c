@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/chains.h"
+#include "control/commands.h"
 #include "control/incidents.h"
 #include "control/qp_info.h"
+#include "control/regions.h"
+#include "control/transfers.h"
 #include "events/events.h"
 #include "lib/status.h"
 #include "watch/incident.h"
@@ -34,6 +37,7 @@ static void put_requests(struct cqs_writer *w, enum cqs_attribute type,
 			cqs_encode_string(w, CQS_A_OUTCOME, cqs_counter_names[request->outcome]);
 		cqs_encode_age(w, CQS_A_AGE, request->posted_ns, now_ns);
 		cqs_encode_number(w, CQS_A_CHAIN, request->chain);
+		cqs_encode_transfer(w, request->opcode, &request->transfer);
 		cqs_encode_end(w, item);
 	}
 	cqs_encode_end(w, list);
@@ -69,6 +73,10 @@ static void put_cause(struct cqs_writer *w, const struct cqs_incident_record *re
 	cqs_encode_string(w, CQS_A_OPCODE, shared_opcode(cause));
 	cqs_encode_number(w, CQS_A_VENDOR_ERR, cause->vendor_err);
 	cqs_encode_number(w, CQS_A_CHAIN, shared_chain(cause));
+	if (cause->nr_candidates == 1) {
+		cqs_encode_age(w, CQS_A_AGE, cause->candidates->posted_ns, record->recent_ns);
+		cqs_encode_transfer(w, cause->candidates->opcode, &cause->candidates->transfer);
+	}
 	if (cqs_cause_is_ambiguous(cause)) {
 		cqs_encode_number(w, CQS_A_COUNT, cause->nr_candidates + cause->nr_unlisted);
 		put_requests(w, CQS_A_CANDIDATES, cause->candidates, cause->nr_candidates,
@@ -111,6 +119,8 @@ static void encode_incident(struct cqs_writer *w, const void *what)
 	}
 	put_outstanding(w, record);
 	put_requests(w, CQS_A_RECENT, record->recent, record->nr_recent, record->recent_ns);
+	cqs_encode_key_trace(w, &incident->work.key);
+	cqs_encode_dead_commands(w, &incident->work, record->clock_ns);
 }
 
 static void show_candidates(struct seq_file *file, const struct cqs_cause *cause)

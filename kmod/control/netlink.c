@@ -3,16 +3,19 @@
 #include <linux/module.h>
 
 #include "control/chains.h"
+#include "control/commands.h"
 #include "control/control.h"
 #include "control/cqs.h"
 #include "control/events.h"
 #include "control/hints.h"
+#include "control/history.h"
 #include "control/incidents.h"
 #include "control/jobs.h"
 #include "control/pending.h"
 #include "control/ports.h"
 #include "control/profiles.h"
 #include "control/queues.h"
+#include "control/regions.h"
 #include "control/status.h"
 #include "watch/incident.h"
 
@@ -159,6 +162,10 @@ static const struct cqs_table *const tables[] = {
 	[CQS_CMD_EVENTS] = &cqs_table_events,
 	[CQS_CMD_PORTS] = &cqs_table_ports,
 	[CQS_CMD_PORT_COUNTERS] = &cqs_table_port_counters,
+	[CQS_CMD_COMMANDS] = &cqs_table_commands,
+	[CQS_CMD_REGIONS] = &cqs_table_regions,
+	[CQS_CMD_REGION_OWNERS] = &cqs_table_region_owners,
+	[CQS_CMD_HISTORY] = &cqs_table_history,
 };
 
 static int dump(struct sk_buff *skb, struct netlink_callback *cb)
@@ -211,6 +218,11 @@ static const struct genl_ops ops[] = {
 	OP(EVENT_STATUS, .doit = cqs_events_get_status),
 	OP(PORTS, .dumpit = dump),
 	OP(PORT_COUNTERS, .dumpit = dump),
+	OP(COMMANDS, .dumpit = dump, .done = cqs_reply_dump_done),
+	OP(REGIONS, .dumpit = dump),
+	OP(REGION_OWNERS, .dumpit = dump, .done = cqs_reply_dump_done),
+	OP(REGION_STATUS, .doit = cqs_regions_get_status),
+	OP(HISTORY, .dumpit = dump, .done = cqs_reply_dump_done),
 	OP(PROFILE_START, .doit = cqs_job_start_profile, TAKES(cqs_profile_policy)),
 	OP(PROFILE_STOP, .doit = cqs_job_stop_profile),
 	OP(PROFILE_STATUS, .doit = cqs_job_read_profile),

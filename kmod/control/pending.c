@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/pending.h"
 #include "control/qp_info.h"
+#include "control/transfers.h"
 #include "watch/snapshot.h"
 
 static bool read_pending(struct cqs_cursor *cursor, void *row)
@@ -20,6 +21,8 @@ static void put_group(struct cqs_writer *w, const struct cqs_group *group)
 	cqs_encode_number(w, CQS_A_COUNT, group->count);
 	cqs_encode_number(w, CQS_A_AGE, group->age_ns);
 	cqs_encode_number(w, CQS_A_CHAIN, group->chain);
+	cqs_encode_number(w, CQS_A_BYTES, group->bytes);
+	cqs_encode_transfer(w, group->opcode, &group->oldest);
 	cqs_encode_end(w, item);
 }
 

@@ -5,22 +5,57 @@
 #include "watch/snapshot.h"
 #include "watch/user_qps.h"
 
-static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
+static void put_by_opcode(struct cqs_writer *w, enum cqs_attribute type, const u64 *counts)
 {
-	struct nlattr *nest = cqs_encode_begin(w, CQS_A_POSTED);
+	struct nlattr *nest = cqs_encode_begin(w, type);
 
 	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
-		if (totals->counters.posted[i])
-			cqs_encode_pair(w, cqs_opcode_names[i], totals->counters.posted[i]);
+		if (counts[i])
+			cqs_encode_pair(w, cqs_opcode_names[i], counts[i]);
 	}
 	cqs_encode_end(w, nest);
+}
+
+static void put_counters(struct cqs_writer *w, const u64 *counts, unsigned int nr)
+{
+	struct nlattr *nest = cqs_encode_begin(w, CQS_A_COUNTERS);
 
 	/* Here the types are counters, so padding has the one type that is left: 0. */
-	nest = cqs_encode_begin(w, CQS_A_COUNTERS);
-	for (unsigned int i = 0; i < CQS_NR_COUNTERS; i++)
-		w->full |= nla_put_u64_64bit(w->skb, i + 1, totals->counters.count[i], 0);
+	for (unsigned int i = 0; i < nr; i++)
+		w->full |= nla_put_u64_64bit(w->skb, i + 1, counts[i], 0);
 	cqs_encode_end(w, nest);
+}
+
+static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
+{
+	struct nlattr *nest;
+
+	put_by_opcode(w, CQS_A_POSTED, totals->counters.posted);
+	put_by_opcode(w, CQS_A_MOVED, totals->counters.bytes);
+	put_counters(w, totals->counters.count, CQS_NR_COUNTERS);
 	cqs_encode_histogram(w, &totals->latency);
+	nest = cqs_encode_begin(w, CQS_A_COMMAND_TOTALS);
+	put_counters(w, totals->commands.count, CQS_NR_COMMAND_COUNTERS);
+	cqs_encode_histogram(w, &totals->commands.latency);
+	cqs_encode_end(w, nest);
+}
+
+static void show_work(struct seq_file *file, const struct cqs_totals *totals, char gap)
+{
+	static const char *const names[] = {
+#define X(name, key, help) key,
+		CQS_COMMAND_COUNTERS(X)
+#undef X
+	};
+
+	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
+		if (totals->counters.bytes[i])
+			seq_printf(file, "bytes.%s %llu%c", cqs_opcode_names[i],
+				   totals->counters.bytes[i], gap);
+	}
+	for (unsigned int i = 0; i < CQS_NR_COMMAND_COUNTERS; i++)
+		seq_printf(file, "commands.%s %llu%c", names[i], totals->commands.count[i], gap);
+	seq_printf(file, "commands.latency_ns.max %llu%c", totals->commands.latency.max, gap);
 }
 
 /* Each "name value" is followed by @gap, and the last by a newline. */
@@ -36,6 +71,7 @@ void cqs_show_totals(struct seq_file *file, const struct cqs_totals *totals, cha
 	}
 	for (unsigned int i = 0; i < CQS_NR_COUNTERS; i++)
 		seq_printf(file, "%s %llu%c", cqs_counter_names[i], totals->counters.count[i], gap);
+	show_work(file, totals, gap);
 	seq_printf(file, "latency_ns.count %llu%c", cqs_histogram_count(latency), gap);
 	seq_printf(file, "latency_ns.p50 %llu%c", cqs_histogram_quantile(latency, 500), gap);
 	seq_printf(file, "latency_ns.p99 %llu%c", cqs_histogram_quantile(latency, 990), gap);

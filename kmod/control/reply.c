@@ -4,7 +4,7 @@
 
 #include "control/reply.h"
 
-/* No nest can be longer. */
+/* No nest can be longer. A row of a dump can have several that are nearly so. */
 #define LARGEST_MESSAGE SZ_64K
 
 static bool fill(struct sk_buff *skb, u32 portid, u32 seq, int flags, u8 command,
@@ -64,7 +64,7 @@ void cqs_reply_event(enum cqs_command command, cqs_encode_fn *encode, const void
  */
 static int ask_for_more_room(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	if (skb_tailroom(skb) >= LARGEST_MESSAGE / 2)
+	if (skb_tailroom(skb) >= 2 * LARGEST_MESSAGE)
 		return -EMSGSIZE;
 	cb->min_dump_alloc = 2 * skb_tailroom(skb);
 	nlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, NLMSG_NOOP, 0, NLM_F_MULTI);

@@ -74,7 +74,8 @@ static void defer(const struct cqs_event *event)
 	irq_work_queue(&deferred->work);
 }
 
-void cqs_events_log(struct ib_device *ib, struct cqs_event *event)
+/* For what was found out only after it happened. */
+void cqs_events_log_at(struct ib_device *ib, struct cqs_event *event, u64 time_ns)
 {
 	struct cqs_event_log *log = cqs_events_the_log();
 
@@ -86,7 +87,12 @@ void cqs_events_log(struct ib_device *ib, struct cqs_event *event)
 	if (in_nmi())
 		defer(event);
 	else
-		cqs_event_log_add(log, event, cqs_wall_ns());
+		cqs_event_log_add(log, event, time_ns);
+}
+
+void cqs_events_log(struct ib_device *ib, struct cqs_event *event)
+{
+	cqs_events_log_at(ib, event, cqs_wall_ns());
 }
 
 /* The owner is a module, or a program with its process. */

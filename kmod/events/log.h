@@ -9,6 +9,7 @@
 
 /* These run in any context. @ib may be NULL. */
 void cqs_events_log(struct ib_device *ib, struct cqs_event *event);
+void cqs_events_log_at(struct ib_device *ib, struct cqs_event *event, u64 time_ns);
 void cqs_events_owner(struct cqs_event *event, const struct rdma_restrack_entry *res);
 const char *cqs_async_event_name(enum ib_event_type type);
 

@@ -88,6 +88,9 @@ u64 cqs_event_series(const struct cqs_event *event)
 	for (unsigned int i = 0; i < cqs_event_nr_numbers(event); i++) {
 		if (!number_varies[numbers->name[i]])
 			hash = mix(mix(hash, numbers->name[i]), numbers->value[i]);
+		/* So that a spike is not folded into the ordinary maxima around it. */
+		else if (numbers->name[i] == CQS_NUMBER_LATENCY)
+			hash = mix(hash, fls64(numbers->value[i]));
 	}
 	/* JSON keeps 53 bits of a number. */
 	return hash >> 11;

@@ -116,18 +116,20 @@ void cqs_ledger_reset(struct cqs_ledger *ledger, struct cqs_histogram *latency)
 	ledger->counted_from = ledger->next_number;
 	ledger->nr_uncounted = ledger->nr_outstanding;
 	memset(&ledger->counters, 0, sizeof(ledger->counters));
+	ledger->slowest_ns = 0;
 	if (latency)
 		memset(latency, 0, sizeof(*latency));
 	cqs_unlock(&ledger->lock, flags);
 }
 
-__cold void cqs_ledger_no_room(struct cqs_ledger *ledger, u8 opcode)
+__cold void cqs_ledger_no_room(struct cqs_ledger *ledger, u8 opcode, u32 bytes)
 {
 	cqs_assert_locked(&ledger->lock);
 	ledger->next_number++;
 	lose_track(ledger);
 	if (ledger->open) {
 		ledger->counters.posted[opcode]++;
+		ledger->counters.bytes[opcode] += bytes;
 		ledger->counters.count[CQS_ABANDONED]++;
 	}
 }
@@ -199,7 +201,7 @@ static bool is_counted(const struct cqs_ledger *ledger, const struct cqs_post *p
 }
 
 /* Call once for each request at the end of @post that the driver refused. */
-void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode)
+void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u32 bytes)
 {
 	u64 *count = ledger->counters.count;
 	unsigned long flags;
@@ -221,6 +223,7 @@ void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opco
 	else
 		count[CQS_REJECTED] += counts;
 	ledger->counters.posted[opcode] -= counts;
+	ledger->counters.bytes[opcode] -= counts ? bytes : 0;
 	cqs_unlock(&ledger->lock, flags);
 }
 
@@ -240,8 +243,11 @@ u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post
 	index = last_of_call(ledger, post->first_number, &nr);
 	if (index != NONE && !post->nr_without_room) {
 		opcode = slots[index].request.opcode;
-		ledger->counters.posted[opcode] -=
-			retire(ledger, &slots[index], index, CQS_REJECTED);
+		if (retire(ledger, &slots[index], index, CQS_REJECTED)) {
+			ledger->counters.posted[opcode]--;
+			ledger->counters.bytes[opcode] -=
+				cqs_posted_bytes(opcode, &slots[index].request.transfer);
+		}
 		index = last_of_call(ledger, post->first_number, &nr);
 	}
 	for (; index != NONE && nr-- && slots[index].request.number >= post->first_number;
@@ -327,7 +333,14 @@ static __always_inline void retire_earlier(struct cqs_ledger *ledger, u32 done)
 	ledger->last_completed = slots[done].request.number;
 }
 
-/* For a success. @latency is NULL for receives. Returns false if the request is not here. */
+static __cold noinline void keep_slowest(struct cqs_ledger *ledger,
+					 const struct cqs_request *request, u64 ns)
+{
+	ledger->slowest_ns = ns;
+	ledger->slowest = *request;
+}
+
+/* For a send that succeeded. Returns false if the request is not here. */
 bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
 			 const struct cqs_timing *timing)
 {
@@ -343,17 +356,42 @@ bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histog
 	}
 	slot = &cqs_ledger_slots(ledger)[index];
 	retire_earlier(ledger, index);
-	if (retire(ledger, slot, index, CQS_COMPLETED) && latency) {
+	if (likely(slot->request.number > ledger->last_succeeded))
+		WRITE_ONCE(ledger->last_succeeded, slot->request.number);
+	if (retire(ledger, slot, index, CQS_COMPLETED)) {
 		/* The clock can step back a little while it is being adjusted. */
 		u64 ns = max_t(s64, timing->now_ns - slot->request.posted_ns, 0);
 
-		if (likely(ns <= timing->limit_ns))
-			cqs_histogram_add(latency, ns);
-		else
+		if (unlikely(ns > timing->limit_ns)) {
 			ledger->counters.count[CQS_UNTIMED]++;
+		} else {
+			cqs_histogram_add(latency, ns);
+			if (unlikely(ns > ledger->slowest_ns))
+				keep_slowest(ledger, &slot->request, ns);
+		}
 	}
 	cqs_unlock(&ledger->lock, flags);
 	return true;
+}
+
+/* For a receive that succeeded. Gives its first entry, or returns false if it is not here. */
+bool cqs_ledger_receive(struct cqs_ledger *ledger, u64 wr_id, u32 bytes, struct cqs_sge *buffer)
+{
+	struct cqs_ledger_slot *slot;
+	unsigned long flags;
+	u32 index;
+
+	cqs_lock(&ledger->lock, flags);
+	index = find(ledger, wr_id, false);
+	if (likely(index != NONE)) {
+		slot = &cqs_ledger_slots(ledger)[index];
+		*buffer = slot->request.transfer.first;
+		retire_earlier(ledger, index);
+		retire(ledger, slot, index, CQS_COMPLETED);
+		ledger->counters.bytes[CQS_OP_RECV] += bytes;
+	}
+	cqs_unlock(&ledger->lock, flags);
+	return index != NONE;
 }
 
 /*
@@ -427,7 +465,7 @@ bool cqs_ledger_fail(struct cqs_ledger *sends, struct cqs_ledger *receives, u64 
 	return false;
 }
 
-void cqs_ledger_untracked(struct cqs_ledger *ledger, u32 status)
+void cqs_ledger_untracked(struct cqs_ledger *ledger, u32 status, u32 bytes_received)
 {
 	enum cqs_counter failure = status == CQS_WC_WR_FLUSH_ERR ? CQS_FLUSHED : CQS_FAILED;
 	unsigned long flags;
@@ -436,6 +474,7 @@ void cqs_ledger_untracked(struct cqs_ledger *ledger, u32 status)
 	if (ledger->open) {
 		ledger->counters.count[CQS_UNTRACKED]++;
 		ledger->counters.count[status == CQS_WC_SUCCESS ? CQS_COMPLETED : failure]++;
+		ledger->counters.bytes[CQS_OP_RECV] += bytes_received;
 	}
 	cqs_unlock(&ledger->lock, flags);
 }
@@ -480,6 +519,20 @@ void cqs_ledger_read(struct cqs_ledger *ledger, struct cqs_counters *sum)
 	cqs_counters_add(sum, &ledger->counters);
 	sum->count[CQS_PENDING] += ledger->nr_outstanding - ledger->nr_uncounted;
 	cqs_unlock(&ledger->lock, flags);
+}
+
+/* Gives the slowest request since the last call, and returns its latency; or 0. */
+u64 cqs_ledger_take_slowest(struct cqs_ledger *ledger, struct cqs_request *slowest)
+{
+	unsigned long flags;
+	u64 ns;
+
+	cqs_lock(&ledger->lock, flags);
+	*slowest = ledger->slowest;
+	ns = ledger->slowest_ns;
+	ledger->slowest_ns = 0;
+	cqs_unlock(&ledger->lock, flags);
+	return ns;
 }
 
 struct cqs_fill cqs_ledger_fill(struct cqs_ledger *ledger)

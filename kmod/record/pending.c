@@ -27,9 +27,14 @@ static void add(struct cqs_groups *groups, struct cqs_group one)
 	if (!group) {
 		group = &groups->at[groups->nr++];
 		*group = one;
+		group->bytes = 0;
 	}
 	group->count++;
-	group->age_ns = max(group->age_ns, one.age_ns);
+	group->bytes += one.bytes;
+	if (one.age_ns >= group->age_ns) {
+		group->age_ns = one.age_ns;
+		group->oldest = one.oldest;
+	}
 }
 
 static u64 elapsed(u64 from_ns, u64 to_ns)
@@ -52,6 +57,8 @@ static struct cqs_group judge(const struct cqs_request *request, const struct cq
 			      const struct cqs_pending_view *view)
 {
 	struct cqs_group one = {
+		.bytes = request->transfer.length,
+		.oldest = request->transfer,
 		.chain = request->chain,
 		.opcode = request->opcode,
 		.signalled = request->signalled,

@@ -16,6 +16,8 @@ enum cqs_wait {
 struct cqs_group {
 	u64 count;
 	u64 age_ns; /* of the oldest */
+	u64 bytes;
+	struct cqs_transfer oldest;
 	u32 chain;
 	u8 opcode;
 	u8 wait;

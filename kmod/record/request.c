@@ -17,8 +17,10 @@ void cqs_counters_add(struct cqs_counters *sum, const struct cqs_counters *more)
 {
 	for (unsigned int i = 0; i < CQS_NR_COUNTERS; i++)
 		sum->count[i] += more->count[i];
-	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++)
+	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
 		sum->posted[i] += more->posted[i];
+		sum->bytes[i] += more->bytes[i];
+	}
 }
 
 u64 cqs_counters_posted(const struct cqs_counters *counters)

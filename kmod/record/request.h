@@ -3,9 +3,7 @@
 #ifndef CQS_REQUEST_H
 #define CQS_REQUEST_H
 
-#include <platform.h>
-
-#include "uapi/cqscope.h"
+#include "record/transfer.h"
 
 /* The first 16 have the values that the kernel's verbs and libibverbs share. */
 #define CQS_OPCODES(X)                                                \
@@ -39,6 +37,27 @@ enum cqs_opcode {
 	CQS_NR_OPCODES
 };
 
+/* Sets of opcodes */
+#define CQS_OPS_RDMA                                                                        \
+	(BIT(CQS_OP_RDMA_WRITE) | BIT(CQS_OP_RDMA_WRITE_WITH_IMM) | BIT(CQS_OP_RDMA_READ) | \
+	 BIT(CQS_OP_RDMA_READ_WITH_INV))
+#define CQS_OPS_ATOMIC                                                       \
+	(BIT(CQS_OP_ATOMIC_CMP_AND_SWP) | BIT(CQS_OP_ATOMIC_FETCH_AND_ADD) | \
+	 BIT(CQS_OP_MASKED_ATOMIC_CMP_AND_SWP) | BIT(CQS_OP_MASKED_ATOMIC_FETCH_AND_ADD))
+#define CQS_OPS_SENDING (BIT(CQS_OP_SEND) | BIT(CQS_OP_SEND_WITH_IMM) | BIT(CQS_OP_SEND_WITH_INV))
+#define CQS_OPS_REGISTERING (BIT(CQS_OP_REG_MR) | BIT(CQS_OP_REG_MR_INTEGRITY))
+#define CQS_OPS_INVALIDATING (BIT(CQS_OP_LOCAL_INV) | BIT(CQS_OP_SEND_WITH_INV))
+#define CQS_OPS_MOVING_DATA (CQS_OPS_SENDING | CQS_OPS_RDMA | CQS_OPS_ATOMIC)
+#define CQS_OPS_WITH_SGES (CQS_OPS_MOVING_DATA | BIT(CQS_OP_RECV))
+#define CQS_OPS_WITH_PEERS_KEY (CQS_OPS_RDMA | CQS_OPS_ATOMIC | BIT(CQS_OP_SEND_WITH_INV))
+#define CQS_OPS_CHANGING_KEYS \
+	(CQS_OPS_REGISTERING | BIT(CQS_OP_LOCAL_INV) | BIT(CQS_OP_RDMA_READ_WITH_INV))
+
+static __always_inline bool cqs_opcode_is(u8 opcode, u32 set)
+{
+	return set >> opcode & 1;
+}
+
 /* The statuses that recording tells apart, with the values that both kinds of verbs share. */
 enum cqs_wc_status {
 	CQS_WC_SUCCESS = 0,
@@ -70,16 +89,24 @@ struct cqs_request {
 	u8 signalled;
 	u8 in_driver; /* its call has not returned; kept only if it is unsignalled */
 	u8 outcome;
+	struct cqs_transfer transfer;
 };
 
 struct cqs_counters {
 	u64 count[CQS_NR_COUNTERS];
 	u64 posted[CQS_NR_OPCODES];
+	u64 bytes[CQS_NR_OPCODES]; /* as posted; for receives, as they arrived */
 };
 
 static inline bool cqs_opcode_is_receive(u8 opcode)
 {
 	return opcode == CQS_OP_RECV || opcode == CQS_OP_DRAIN_RQ;
+}
+
+/* What a request adds to the bytes when it is posted. */
+static __always_inline u32 cqs_posted_bytes(u8 opcode, const struct cqs_transfer *transfer)
+{
+	return cqs_opcode_is(opcode, CQS_OPS_MOVING_DATA) ? transfer->length : 0;
 }
 
 extern const char *const cqs_opcode_names[CQS_NR_OPCODES];

@@ -78,6 +78,20 @@
  * CQS_CMD_PORTS       dump: DEVICE, PORT, WATCHED, STATE, MTU, NETDEV, NETDEV_MTU, TIME (of the
  *	last sample), SINCE (of the first since the reset)
  * CQS_CMD_PORT_COUNTERS dump: DEVICE, PORT, NAME, VALUE, MOVES[TIME, LAST_TIME, COUNT]
+ * CQS_CMD_COMMANDS    dump, for each working QP of a known protocol, in one message or several:
+ *	DEVICE, OWNER, SERIAL, QPN, PROTOCOL, REASON (why it may have others), OLDEST[command]
+ *	where command is PROTOCOL, ID, OPERATION, LUN, BLOCK, BYTES, RKEY, SIDE, PROGRESS, IDLE,
+ *	AGE, CHAIN. An incident has DEAD_COMMANDS{COUNT, OLDEST[command]}, and counts also have
+ *	MOVED[NAME, COUNT] (bytes, by opcode) and COMMAND_TOTALS{COUNTERS, LATENCY}
+ * CQS_CMD_REGIONS     dump: DEVICE, OWNER, KIND, STATE, ID (its index), CREATED{deed}, ENDED{deed},
+ *	KEYS[KEY, PLACE, LENGTH, ACCESS, CREATED{deed}, ENDED{deed}, BY_PEER], latest first
+ *	where deed is TIME, QPN, CHAIN. An incident has KEY_TRACE{KEY, SIDE, DEVICE, PARTIAL,
+ *	REGION{as these}}. Each request, cause and group has what its opcode uses of LENGTH,
+ *	NUM_SGE, LKEY, LOCAL_PLACE, RKEY, PLACE and ACCESS; a group its oldest's, and BYTES
+ * CQS_CMD_REGION_OWNERS dump: DEVICE, OWNER, COUNT (of live regions), VALID, BYTES
+ * CQS_CMD_REGION_STATUS reply: DEVICES[DEVICE, COUNT (older than watching), PARTIAL], DROPPED
+ * CQS_CMD_HISTORY     dump, for each second in which an account did something: DEVICE, OWNER, TIME,
+ *	COUNT (posted), BYTES, COMMANDS (answered), FAILURES, MAX, COMMAND_MAX
  * CQS_CMD_PROFILE_START request: SOURCE ("cpu" or "offwake"), CAPACITY, FREQUENCY, PID, COMM
  * CQS_CMD_PROFILE_STOP  what it has counted stays readable
  * CQS_CMD_PROFILE_STATUS reply: SOURCE, DURATION, CAPACITY, DROPPED; of offwake DROPPED_TIME; of
@@ -125,6 +139,11 @@ enum cqs_command {
 	CQS_CMD_PORTS,
 	CQS_CMD_PORT_COUNTERS,
 	CQS_CMD_EVENT_STATUS,
+	CQS_CMD_COMMANDS,
+	CQS_CMD_REGIONS,
+	CQS_CMD_REGION_OWNERS,
+	CQS_CMD_REGION_STATUS,
+	CQS_CMD_HISTORY,
 };
 
 /*
@@ -321,7 +340,30 @@ enum cqs_command {
 	X(ONGOING, BOOL, "ongoing")                   \
 	X(ARCHIVED, NUMBER, "archived")               \
 	X(FORGOTTEN, NUMBER, "forgotten")             \
-	X(CONDITION, STRING, "condition")
+	X(CONDITION, STRING, "condition")             \
+	X(MOVED, MAP, "bytes")                        \
+	X(COMMAND_TOTALS, OBJECT, "commands")         \
+	X(LENGTH, NUMBER, "length")                   \
+	X(NUM_SGE, NUMBER, "num_sge")                 \
+	X(LKEY, NUMBER, "lkey")                       \
+	X(LOCAL_PLACE, NUMBER, "local_place")         \
+	X(RKEY, NUMBER, "rkey")                       \
+	X(PLACE, NUMBER, "place")                     \
+	X(ACCESS, STRING, "access")                   \
+	X(PROTOCOL, STRING, "protocol")               \
+	X(OPERATION, STRING, "operation")             \
+	X(PROGRESS, STRING, "progress")               \
+	X(OLDEST, LIST, "oldest")                     \
+	X(DEAD_COMMANDS, OBJECT, "commands")          \
+	X(KEY_TRACE, OBJECT, "key")                   \
+	X(KEY, NUMBER, "key")                         \
+	X(KEYS, LIST, "keys")                         \
+	X(REGION, OBJECT, "region")                   \
+	X(CREATED, OBJECT, "created")                 \
+	X(ENDED, OBJECT, "ended")                     \
+	X(BY_PEER, BOOL, "by_peer")                   \
+	X(VALID, NUMBER, "valid")                     \
+	X(COMMAND_MAX, NUMBER, "max_command_latency_ns")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,
@@ -349,6 +391,26 @@ enum cqs_counter {
 #undef X
 	CQS_NR_COUNTERS
 };
+
+/* In the COUNTERS of COMMAND_TOTALS. Each that has started is in one of the next five. */
+#define CQS_COMMAND_COUNTERS(X)                                                       \
+	X(STARTED, "started", "Commands that were sent, or that arrived")             \
+	X(ANSWERED, "answered", "Commands that have been answered")                   \
+	X(ABORTED, "aborted", "Commands ended by an abort, a reset or a logout")      \
+	X(DIED, "died", "Commands that had no answer when their QP failed or closed") \
+	X(UNFOLLOWED, "unfollowed", "Commands no longer followed")                    \
+	X(PENDING, "pending", "Commands that wait for their answer")                  \
+	X(UNREAD, "unread", "Messages whose header could not be read or understood")
+
+enum cqs_command_counter {
+#define X(name, key, help) CQS_COMMANDS_##name,
+	CQS_COMMAND_COUNTERS(X)
+#undef X
+	CQS_NR_COMMAND_COUNTERS
+};
+
+/* A place is so many low bits of an address. No more of one leaves the module. */
+#define CQS_PLACE_BITS 30
 
 /* BUCKETS is an array of these: the buckets that are not empty, in rising order. */
 struct cqs_bucket {

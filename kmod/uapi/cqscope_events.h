@@ -40,7 +40,9 @@
 	X(DEVICE_ADDED, "device_added", true)                                           \
 	X(DEVICE_REMOVED, "device_removed", true)                                       \
 	X(DEVICE_RENAMED, "device_renamed", true)                                       \
-	X(UNWATCHED, "unwatched", true)
+	X(UNWATCHED, "unwatched", true)                                                 \
+	X(SLOW_REQUEST, "slow_request", false) /* the opcode */                         \
+	X(SLOW_COMMAND, "slow_command", false) /* the operation; the detail is the role */
 
 enum cqs_event_type {
 #define X(type, name, notable) CQS_EVENT_##type,
@@ -78,7 +80,11 @@ enum cqs_event_type {
 	X(NVME_STATUS, "nvme_status", false)                                     \
 	X(SRP_REASON, "srp_reason", false)                                       \
 	X(MTU, "mtu", false)                                                     \
-	X(OLD_MTU, "old_mtu", false)
+	X(OLD_MTU, "old_mtu", false)                                             \
+	X(LATENCY, "latency_ns", true)                                           \
+	X(COMMAND_ID, "command_id", true)                                        \
+	X(LUN, "lun", true)                                                      \
+	X(BLOCK, "block", true)
 
 enum cqs_event_number {
 #define X(number, name, varies) CQS_NUMBER_##number,

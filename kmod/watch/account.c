@@ -23,6 +23,7 @@ void cqs_totals_add(struct cqs_totals *sum, const struct cqs_totals *more)
 {
 	cqs_counters_add(&sum->counters, &more->counters);
 	cqs_histogram_merge(&sum->latency, &more->latency);
+	cqs_command_totals_add(&sum->commands, &more->commands);
 }
 
 static u32 hash_of(const char *device, const char *owner)
@@ -76,6 +77,7 @@ static void free_account(struct cqs_account *account, struct cqs_account *heir)
 	hash_del(&account->hash);
 	list_del(&account->idle);
 	nr_accounts--;
+	kvfree(account->history);
 	kvfree_rcu(account, rcu);
 }
 
@@ -172,6 +174,7 @@ static void rename_account(struct cqs_account *account, const char *device)
 	}
 	for (unsigned int kind = 0; kind < CQS_NR_KINDS; kind++)
 		heir->incidents[kind] += account->incidents[kind];
+	swap(heir->history, account->history);
 	heir->has_aliases = true;
 	WRITE_ONCE(heir->has_lost_device, false);
 	free_account(account, heir);
@@ -225,6 +228,8 @@ void cqs_accounts_reset(void)
 
 	cqs_for_each_account(account, number) {
 		memset(&account->retired, 0, sizeof(account->retired));
+		kvfree(account->history);
+		account->history = NULL;
 		account->in_use = !list_empty(&account->members);
 		if (!account->in_use && account->has_lost_device)
 			free_account(account, NULL);

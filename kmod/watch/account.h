@@ -6,6 +6,8 @@
 #include <linux/xarray.h>
 
 #include "lib/text.h"
+#include "record/commands.h"
+#include "record/history.h"
 #include "record/qp_error.h"
 
 #define CQS_MAX_ACCOUNTS 1024
@@ -13,6 +15,7 @@
 struct cqs_totals {
 	struct cqs_counters counters;
 	struct cqs_histogram latency;
+	struct cqs_command_totals commands;
 };
 
 struct cqs_account {
@@ -26,6 +29,7 @@ struct cqs_account {
 	struct list_head idle; /* while it has no members */
 	struct list_head members;
 	u32 incidents[CQS_NR_KINDS]; /* now in the log */
+	struct cqs_history *history; /* NULL until it has done something */
 	struct rcu_head rcu;
 	struct cqs_totals retired;
 };

@@ -27,12 +27,13 @@ static bool is_stray(const struct cqs_qp *qp, const struct cqs_ledger *ledger)
 }
 
 /* For a success whose request is not in @ledger. */
-__cold void cqs_completion_unknown(const struct cqs_qp *qp, struct cqs_ledger *ledger)
+__cold void cqs_completion_unknown(const struct cqs_qp *qp, struct cqs_ledger *ledger,
+				   u32 bytes_received)
 {
 	if (is_stray(qp, ledger))
 		atomic64_inc(&cqs_strays);
 	else
-		cqs_ledger_untracked(ledger, IB_WC_SUCCESS);
+		cqs_ledger_untracked(ledger, IB_WC_SUCCESS, bytes_received);
 }
 
 static u32 quirks_for_cause(const struct cqs_quirks *quirks)
@@ -57,7 +58,7 @@ __cold void cqs_completion_odd(struct cqs_qp *qp, const struct ib_cq *cq, const 
 	if (!cqs_ledger_fail(sends, receives, wc->wr_id, &cause)) {
 		if (is_stray(qp, sends) && is_stray(qp, receives))
 			return atomic64_inc(&cqs_strays);
-		cqs_ledger_untracked(sends ?: receives, wc->status);
+		cqs_ledger_untracked(sends ?: receives, wc->status, 0);
 		if (sends && wc->status == IB_WC_WR_FLUSH_ERR)
 			cqs_ledger_drained(sends);
 	}

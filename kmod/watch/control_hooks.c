@@ -4,11 +4,16 @@
 #include "compat.h"
 #include "watch/control_hooks.h"
 #include "watch/incident.h"
+#include "watch/keys.h"
 #include "watch/lifecycle.h"
 #include "watch/refusal.h"
 #include "watch/registry.h"
 
 #define failed(device, err) ((struct cqs_failed_verb){ device, CQS_CALLER, err })
+
+/* For a program, the kernel's stack would show only the way in. */
+#define callers_chain(pd) \
+	((pd) && (pd)->res.user ? 0 : cqs_capture(CQS_CALLER, CQS_TAG(CQS_SOURCE_CLOSE, 0)))
 
 int cqs_hook_create_qp(struct ib_qp *ib, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
@@ -158,6 +163,8 @@ struct ib_mr *cqs_hook_alloc_mr(struct ib_pd *pd, enum ib_mr_type type, u32 max_
 
 	if (IS_ERR(mr))
 		cqs_refusal_fast_mr(failed(device, PTR_ERR(mr)), pd, max_num_sg);
+	else
+		cqs_keys_created(device, pd, mr, CQS_REGION_FAST, NULL, callers_chain(pd));
 	cqs_device_leave(cookie);
 	return mr;
 }
@@ -170,6 +177,9 @@ struct ib_mr *cqs_hook_get_dma_mr(struct ib_pd *pd, int access)
 
 	if (IS_ERR(mr))
 		cqs_refusal_dma_mr(failed(device, PTR_ERR(mr)), pd, access);
+	else
+		cqs_keys_created(device, pd, mr, CQS_REGION_DMA,
+				 &(struct cqs_registration){ .access = access }, callers_chain(pd));
 	cqs_device_leave(cookie);
 	return mr;
 }
@@ -177,6 +187,7 @@ struct ib_mr *cqs_hook_get_dma_mr(struct ib_pd *pd, int access)
 struct ib_mr *cqs_hook_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				   CQS_USER_MR_PARAMETERS)
 {
+	const struct cqs_registration key = { .length = length, .place = cqs_place(iova), .access = access };
 	int cookie;
 	struct cqs_device *device = cqs_device_enter(pd->device, &cookie);
 	struct ib_mr *mr =
@@ -184,6 +195,21 @@ struct ib_mr *cqs_hook_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 
 
 	if (IS_ERR(mr))
 		cqs_refusal_user_mr(failed(device, PTR_ERR(mr)), pd, length, access);
+	else
+		cqs_keys_created(device, pd, mr, CQS_REGION_USER, &key, 0);
 	cqs_device_leave(cookie);
 	return mr;
+}
+
+int cqs_hook_dereg_mr(struct ib_mr *mr, struct ib_udata *udata)
+{
+	int cookie, err;
+	struct cqs_device *device = cqs_device_enter(mr->device, &cookie);
+
+	cqs_keys_deregistering(device, mr, callers_chain(mr->pd));
+	err = device->driver.dereg_mr(mr, udata);
+	if (err)
+		cqs_keys_survived(device, mr);
+	cqs_device_leave(cookie);
+	return err;
 }

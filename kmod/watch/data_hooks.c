@@ -9,7 +9,9 @@
 #include "watch/completion.h"
 #include "watch/cq.h"
 #include "watch/data_hooks.h"
+#include "watch/messages.h"
 #include "watch/refusal.h"
+#include "watch/transfers.h"
 
 /* If a CQ that is polled on demand has lain this long, a longer latency says nothing. */
 #define UNPOLLED_MS 10
@@ -67,15 +69,19 @@ static __always_inline void enter_sends(struct cqs_qp *qp, struct cqs_post *post
 	u64 now_ns = cqs_clock_ns();
 	unsigned long flags;
 
+	post->now_ns = now_ns;
 	cqs_lock(&ledger->lock, flags);
 	cqs_ledger_begin(ledger, post);
 	for (; wr; wr = wr->next) {
 		bool is_signalled = wr->send_flags & IB_SEND_SIGNALED;
 		u8 opcode = pack_opcode(wr->opcode);
+		struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
 
 		if (!is_odd || !is_done_at_post(qp, opcode))
 			is_signalled |= ledger->all_signalled;
-		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, opcode, is_signalled);
+		if (cqs_opcode_is(opcode, CQS_OPS_CHANGING_KEYS))
+			post->changes_keys = true;
+		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, opcode, is_signalled, &transfer);
 	}
 	cqs_unlock(&ledger->lock, flags);
 }
@@ -86,7 +92,8 @@ static void enter_marker(struct cqs_ledger *ledger, struct cqs_post *post, u64 w
 
 	cqs_lock(&ledger->lock, flags);
 	cqs_ledger_begin(ledger, post);
-	cqs_ledger_enter(ledger, post, cqs_clock_ns(), wr_id, opcode, true);
+	cqs_ledger_enter(ledger, post, cqs_clock_ns(), wr_id, opcode, true,
+			 &(struct cqs_transfer){});
 	cqs_unlock(&ledger->lock, flags);
 	post->is_marker = true;
 }
@@ -101,6 +108,20 @@ static noinline void enter_odd_sends(struct cqs_qp *qp, struct cqs_post *post,
 		enter_sends(qp, post, wr, true);
 }
 
+/* Returns how many they are. */
+static u32 refuse_all(struct cqs_qp *qp, struct cqs_post *post, const struct ib_send_wr *wr)
+{
+	u32 nr = 0;
+
+	for (; wr; wr = wr->next, nr++) {
+		u8 opcode = post->is_marker ? CQS_OP_DRAIN_SQ : pack_opcode(wr->opcode);
+		struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
+
+		cqs_ledger_refuse(&qp->send, post, opcode, cqs_posted_bytes(opcode, &transfer));
+	}
+	return nr;
+}
+
 /* After a post, only the refused requests may be read: the others can be reused already. */
 static __cold noinline void withdraw_sends(struct cqs_device *device, struct cqs_qp *qp,
 					   struct cqs_post *post, const struct ib_send_wr *wr,
@@ -112,12 +133,11 @@ static __cold noinline void withdraw_sends(struct cqs_device *device, struct cqs
 		return;
 	if (err == -ENOMEM && qp->quirks->bad_wr_is_head) {
 		refused.opcode = cqs_ledger_refuse_some(&qp->send, post);
+		cqs_messages_refused(qp, NULL, 1, post);
 	} else {
 		refused.opcode = post->is_marker ? CQS_OP_DRAIN_SQ : pack_opcode(wr->opcode);
 		refused.num_sge = wr->num_sge;
-		cqs_ledger_refuse(&qp->send, post, refused.opcode);
-		while ((wr = wr->next))
-			cqs_ledger_refuse(&qp->send, post, pack_opcode(wr->opcode));
+		cqs_messages_refused(qp, wr, refuse_all(qp, post, wr), post);
 	}
 	cqs_refusal_post(device, qp, &refused);
 }
@@ -143,6 +163,8 @@ int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 		enter_odd_sends(qp, &post, wr);
 	else
 		enter_sends(qp, &post, wr, false);
+	if (post.changes_keys || READ_ONCE(qp->work.commands))
+		cqs_messages_post(qp, wr, &post);
 	err = device->driver.post_send(ib, wr, &refused);
 	if (unlikely(refused))
 		*bad_wr = refused;
@@ -168,8 +190,11 @@ static __always_inline void enter_receives(struct cqs_qp *qp, struct cqs_post *p
 	now_ns = cqs_clock_ns();
 	cqs_lock(&ledger->lock, flags);
 	cqs_ledger_begin(ledger, post);
-	for (; wr; wr = wr->next)
-		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, CQS_OP_RECV, true);
+	for (; wr; wr = wr->next) {
+		struct cqs_transfer transfer = cqs_transfer_of_sges(wr->sg_list, wr->num_sge);
+
+		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, CQS_OP_RECV, true, &transfer);
+	}
 	cqs_unlock(&ledger->lock, flags);
 }
 
@@ -185,7 +210,7 @@ static __cold noinline void withdraw_receives(struct cqs_device *device, struct 
 	};
 
 	for (; wr; wr = wr->next)
-		cqs_ledger_refuse(qp->receives, post, refused.opcode);
+		cqs_ledger_refuse(qp->receives, post, refused.opcode, 0);
 	cqs_refusal_post(device, qp, &refused);
 }
 

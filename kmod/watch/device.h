@@ -12,7 +12,7 @@
 
 /* The entries of ib_device_ops that are swapped. An object's end is hooked before its beginning. */
 #define CQS_HOOKS(X) CQS_ENDING_HOOKS(X) CQS_DATA_HOOKS(X) CQS_MAKING_HOOKS(X)
-#define CQS_ENDING_HOOKS(X) X(destroy_cq) X(destroy_qp) X(destroy_srq)
+#define CQS_ENDING_HOOKS(X) X(destroy_cq) X(destroy_qp) X(destroy_srq) X(dereg_mr)
 #define CQS_DATA_HOOKS(X) X(poll_cq) X(req_notify_cq) X(post_send) X(post_recv) X(post_srq_recv)
 #define CQS_MAKING_HOOKS(X) \
 	X(modify_qp)        \
@@ -51,6 +51,7 @@ struct cqs_device {
 
 	/* Protected by devices_lock */
 	bool hooked;
+	u32 key_space; /* see keys.c; 0 unless its regions are followed */
 	bool was_hooked; /* a task may still be in one of its hooks */
 	char raw_name[IB_DEVICE_NAME_MAX];
 

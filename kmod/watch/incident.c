@@ -3,6 +3,7 @@
 #include "lib/status.h"
 #include "watch/console.h"
 #include "watch/incident.h"
+#include "watch/incident_work.h"
 
 /* Long enough for most flushes to be in the first report. */
 #define PUBLISH_DELAY (HZ / 20)
@@ -35,6 +36,7 @@ void cqs_incident_publish(struct cqs_qp *qp)
 		return;
 	cqs_qp_identify(qp, &draft.who);
 	cqs_qp_read_info(qp, &draft.info);
+	cqs_incident_add_work(&draft, qp, was);
 	cqs_incident_log_put(&draft, qp->member.account->number, was);
 	if (was == draft.record.kind)
 		return;

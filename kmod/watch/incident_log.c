@@ -42,8 +42,11 @@ int cqs_incident_log_init(void)
 	return 0;
 }
 
-static void for_chains_of(const struct cqs_incident_record *record, void (*action)(u32 id))
+static void for_chains_of(const struct cqs_incident *incident, void (*action)(u32 id))
 {
+	const struct cqs_incident_record *record = &incident->record;
+
+	cqs_incident_work_for_chains(&incident->work, action);
 	action(record->closed_by);
 	for (u32 i = 0; i < record->cause.nr_candidates; i++)
 		action(record->cause.candidates[i].chain);
@@ -68,7 +71,7 @@ static void file_by_kind(struct entry *entry)
 	enum cqs_kind kind = entry->incident.record.kind;
 
 	count_in_account(entry, 1);
-	for_chains_of(&entry->incident.record, cqs_chain_hold);
+	for_chains_of(&entry->incident, cqs_chain_hold);
 	entry->is_spared = kind >= CQS_KIND_EVENT && nr_spared < (incident_capacity + 1) / 4;
 	nr_spared += entry->is_spared;
 	if (!entry->is_spared)
@@ -78,7 +81,7 @@ static void file_by_kind(struct entry *entry)
 static void unfile(struct entry *entry)
 {
 	count_in_account(entry, -1);
-	for_chains_of(&entry->incident.record, cqs_chain_release);
+	for_chains_of(&entry->incident, cqs_chain_release);
 	nr_spared -= entry->is_spared;
 	if (!entry->is_spared)
 		list_del(&entry->node);

@@ -9,6 +9,7 @@ struct cqs_incident {
 	struct cqs_incident_record record;
 	struct cqs_identity who;
 	struct cqs_qp_info info; /* just before */
+	struct cqs_incident_work work;
 	u64 peer; /* the id of the other end's incident, or 0 */
 };
 

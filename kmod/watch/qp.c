@@ -12,6 +12,9 @@ void cqs_qp_add_to(struct cqs_qp *qp, struct cqs_totals *totals)
 	cqs_ledger_read(&qp->send, &totals->counters);
 	cqs_ledger_read(&qp->recv, &totals->counters);
 	cqs_histogram_merge(&totals->latency, &qp->latency);
+	if (qp->work.commands)
+		cqs_commands_read(qp->work.commands, cqs_qp_is_in_error(&qp->error),
+				  &totals->commands);
 }
 
 void cqs_qp_identify(const struct cqs_qp *qp, struct cqs_identity *who)

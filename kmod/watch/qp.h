@@ -5,6 +5,7 @@
 
 #include "watch/account.h"
 #include "watch/qp_head.h"
+#include "watch/qp_work.h"
 
 struct cqs_cq;
 
@@ -27,6 +28,7 @@ struct cqs_qp {
 	bool has_odd_posts; /* it has been in the error state, or its driver has a quirk */
 	const struct cqs_quirks *quirks;
 	bool is_srq;
+	struct cqs_qp_work work;
 
 	/* Protected by the registry's lock */
 	struct cqs_member member;

@@ -9,9 +9,11 @@
 #include "callchain/capture.h"
 #include "compat.h"
 #include "watch/async.h"
+#include "watch/commands.h"
 #include "watch/incident.h"
 #include "watch/registry.h"
 #include "watch/roster.h"
+#include "watch/seconds.h"
 
 /* Of a queue whose driver does not say. */
 #define GUESSED_SIZE 4096
@@ -90,6 +92,8 @@ static void start(struct cqs_qp *qp, struct cqs_device *device)
 {
 	device->nr_followed++;
 	qp->member.account->in_use = true;
+	qp->work.key_space = device->key_space;
+	cqs_seconds_start();
 	smp_store_release(&qp->device, device); /* pairs with cqs_qp_followed() */
 }
 
@@ -99,6 +103,7 @@ static void stop(struct cqs_qp *qp)
 
 	if (!device)
 		return;
+	cqs_seconds_take(qp);
 	if (qp->is_srq)
 		cqs_async_unwrap_srq(&qp->head);
 	else
@@ -124,7 +129,9 @@ void cqs_registry_retire(struct cqs_qp *qp)
 	doubt_shared_receives(qp);
 	stop(qp);
 	cqs_incident_publish(qp);
+	cqs_qp_commands_restart(qp);
 	cqs_qp_add_to(qp, &qp->member.account->retired);
+	cqs_qp_commands_free(qp);
 	hash_del_rcu(&qp->hash);
 	xa_erase(&cqs_qps, qp->head.serial);
 	cqs_account_leave(&qp->member);
@@ -144,6 +151,7 @@ void cqs_registry_restart(struct cqs_qp *qp)
 	cqs_ledger_abandon(&qp->send);
 	cqs_ledger_abandon(&qp->recv);
 	cqs_incident_publish(qp);
+	cqs_qp_commands_restart(qp);
 	cqs_qp_error_forget(&qp->error, true);
 	WRITE_ONCE(qp->has_odd_posts, needs_odd_posts(qp));
 }
@@ -276,6 +284,7 @@ struct cqs_qp *cqs_registry_follow(struct cqs_device *device, struct ib_qp *ib,
 	if (cqs_qp_info_is_in_error(info))
 		first.state = CQS_QPS_UNKNOWN;
 	cqs_qp_head_replace(&qp->head, &first);
+	cqs_qp_commands_start(qp, ib, info);
 	start(qp, device);
 
 	if (cqs_roster_add(device, &qp->head, is_confirmed))
@@ -358,6 +367,7 @@ void cqs_registry_end(struct cqs_device *device)
 			continue;
 		stop(qp);
 		cqs_incident_publish(qp);
+		cqs_qp_commands_stop(qp);
 		cond_resched();
 	}
 }
@@ -385,6 +395,9 @@ void cqs_registry_reset(void)
 	xa_for_each(&cqs_qps, serial, qp) {
 		cqs_ledger_reset(&qp->send, &qp->latency);
 		cqs_ledger_reset(&qp->recv, NULL);
+		if (qp->work.commands)
+			cqs_commands_reset(qp->work.commands);
+		memset(qp->work.in_history, 0, sizeof(qp->work.in_history));
 		cqs_qp_error_forget(&qp->error, false);
 		if (!qp->device)
 			cqs_registry_retire(qp);

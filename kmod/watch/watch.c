@@ -9,8 +9,10 @@
 #include "watch/console.h"
 #include "watch/hooks.h"
 #include "watch/incident.h"
+#include "watch/keys.h"
 #include "watch/registry.h"
 #include "watch/roster.h"
+#include "watch/seconds.h"
 #include "watch/survey.h"
 #include "watch/user_qps.h"
 #include "watch/watch.h"
@@ -65,6 +67,7 @@ static void start_following(struct cqs_device *device)
 	if (cqs_events_follow(device->ib, device->quirks->driver))
 		atomic64_inc(&cqs_missed);
 	mutex_lock(&cqs_registry_lock);
+	cqs_keys_follow(device);
 	WRITE_ONCE(device->following, true);
 	cqs_survey_begin(device);
 	mutex_unlock(&cqs_registry_lock);
@@ -78,6 +81,7 @@ static void stop_following(struct cqs_device *device)
 	cqs_registry_end(device);
 	cqs_user_qps_end(device);
 	mutex_unlock(&cqs_registry_lock);
+	cqs_keys_unfollow(device);
 	cqs_events_unfollow(device->ib);
 	device->hooked = !cqs_hooks_remove(device);
 }
@@ -382,6 +386,7 @@ void cqs_watch_reset(void)
 	cqs_incident_log_clear();
 	cqs_accounts_reset();
 	cqs_cqs_reset();
+	cqs_keys_reset();
 	cqs_user_qps_reset();
 	mutex_unlock(&cqs_registry_lock);
 	cqs_events_reset();
@@ -417,9 +422,11 @@ void cqs_watch_exit(void)
 	}
 	cancel_delayed_work_sync(&review_work);
 	cqs_incident_exit();
+	cqs_seconds_exit();
 	cqs_watch_reset();
 	cqs_events_exit();
 	mutex_lock(&cqs_registry_lock);
 	cqs_accounts_exit();
+	cqs_keys_exit();
 	mutex_unlock(&cqs_registry_lock);
 }

@@ -128,16 +128,16 @@ nothing_is_attached() {
 		(.text | test("EINVAL.* for nvme_rdma_.*, after 100 that worked"))'
 }
 
-@test "a healthy session logs no trouble, and its requests log nothing" {
+@test "a healthy session logs no trouble, and its requests only the slowest" {
 	cqscope watch
 	nvme_connect ,nr_io_queues=1
 	logs 'of_type("established") | length == 4'
 	logs '[.events[].type] - ["resolving", "resolved", "connecting", "connect_request", "accepting",
-		"established", "qp_created", "qp_state"] == [] and none(.events[]; .ongoing)'
+		"established", "qp_created", "qp_state", "slow_request", "slow_command"] == [] and none(.events[]; .ongoing)'
 	cqscope reset
 	within 30 shows stat 'all(.ports[]; .since)'
 	one_by_one read 4k 50
-	logs '.events == []'
+	logs '[.events[].type] - ["slow_request", "slow_command"] == [] and (.events | length < 50)'
 	within 30 shows stat "$DEFINITIONS"'moved("rxe1"; "rdma_sends") == 50 and
 		moved("rxe1"; "completer_retry_err") == 0 and all(.ports[]; .state == "active" and .mtu == 4096)'
 	cqscope stat | grep -E '^rxe1 +1 +rdma_sends +50 '

@@ -220,21 +220,21 @@ static void dead_device_refuses_posts_and_flushes_in_software(struct kunit *test
 /* The queue takes the write and the read, and has no room for the send. */
 static struct ib_qp *post_too_long_a_chain(struct kunit *test)
 {
-	struct ib_send_wr chain[] = {
-		{ .wr_id = 1, .opcode = IB_WR_RDMA_WRITE, .next = &chain[1] },
-		{ .wr_id = 2,
-		  .opcode = IB_WR_RDMA_READ,
-		  .send_flags = SIGNALLED,
-		  .next = &chain[2] },
-		{ .wr_id = 3, .opcode = IB_WR_SEND, .send_flags = SIGNALLED },
+	struct ib_rdma_wr chain[] = {
+		{ { .wr_id = 1, .opcode = IB_WR_RDMA_WRITE, .next = &chain[1].wr } },
+		{ { .wr_id = 2,
+		    .opcode = IB_WR_RDMA_READ,
+		    .send_flags = SIGNALLED,
+		    .next = &chain[2].wr } },
+		{ { .wr_id = 3, .opcode = IB_WR_SEND, .send_flags = SIGNALLED } },
 	};
 	const struct ib_send_wr *bad_wr = NULL;
 	struct ib_qp *qp;
 
 	use_driver(test, "erdma");
 	qp = new_qp(test, .size = 2);
-	KUNIT_EXPECT_EQ(test, ib_post_send(qp, chain, &bad_wr), -ENOMEM);
-	KUNIT_EXPECT_PTR_EQ(test, bad_wr, &chain[0]);
+	KUNIT_EXPECT_EQ(test, ib_post_send(qp, &chain->wr, &bad_wr), -ENOMEM);
+	KUNIT_EXPECT_PTR_EQ(test, bad_wr, &chain[0].wr);
 	return qp;
 }
 

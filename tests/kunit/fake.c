@@ -9,6 +9,8 @@
 #define OTHER_NET 0xc6336400
 #define NR_GIDS 2
 
+struct device *fake_dma_device;
+
 struct fake_pd {
 	struct ib_pd ib;
 };
@@ -387,7 +389,7 @@ struct fake_device *fake_device_add_as(u8 host, const struct fake_driver *driver
 	device->ib.num_comp_vectors = 1;
 	set_ops(&device->ib, driver);
 	snprintf(name, sizeof(name), "fake%u", host);
-	if (!ib_register_device(&device->ib, name, NULL))
+	if (!ib_register_device(&device->ib, name, fake_dma_device))
 		return device;
 	ib_dealloc_device(&device->ib);
 	return NULL;

@@ -91,6 +91,9 @@ static inline struct fake_qp *fake_qp(struct ib_qp *qp)
 	return container_of(qp, struct fake_qp, ib);
 }
 
+/* What devices that are added from now on use for DMA. With NULL, their addresses are pointers. */
+extern struct device *fake_dma_device;
+
 /* The driver's own entries, which no hook is in. */
 extern const struct ib_device_ops fake_ops;
 

@@ -9,16 +9,16 @@
 /* Posts @nr sends in one call, of which the last has @flags. Returns how many were accepted. */
 static unsigned int post_batch(struct ib_qp *qp, u64 wr_id, u64 stride, unsigned int nr, int flags)
 {
-	struct ib_send_wr wr[MAX_BATCH] = {};
-	const struct ib_send_wr *bad_wr = wr;
+	struct ib_rdma_wr all[MAX_BATCH] = {};
+	const struct ib_send_wr *bad_wr = &all->wr;
 
 	for (unsigned int i = 0; i < nr; i++) {
-		wr[i].wr_id = wr_id + i * stride;
-		wr[i].opcode = i + 1 < nr ? IB_WR_RDMA_WRITE : IB_WR_SEND;
-		wr[i].next = i + 1 < nr ? &wr[i + 1] : NULL;
+		all[i].wr.wr_id = wr_id + i * stride;
+		all[i].wr.opcode = i + 1 < nr ? IB_WR_RDMA_WRITE : IB_WR_SEND;
+		all[i].wr.next = i + 1 < nr ? &all[i + 1].wr : NULL;
 	}
-	wr[nr - 1].send_flags = flags;
-	return ib_post_send(qp, wr, &bad_wr) ? bad_wr - wr : nr;
+	all[nr - 1].wr.send_flags = flags;
+	return ib_post_send(qp, &all->wr, &bad_wr) ? rdma_wr(bad_wr) - all : nr;
 }
 
 static unsigned int post_receive_batch(struct ib_qp *qp, u64 wr_id, u64 stride, unsigned int nr)
@@ -167,8 +167,8 @@ static void completion_before_the_post_returns(struct kunit *test)
 	struct ib_send_wr *wr = kcalloc(2, sizeof(*wr), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, wr);
-	wr[0].next = &wr[1];
-	wr[1].send_flags = SIGNALLED;
+	wr[0] = (struct ib_send_wr){ .next = &wr[1], .opcode = IB_WR_SEND };
+	wr[1] = (struct ib_send_wr){ .opcode = IB_WR_SEND, .send_flags = SIGNALLED };
 	freed_in_post = wr;
 	fake_qp(qp)->after_post = finish_and_free;
 	KUNIT_EXPECT_EQ(test, ib_post_send(qp, wr, NULL), 0);

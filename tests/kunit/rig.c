@@ -192,9 +192,10 @@ void move_to(struct ib_qp *qp, enum ib_qp_state state)
 
 void post(struct ib_qp *qp, enum ib_wr_opcode opcode, u64 wr_id, int flags)
 {
-	struct ib_send_wr wr = { .wr_id = wr_id, .opcode = opcode, .send_flags = flags };
+	union any_send_wr any = { .atomic.wr = {
+					  .wr_id = wr_id, .opcode = opcode, .send_flags = flags } };
 
-	WARN_ON(ib_post_send(qp, &wr, NULL));
+	WARN_ON(ib_post_send(qp, &any.wr, NULL));
 }
 
 /* To the QP's SRQ, if it has one. */

@@ -62,6 +62,14 @@ void release_srq(struct kunit *test, struct ib_srq *srq);
 void release_qp(struct kunit *test, struct ib_qp *qp);
 void replace_qp(struct kunit *test, struct ib_qp *qp, u32 qpn);
 
+/* With room for what any opcode has behind its ib_send_wr. The largest comes first, to be zeroed. */
+union any_send_wr {
+	struct ib_atomic_wr atomic;
+	struct ib_rdma_wr rdma;
+	struct ib_reg_wr reg;
+	struct ib_send_wr wr;
+};
+
 void move_to(struct ib_qp *qp, enum ib_qp_state state);
 void post(struct ib_qp *qp, enum ib_wr_opcode opcode, u64 wr_id, int flags);
 void post_receives(struct ib_qp *qp, u64 first_wr_id, unsigned int nr);

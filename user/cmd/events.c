@@ -5,7 +5,9 @@
 #include "cmd/command.h"
 #include "cmd/filter.h"
 #include "cmd/source.h"
+#include "live/work.h"
 #include "output/events.h"
+#include "output/trace.h"
 #include "util/units.h"
 #include "util/wait.h"
 
@@ -24,6 +26,7 @@ enum {
 struct options {
 	bool follows;
 	bool has_since;
+	bool wants_trace;
 	struct cqs_since since;
 	struct cqs_filter types, owners, devices, qpns;
 };
@@ -59,8 +62,9 @@ static void add_qpns(struct cqs_filter *qpns, char *list)
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-	static const char *const formats[] = { "text", "json" };
+	static const char *const formats[] = { "text", "json", "trace" };
 	struct options *options = state->input;
+	const char *format;
 
 	switch (key) {
 	case 'f':
@@ -83,7 +87,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
 		add_qpns(&options->qpns, text);
 		break;
 	case FORMAT:
-		cqs_wants_json = cqs_command_choice("--format", text, formats, ARRAY_SIZE(formats));
+		format =
+			formats[cqs_command_choice("--format", text, formats, ARRAY_SIZE(formats))];
+		cqs_wants_json = !strcmp(format, "json");
+		options->wants_trace = !strcmp(format, "trace");
 		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -102,7 +109,8 @@ static const struct argp argp = {
 			{ "owner", OWNER, "OWNER", 0, "Only those of these modules or programs" },
 			{ "device", DEVICE, "DEVICE", 0, "Only those on these devices" },
 			{ "qp", QP, "NUMBER", 0, "Only those of these QPs" },
-			{ "format", FORMAT, "text|json", 0, "Text is the default" },
+			{ "format", FORMAT, "text|json|trace", 0,
+			  "Text is the default. A trace, which also has the history, is for Perfetto" },
 			{},
 		},
 	.parser = parse,
@@ -112,6 +120,7 @@ static const struct argp argp = {
 	       "Examples:\n"
 	       "  cqscope events --since 10min --owner nvme_rdma\n"
 	       "  cqscope events --follow --type rejected,no_route,unreachable\n"
+	       "  cqscope events --format trace >trace.json\n"
 	       "  cqscope events capture.json --json | jq '.events[] | select(.ongoing)'",
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
@@ -181,11 +190,30 @@ static void print_log(const struct options *options, const struct cqs_recording 
 		puts("No device is being watched: 'cqscope watch' starts recording.");
 }
 
+/* The history is not kept by QP or type, so those filters leave it whole. */
+static void print_trace(const struct options *options, struct cqs_recording *recording)
+{
+	u64 since_ns = cqs_since_time(&options->since, recording);
+
+	if (recording->is_live)
+		cqs_live_history(recording);
+	cqs_list_keep(second, &recording->history,
+		      second->time_ns + NSEC_PER_SEC > since_ns &&
+			      cqs_filter_passes(&options->owners, second->owner) &&
+			      cqs_filter_passes(&options->devices, second->device));
+	cqs_trace_print(recording->events, &recording->history);
+	if (recording->events->lost)
+		cqs_warn("%llu events were lost, and are not in the trace",
+			 recording->events->lost);
+}
+
 static void show_log(const struct options *options)
 {
 	struct cqs_recording *recording = open_log(options);
 
-	if (cqs_wants_json)
+	if (options->wants_trace)
+		print_trace(options, recording);
+	else if (cqs_wants_json)
 		cqs_print_json(&cqs_events_type, recording->events);
 	else
 		print_log(options, recording);
@@ -279,6 +307,8 @@ int cqs_cmd_events(int argc, char **argv)
 	cqs_command_parse(&argp, argc, argv, &options);
 	if (options.follows && !cqs_source_is_live())
 		cqs_die_usage("a capture gets no new events, so there is nothing to --follow");
+	if (options.follows && options.wants_trace)
+		cqs_die_usage("a trace is one whole file, so it cannot --follow");
 	if (options.follows)
 		follow(&options);
 	else

@@ -2,6 +2,7 @@
 #include "cmd/command.h"
 #include "cmd/source.h"
 #include "model/context.h"
+#include "output/commands.h"
 #include "output/pending.h"
 #include "util/units.h"
 
@@ -21,18 +22,28 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static const struct argp argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "older-than", OLDER_THAN, "TIME", 0, "Leave out younger requests" },
+			{ "older-than", OLDER_THAN, "TIME", 0,
+			  "Leave out younger commands and requests" },
 			{},
 		},
 	.parser = parse,
 	.args_doc = "[FILE]",
-	.doc = "Show outstanding work requests, with their age and who posted them, and each QP "
+	.doc = "Show commands without an answer and outstanding work requests, with their age and who posted them, and each QP "
 	       "whose peer waits for a receive.\v"
 	       "Examples:\n"
 	       "  cqscope pending --older-than 1s\n"
 	       "  cqscope pending --json | jq '.pending[] | select(.idle | not)'",
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
+
+static void choose_commands(struct cqs_recording *recording, u64 min_age_ns)
+{
+	struct cqs_pending_commands *commands = &recording->pending.commands;
+
+	cqs_list_keep(each, commands, each->command.age_ns >= min_age_ns);
+	for (size_t i = 0; i < commands->nr && (cqs_wants_json || i < CQS_COMMANDS_SHOWN); i++)
+		cqs_source_name_frames(recording, &cqs_pending_command_type, &commands->at[i]);
+}
 
 int cqs_cmd_pending(int argc, char **argv)
 {
@@ -52,6 +63,7 @@ int cqs_cmd_pending(int argc, char **argv)
 		if (cqs_wants_json || !each->group.idle)
 			cqs_source_name_frames(recording, &cqs_outstanding_type, each);
 	}
+	choose_commands(recording, min_age_ns);
 	if (cqs_wants_json)
 		cqs_print_json(&cqs_pending_type, &recording->pending);
 	else

@@ -2,9 +2,12 @@
 #include <stdint.h>
 
 #include "cmd/command.h"
+#include "cmd/filter.h"
 #include "cmd/source.h"
 #include "kernel/family.h"
+#include "live/work.h"
 #include "model/interval.h"
+#include "output/history.h"
 #include "output/ports.h"
 #include "output/qps.h"
 #include "output/stat.h"
@@ -13,7 +16,10 @@
 
 enum {
 	PROMETHEUS = CQS_LONG_ONLY,
-	QPS
+	QPS,
+	HISTORY,
+	SINCE,
+	OWNER
 };
 
 struct options {
@@ -21,6 +27,9 @@ struct options {
 	u64 count;
 	bool prometheus;
 	bool qps;
+	bool history;
+	struct cqs_since since;
+	struct cqs_filter owners;
 };
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -35,6 +44,12 @@ static error_t parse(int key, char *text, struct argp_state *state)
 		options->prometheus = true;
 	else if (key == QPS)
 		options->qps = true;
+	else if (key == HISTORY)
+		options->history = true;
+	else if (key == SINCE)
+		options->since = cqs_since_parse(text);
+	else if (key == OWNER)
+		cqs_filter_add(&options->owners, "owner", text);
 	else
 		return ARGP_ERR_UNKNOWN;
 	return 0;
@@ -48,15 +63,20 @@ static const struct argp argp = {
 			{ "prometheus", PROMETHEUS, NULL, 0, "Print metrics for Prometheus" },
 			{ "qps", QPS, NULL, 0,
 			  "List each QP with its state and both addresses, and each CQ" },
+			{ "history", HISTORY, NULL, 0,
+			  "Print a row for each second and owner, of the last 17 minutes or more" },
+			{ "since", SINCE, "TIME", 0, "With --history. " CQS_SINCE_HELP },
+			{ "owner", OWNER, "OWNER", 0, "With --history. Only these modules" },
 			{},
 		},
 	.parser = parse,
 	.args_doc = "[FILE]",
-	.doc = "Show counters, and latency from post to completion, by owner and by QP.\v"
+	.doc = "Show counters, bytes, memory regions, and the latency of requests and commands, by owner and by QP.\v"
 	       "Examples:\n"
 	       "  cqscope stat\n"
 	       "  cqscope stat --qps\n"
 	       "  cqscope stat --interval 1s\n"
+	       "  cqscope stat --history --since 2min\n"
 	       "  cqscope stat --prometheus >cqscope.tmp && mv cqscope.tmp cqscope.prom",
 	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
 };
@@ -116,6 +136,7 @@ static void read_metrics(struct cqs_recording *recording)
 	/* First, as it finds the QPs that have gone to the error state unnoticed. */
 	cqs_live_pending_quickly(recording, 0);
 	cqs_live_stat(recording);
+	cqs_live_region_totals(recording);
 	if (cqs_kernel_is_first_release())
 		cqs_live_incidents(recording);
 }
@@ -149,15 +170,39 @@ static void show_counts(const struct options *options)
 	struct cqs_recording *recording =
 		cqs_source_open(shows_states ? cqs_live_stat_queried : cqs_live_stat);
 
-	if (recording->is_live)
+	if (recording->is_live) {
 		cqs_live_ports(recording);
+		cqs_live_region_totals(recording);
+	}
 	cqs_command_print(&counts_type, recording, options->qps ? print_qps : print_counts);
+	cqs_recording_free(recording);
+}
+
+static const struct cqs_type history_type =
+	CQS_TYPE(cqs_recording, CQS_LIST(cqs_recording, history, "history", 0, cqs_second));
+
+static void show_history(const struct options *options)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_history);
+	u64 since_ns = cqs_since_time(&options->since, recording);
+	struct cqs_seconds *history = &recording->history;
+
+	if (!history->at)
+		cqs_die("%s has no history: it is of a cqscope that kept none",
+			cqs_source_path() ?: "the module that is loaded");
+	cqs_list_keep(second, history,
+		      second->time_ns + NSEC_PER_SEC > since_ns &&
+			      cqs_filter_passes(&options->owners, second->owner));
+	if (cqs_wants_json)
+		cqs_print_json(&history_type, recording);
+	else
+		cqs_history_print(history);
 	cqs_recording_free(recording);
 }
 
 int cqs_cmd_stat(int argc, char **argv)
 {
-	struct options options = {};
+	static struct options options;
 
 	cqs_command_parse(&argp, argc, argv, &options);
 	if (options.prometheus && (options.interval_ns || cqs_wants_json))
@@ -165,6 +210,10 @@ int cqs_cmd_stat(int argc, char **argv)
 	if (options.qps && (options.interval_ns || options.prometheus))
 		cqs_die_usage(
 			"--qps goes with neither --interval nor --prometheus\n'cqscope top' shows each QP's rates");
+	if (options.history && (options.interval_ns || options.prometheus || options.qps))
+		cqs_die_usage("--history goes with none of --interval, --prometheus and --qps");
+	if ((options.since.ns || options.owners.nr) && !options.history)
+		cqs_die_usage("--since and --owner need --history");
 	if (options.count && !options.interval_ns)
 		cqs_die_usage("--count needs --interval");
 	if (options.interval_ns && !cqs_source_is_live())
@@ -172,6 +221,8 @@ int cqs_cmd_stat(int argc, char **argv)
 
 	if (options.prometheus)
 		show_metrics();
+	else if (options.history)
+		show_history(&options);
 	else if (options.interval_ns)
 		show_rates(&options);
 	else

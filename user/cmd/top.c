@@ -46,7 +46,7 @@ static const struct argp_option option_list[] = {
 	{ "interval", 'i', "TIME", 0, "Update this often (default 1s)" },
 	{ "count", 'n', "N", 0, "Stop after so many intervals" },
 	{ "sort", 's', "COLUMN", 0,
-	  "name, posted (default), completed, failed, flushed, pending, oldest, p50, p99, p999 or max" },
+	  "name, posted (default), completed, failed, flushed, pending, oldest, p50, p99, p999, max, bytes, commands, command-p99 or command-age" },
 	{},
 };
 

@@ -16,6 +16,12 @@ groups:
           severity: critical
         annotations:
           summary: "A request of {{ $labels.owner }} is stuck on {{ $labels.device }}: run 'cqscope pending'"
+      - alert: RdmaCommandUnanswered
+        expr: cqscope_oldest_command_seconds > 5
+        labels:
+          severity: critical
+        annotations:
+          summary: "A command of {{ $labels.owner }} has no answer on {{ $labels.device }}: run 'cqscope pending'"
       - alert: RdmaTailSlow
         expr: histogram_quantile(0.999, rate(cqscope_latency_seconds_bucket[5m])) > 0.01
         for: 5m

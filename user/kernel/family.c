@@ -263,3 +263,12 @@ void cqs_kernel_take_events(struct cqs_pool *pool, const struct cqs_type *type, 
 	if (err != -NLE_AGAIN)
 		cqs_die("reading the module's events failed: %s", nl_geterror(err));
 }
+
+void cqs_kernel_dump_if_new(enum cqs_command command, const struct cqs_request *request,
+			    struct cqs_pool *pool, const struct cqs_type *type, void *list)
+{
+	if (cqs_kernel_is_first_release())
+		return;
+	*(struct cqs_list *)list = (struct cqs_list){ cqs_pool_alloc(pool, 0) };
+	cqs_kernel_dump(command, request, pool, type, list);
+}

@@ -21,6 +21,10 @@ void cqs_kernel_dump_some(enum cqs_command command, const struct cqs_request *re
 			  struct cqs_pool *pool, const struct cqs_type *type, void *list,
 			  cqs_keep_fn *keep, void *context);
 
+/* Makes a list that is there even if it is empty, unless the module is of the first release. */
+void cqs_kernel_dump_if_new(enum cqs_command command, const struct cqs_request *request,
+			    struct cqs_pool *pool, const struct cqs_type *type, void *list);
+
 /* These return 0 or an errno, which cqs_kernel_complaint() then explains. */
 int cqs_kernel_try(enum cqs_command command, const struct cqs_request *request);
 int cqs_kernel_try_get(enum cqs_command command, const struct cqs_request *request,

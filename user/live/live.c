@@ -6,6 +6,7 @@
 #include "kernel/build_id.h"
 #include "kernel/family.h"
 #include "live/live.h"
+#include "live/work.h"
 #include "model/explain.h"
 
 static const char *printable(struct cqs_pool *pool, const char *text)
@@ -57,25 +58,15 @@ static struct cqs_queues read_queues(struct cqs_pool *pool, enum cqs_command com
 
 	cqs_kernel_dump(command, request, pool, &cqs_queue_type, &queues);
 	cqs_list_for_each(queue, &queues)
-		queue->counters.latency = cqs_histogram_latency(&queue->counters.histogram);
+		cqs_counters_find_latencies(&queue->counters);
 	return queues;
-}
-
-/* The list is there even if it is empty, unless the module is too old to have it. */
-static void read_newer(enum cqs_command command, const struct cqs_request *request,
-		       struct cqs_pool *pool, const struct cqs_type *type, void *list)
-{
-	if (cqs_kernel_is_first_release())
-		return;
-	*(struct cqs_list *)list = (struct cqs_list){ cqs_pool_alloc(pool, 0) };
-	cqs_kernel_dump(command, request, pool, type, list);
 }
 
 struct cqs_cqs cqs_live_cqs(struct cqs_pool *pool)
 {
 	struct cqs_cqs cqs = {};
 
-	read_newer(CQS_CMD_CQS, NULL, pool, &cqs_cq_type, &cqs);
+	cqs_kernel_dump_if_new(CQS_CMD_CQS, NULL, pool, &cqs_cq_type, &cqs);
 	return cqs;
 }
 
@@ -95,7 +86,7 @@ static void read_stat(struct cqs_recording *recording, const struct cqs_request 
 			*queue;
 	cqs_traffic_align_accounts(pool, traffic);
 	cqs_traffic_add_up(pool, traffic);
-	read_newer(CQS_CMD_USER_QPS, request, pool, &cqs_user_qp_type, &stat->user_qps);
+	cqs_kernel_dump_if_new(CQS_CMD_USER_QPS, request, pool, &cqs_user_qp_type, &stat->user_qps);
 	stat->cqs = cqs_live_cqs(pool);
 }
 
@@ -167,6 +158,9 @@ void cqs_live_everything(struct cqs_recording *recording)
 	cqs_live_chains(recording);
 	cqs_live_incidents(recording);
 	cqs_live_context(recording);
+	cqs_live_region_totals(recording);
+	cqs_live_regions(recording);
+	cqs_live_history(recording);
 	/* Last, as it can wait a moment. */
 	cqs_live_pending(recording, 0);
 }

@@ -2,6 +2,7 @@
 #include "kernel/family.h"
 #include "kernel/sysfs.h"
 #include "live/live.h"
+#include "live/work.h"
 #include "model/starvation.h"
 #include "util/wait.h"
 
@@ -127,9 +128,11 @@ static void collect(struct cqs_recording *recording, u64 min_age_ns, bool is_tho
 void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns)
 {
 	collect(recording, min_age_ns, true);
+	cqs_live_commands(recording, min_age_ns);
 }
 
 void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns)
 {
 	collect(recording, min_age_ns, false);
+	cqs_live_commands(recording, min_age_ns);
 }

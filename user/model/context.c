@@ -51,13 +51,14 @@ static bool is_of_device(const struct cqs_event *event)
 	}
 }
 
-/* The incident itself says all that these do. */
+/* The incident itself says all that these do, and healthy QPs have a slowest request too. */
 static bool is_routine(const struct cqs_event *event)
 {
 	enum cqs_event_type type = cqs_event_type_of(event);
 
 	return type == CQS_EVENT_QP_CREATED || type == CQS_EVENT_QP_STATE ||
-	       type == CQS_EVENT_QP_DESTROYED || type == CQS_EVENT_INCIDENT;
+	       type == CQS_EVENT_QP_DESTROYED || type == CQS_EVENT_INCIDENT ||
+	       type == CQS_EVENT_SLOW_REQUEST || type == CQS_EVENT_SLOW_COMMAND;
 }
 
 static bool has_same_peer(const struct cqs_event *event, const struct cqs_incident *incident)

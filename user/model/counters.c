@@ -13,6 +13,12 @@ const char *const cqs_counter_keys[CQS_NR_COUNTERS] = {
 #undef X
 };
 
+const char *const cqs_command_counter_keys[CQS_NR_COMMAND_COUNTERS] = {
+#define X(name, key, help) key,
+	CQS_COMMAND_COUNTERS(X)
+#undef X
+};
+
 const struct cqs_type cqs_count_type = CQS_TYPE(cqs_count,
 						CQS_VALUE(cqs_count, name, "name", CQS_A_NAME),
 						CQS_VALUE(cqs_count, count, "count", CQS_A_COUNT));
@@ -35,12 +41,31 @@ static const struct cqs_field outcome_fields[CQS_NR_COUNTERS + 1] = { CQS_COUNTE
 
 static const struct cqs_type cqs_outcomes_type = { sizeof(struct cqs_outcomes), outcome_fields };
 
+#define X(name, key, help) \
+	CQS_VALUE(cqs_command_outcomes, of[CQS_COMMANDS_##name], key, CQS_COMMANDS_##name + 1),
+static const struct cqs_field command_fields[CQS_NR_COMMAND_COUNTERS + 1] = { CQS_COMMAND_COUNTERS(
+	X) };
+#undef X
+
+static const struct cqs_type cqs_command_outcomes_type = { sizeof(struct cqs_command_outcomes),
+							   command_fields };
+
+static const struct cqs_type cqs_command_counters_type =
+	CQS_TYPE(cqs_command_counters,
+		 CQS_INLINE(cqs_command_counters, outcomes, CQS_A_COUNTERS, cqs_command_outcomes),
+		 CQS_OBJECT(cqs_command_counters, histogram, "histogram", CQS_A_LATENCY,
+			    cqs_histogram, CQS_CAPTURE_ONLY),
+		 CQS_OBJECT(cqs_command_counters, latency, "latency_ns", 0, cqs_latency));
+
 const struct cqs_type cqs_counters_type =
 	CQS_TYPE(cqs_counters, CQS_MAP(cqs_counters, posted, "posted", CQS_A_POSTED, cqs_count),
 		 CQS_INLINE(cqs_counters, outcomes, CQS_A_COUNTERS, cqs_outcomes),
 		 CQS_OBJECT(cqs_counters, histogram, "histogram", CQS_A_LATENCY, cqs_histogram,
 			    CQS_CAPTURE_ONLY),
-		 CQS_OBJECT(cqs_counters, latency, "latency_ns", 0, cqs_latency));
+		 CQS_OBJECT(cqs_counters, latency, "latency_ns", 0, cqs_latency),
+		 CQS_MAP(cqs_counters, bytes, "bytes", CQS_A_MOVED, cqs_count, CQS_OPTIONAL),
+		 CQS_OBJECT(cqs_counters, commands, "commands", CQS_A_COMMAND_TOTALS,
+			    cqs_command_counters, CQS_OPTIONAL));
 
 static u64 combine(u64 a, u64 b, bool subtract)
 {
@@ -160,9 +185,50 @@ static struct cqs_counts merge_counts(struct cqs_pool *pool, const struct cqs_co
 	return merged;
 }
 
+static struct cqs_command_counters *merge_commands(struct cqs_pool *pool,
+						   const struct cqs_command_counters *a,
+						   const struct cqs_command_counters *b,
+						   bool subtract)
+{
+	struct cqs_command_counters *merged = cqs_pool_alloc(pool, sizeof(*merged));
+
+	for (int i = 0; i < CQS_NR_COMMAND_COUNTERS; i++)
+		merged->outcomes.of[i] = combine(a->outcomes.of[i], b->outcomes.of[i], subtract);
+	if (subtract)
+		merged->outcomes.of[CQS_COMMANDS_PENDING] = a->outcomes.of[CQS_COMMANDS_PENDING];
+	merged->histogram = (subtract ? cqs_histogram_since :
+					cqs_histogram_sum)(pool, &a->histogram, &b->histogram);
+	merged->latency = cqs_histogram_latency(&merged->histogram);
+	return merged;
+}
+
+/* The result lacks them if either does. */
+static void merge_work(struct cqs_pool *pool, struct cqs_counters *a, const struct cqs_counters *b,
+		       bool subtract)
+{
+	bool has_bytes = a->bytes.at && b->bytes.at;
+
+	a->bytes = has_bytes ? merge_counts(pool, &a->bytes, &b->bytes, subtract) :
+			       (struct cqs_counts){};
+	if (has_bytes && !a->bytes.at)
+		a->bytes.at = cqs_pool_alloc(pool, 0);
+	a->commands = a->commands && b->commands ?
+			      merge_commands(pool, a->commands, b->commands, subtract) :
+			      NULL;
+}
+
+void cqs_counters_find_latencies(struct cqs_counters *counters)
+{
+	counters->latency = cqs_histogram_latency(&counters->histogram);
+	if (counters->commands)
+		counters->commands->latency = cqs_histogram_latency(&counters->commands->histogram);
+}
+
 struct cqs_counters cqs_counters_zero(void)
 {
-	struct cqs_counters zero = {};
+	static struct cqs_command_counters no_commands;
+	static struct cqs_count no_bytes;
+	struct cqs_counters zero = { .bytes.at = &no_bytes, .commands = &no_commands };
 
 	for (int i = 0; i < CQS_NR_COUNTERS; i++)
 		zero.outcomes.of[i].is_known = true;
@@ -181,6 +247,7 @@ void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,
 	}
 	sum->histogram = cqs_histogram_sum(pool, &sum->histogram, &more->histogram);
 	sum->latency = cqs_histogram_latency(&sum->histogram);
+	merge_work(pool, sum, more, false);
 }
 
 bool cqs_counters_have_fallen(const struct cqs_counters *now, const struct cqs_counters *before)
@@ -207,5 +274,6 @@ struct cqs_counters cqs_counters_since(struct cqs_pool *pool, const struct cqs_c
 	}
 	since.histogram = cqs_histogram_since(pool, &now->histogram, &before->histogram);
 	since.latency = cqs_histogram_latency(&since.histogram);
+	merge_work(pool, &since, before, true);
 	return since;
 }

@@ -31,24 +31,49 @@ struct cqs_outcomes {
 	struct cqs_optional_number of[CQS_NR_COUNTERS];
 };
 
+/* Commands of storage protocols, in both roles. */
+struct cqs_command_outcomes {
+	u64 of[CQS_NR_COMMAND_COUNTERS];
+};
+
+struct cqs_command_counters {
+	struct cqs_command_outcomes outcomes;
+	struct cqs_histogram histogram;
+	struct cqs_latency latency;
+};
+
 struct cqs_counters {
 	struct cqs_counts posted; /* by opcode */
 	struct cqs_outcomes outcomes;
 	struct cqs_histogram histogram;
 	struct cqs_latency latency;
+	/* An older capture lacks these. */
+	struct cqs_counts bytes; /* by opcode */
+	struct cqs_command_counters
+		*commands; /* may be shared, so it is replaced and not changed */
 };
 
 extern const struct cqs_type cqs_count_type, cqs_histogram_type, cqs_latency_type,
 	cqs_counters_type;
 extern const char *const cqs_counter_keys[CQS_NR_COUNTERS];
+extern const char *const cqs_command_counter_keys[CQS_NR_COMMAND_COUNTERS];
 
 static inline u64 cqs_counter(const struct cqs_counters *counters, enum cqs_counter counter)
 {
 	return counters->outcomes.of[counter].value;
 }
 
+static inline u64 cqs_command_counter(const struct cqs_counters *counters,
+				      enum cqs_command_counter counter)
+{
+	return counters->commands ? counters->commands->outcomes.of[counter] : 0;
+}
+
 u64 cqs_counts_sum(const struct cqs_counts *counts);
 u64 cqs_counts_get(const struct cqs_counts *counts, const char *name);
+
+/* For counters from the module, which gives only the histograms. */
+void cqs_counters_find_latencies(struct cqs_counters *counters);
 
 struct cqs_counters cqs_counters_zero(void);
 void cqs_counters_add(struct cqs_pool *pool, struct cqs_counters *sum,

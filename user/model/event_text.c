@@ -313,6 +313,22 @@ static void say_connection_step(const struct sentence *s, enum cqs_event_type ty
 	}
 }
 
+static void say_slow(const struct sentence *s, const char *what)
+{
+	const struct cqs_amount *latency = cqs_event_amount(s->event, CQS_NUMBER_LATENCY);
+	const struct cqs_amount *length = cqs_event_amount(s->event, CQS_NUMBER_LENGTH);
+
+	say(s, "the slowest %s of its second took %s", what,
+	    latency ? cqs_time_text(latency->value) : "?");
+	if (*s->detail)
+		say(s, " at the %s", s->detail);
+	say(s, ": %s", s->subject);
+	if (length && length->value)
+		say(s, " of %s", cqs_size_text(length->value));
+	say_number(s, CQS_NUMBER_BLOCK, " at block %llu");
+	say_number(s, CQS_NUMBER_COMMAND_ID, ", id 0x%llx");
+}
+
 static void say_event(const struct sentence *s, enum cqs_event_type type)
 {
 	switch (type) {
@@ -370,6 +386,12 @@ static void say_event(const struct sentence *s, enum cqs_event_type type)
 		break;
 	case CQS_EVENT_DEVICE_RENAMED:
 		say(s, "the device was renamed from %s", s->detail);
+		break;
+	case CQS_EVENT_SLOW_REQUEST:
+		say_slow(s, "request");
+		break;
+	case CQS_EVENT_SLOW_COMMAND:
+		say_slow(s, "command");
 		break;
 	case CQS_EVENT_UNWATCHED:
 		say(s, "watching stopped here");

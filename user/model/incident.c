@@ -8,13 +8,15 @@ static const struct cqs_type cqs_work_request_type =
 		 CQS_VALUE(cqs_work_request, signalled, "signalled", CQS_A_SIGNALLED),
 		 CQS_VALUE(cqs_work_request, outcome, "outcome", CQS_A_OUTCOME),
 		 CQS_VALUE(cqs_work_request, age_ns, "age_ns", CQS_A_AGE),
-		 CQS_INLINE(cqs_work_request, poster, 0, cqs_caller));
+		 CQS_INLINE(cqs_work_request, poster, 0, cqs_caller),
+		 CQS_INLINE(cqs_work_request, transfer, 0, cqs_transfer));
 
 static const struct cqs_type cqs_candidate_type =
 	CQS_TYPE(cqs_candidate, CQS_VALUE(cqs_candidate, opcode, "opcode", CQS_A_OPCODE),
 		 CQS_VALUE(cqs_candidate, signalled, "signalled", CQS_A_SIGNALLED),
 		 CQS_VALUE(cqs_candidate, age_ns, "age_ns", CQS_A_AGE),
-		 CQS_INLINE(cqs_candidate, poster, 0, cqs_caller));
+		 CQS_INLINE(cqs_candidate, poster, 0, cqs_caller),
+		 CQS_INLINE(cqs_candidate, transfer, 0, cqs_transfer));
 
 const struct cqs_type cqs_cause_type =
 	CQS_TYPE(cqs_cause, CQS_VALUE(cqs_cause, status, "status", CQS_A_STATUS),
@@ -24,7 +26,9 @@ const struct cqs_type cqs_cause_type =
 		 CQS_VALUE(cqs_cause, ambiguous, "ambiguous", 0, CQS_IF_TRUE),
 		 CQS_VALUE(cqs_cause, nr_candidates, "candidate_count", CQS_A_COUNT),
 		 CQS_LIST(cqs_cause, candidates, "candidates", CQS_A_CANDIDATES, cqs_candidate,
-			  CQS_OPTIONAL));
+			  CQS_OPTIONAL),
+		 CQS_VALUE(cqs_cause, age_ns, "age_ns", CQS_A_AGE),
+		 CQS_INLINE(cqs_cause, transfer, 0, cqs_transfer));
 
 static const struct cqs_type cqs_backlog_type =
 	CQS_TYPE(cqs_backlog, CQS_VALUE(cqs_backlog, sends, "sends", CQS_A_SENDS),
@@ -48,7 +52,10 @@ const struct cqs_type cqs_incident_type = CQS_TYPE(
 	CQS_VALUE(cqs_incident, explanation, "explanation", 0),
 	CQS_LIST(cqs_incident, just_before, "just_before", 0, cqs_event, CQS_OPTIONAL),
 	CQS_LIST(cqs_incident, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL),
-	CQS_VALUE(cqs_incident, sequence, NULL, CQS_A_SEQUENCE));
+	CQS_VALUE(cqs_incident, sequence, NULL, CQS_A_SEQUENCE),
+	CQS_OBJECT(cqs_incident, key, "key", CQS_A_KEY_TRACE, cqs_key_trace, CQS_OPTIONAL),
+	CQS_OBJECT(cqs_incident, commands, "commands", CQS_A_DEAD_COMMANDS, cqs_dead_commands,
+		   CQS_OPTIONAL));
 
 const struct cqs_type cqs_incidents_type =
 	CQS_TYPE(cqs_incidents, CQS_LIST(cqs_incidents, incidents, "incidents", 0, cqs_incident),

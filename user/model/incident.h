@@ -6,6 +6,9 @@
 #include "model/chain.h"
 #include "model/event.h"
 #include "model/queue.h"
+#include "model/region.h"
+#include "model/transfer.h"
+#include "model/unanswered.h"
 
 struct cqs_work_request {
 	const char *opcode;
@@ -13,6 +16,7 @@ struct cqs_work_request {
 	const char *outcome;
 	u64 age_ns;
 	struct cqs_caller poster;
+	struct cqs_transfer transfer;
 };
 
 struct cqs_candidate {
@@ -20,6 +24,7 @@ struct cqs_candidate {
 	bool signalled;
 	u64 age_ns;
 	struct cqs_caller poster;
+	struct cqs_transfer transfer;
 };
 
 /* If it is ambiguous, it has only the opcode and the poster that all candidates share. */
@@ -31,6 +36,9 @@ struct cqs_cause {
 	bool ambiguous;
 	struct cqs_optional_number nr_candidates; /* with those that are not listed */
 	CQS_LIST_OF(struct cqs_candidate) candidates;
+	struct cqs_optional_number
+		age_ns; /* of its request, unless it is ambiguous, as is the next */
+	struct cqs_transfer transfer;
 };
 
 /* What a QP held at the first sign of the error state. */
@@ -57,6 +65,8 @@ struct cqs_incident {
 	struct cqs_cause *cause;
 	struct cqs_caller *closed_by;
 	CQS_LIST_OF(struct cqs_work_request) last_requests; /* oldest first */
+	struct cqs_key_trace *key; /* if the request that failed used one */
+	struct cqs_dead_commands *commands; /* if they were followed */
 	const char *explanation;
 	struct cqs_event_list just_before; /* see context.h; may be absent, as may the next */
 	struct cqs_moved_counters port_counters;

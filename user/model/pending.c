@@ -10,6 +10,8 @@ const struct cqs_type cqs_request_group_type =
 		 CQS_VALUE(cqs_request_group, unpolled, "unpolled", CQS_A_UNPOLLED, CQS_IF_TRUE),
 		 CQS_VALUE(cqs_request_group, count, "count", CQS_A_COUNT),
 		 CQS_VALUE(cqs_request_group, age_ns, "age_ns", CQS_A_AGE),
+		 CQS_VALUE(cqs_request_group, bytes, "bytes", CQS_A_BYTES),
+		 CQS_INLINE(cqs_request_group, oldest, 0, cqs_transfer),
 		 CQS_INLINE(cqs_request_group, poster, 0, cqs_caller));
 
 /* Here an SRQ's number is null, and not left out. */
@@ -34,7 +36,10 @@ const struct cqs_type cqs_pending_type = CQS_TYPE(
 	cqs_pending, CQS_LIST(cqs_pending, pending, "pending", 0, cqs_outstanding),
 	CQS_LIST(cqs_pending, no_receives, "no_receives", 0, cqs_starved_queue),
 	CQS_LIST(cqs_pending, partial, "partial", 0, cqs_queue_id, CQS_OPTIONAL),
-	CQS_LIST(cqs_pending, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL));
+	CQS_LIST(cqs_pending, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL),
+	CQS_LIST(cqs_pending, commands, "commands", 0, cqs_pending_command, CQS_OPTIONAL),
+	CQS_LIST(cqs_pending, unseen_commands, "unseen_commands", 0, cqs_unseen_commands,
+		 CQS_OPTIONAL));
 
 bool cqs_opcode_is_receive(const char *opcode)
 {

@@ -7,6 +7,8 @@
 #include "model/cq.h"
 #include "model/port.h"
 #include "model/queue.h"
+#include "model/transfer.h"
+#include "model/unanswered.h"
 
 /* Requests of one queue that are alike. */
 struct cqs_request_group {
@@ -16,6 +18,8 @@ struct cqs_request_group {
 	bool unpolled; /* idle, as it may lie in a CQ that its consumer polls only when it wants to */
 	u64 count;
 	u64 age_ns; /* of the oldest */
+	struct cqs_optional_number bytes;
+	struct cqs_transfer oldest;
 	struct cqs_caller poster;
 };
 
@@ -42,6 +46,9 @@ struct cqs_pending {
 	struct cqs_starved_queues no_receives;
 	CQS_LIST_OF(struct cqs_queue_id) partial; /* QPs that may hold unseen sends; optional */
 	struct cqs_moved_counters port_counters; /* see context.h; may be absent */
+	/* Both are absent in an older capture. */
+	struct cqs_pending_commands commands; /* idle ones last, and else oldest first */
+	struct cqs_unseen_commands_list unseen_commands;
 };
 
 extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_starved_queue_type,

@@ -21,7 +21,9 @@ const struct cqs_type cqs_recording_type =
 		 CQS_OBJECT(cqs_recording, incidents, "incidents", 0, cqs_incidents),
 		 CQS_OBJECT(cqs_recording, pending, "pending", 0, cqs_pending),
 		 CQS_OBJECT(cqs_recording, events, "events", 0, cqs_events, CQS_OPTIONAL),
-		 CQS_LIST(cqs_recording, ports, "ports", 0, cqs_port, CQS_OPTIONAL));
+		 CQS_LIST(cqs_recording, ports, "ports", 0, cqs_port, CQS_OPTIONAL),
+		 CQS_LIST(cqs_recording, regions, "regions", 0, cqs_region, CQS_OPTIONAL),
+		 CQS_LIST(cqs_recording, history, "history", 0, cqs_second, CQS_OPTIONAL));
 
 struct cqs_recording *cqs_recording_new(void)
 {

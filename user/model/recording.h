@@ -4,6 +4,7 @@
 #define CQS_RECORDING_H
 
 #include "model/event.h"
+#include "model/history.h"
 #include "model/incident.h"
 #include "model/pending.h"
 #include "model/port.h"
@@ -42,6 +43,8 @@ struct cqs_recording {
 	struct cqs_pending pending;
 	struct cqs_events *events; /* NULL if the module or the capture is too old to have any */
 	struct cqs_ports ports; /* likewise, .at is NULL */
+	struct cqs_regions regions; /* absent in an older capture, as is the next */
+	struct cqs_seconds history;
 };
 
 extern const struct cqs_type cqs_recording_type;

@@ -6,7 +6,8 @@
 static const struct cqs_type totals_type =
 	CQS_TYPE(cqs_queue, CQS_INLINE(cqs_queue, counters, 0, cqs_counters),
 		 CQS_VALUE(cqs_queue, in_flight, "in_flight", 0),
-		 CQS_VALUE(cqs_queue, oldest_ns, "oldest_ns", 0));
+		 CQS_VALUE(cqs_queue, oldest_ns, "oldest_ns", 0),
+		 CQS_VALUE(cqs_queue, oldest_command_ns, "oldest_command_ns", 0));
 
 #define TOTALS                                                \
 	{                                                     \
@@ -79,7 +80,8 @@ const struct cqs_type cqs_stat_type =
 	CQS_TYPE(cqs_stat, CQS_INLINE(cqs_stat, traffic, 0, cqs_traffic),
 		 CQS_INLINE(cqs_stat, status, 0, cqs_status),
 		 CQS_LIST(cqs_stat, user_qps, "user_qps", 0, cqs_user_qp, CQS_OPTIONAL),
-		 CQS_LIST(cqs_stat, cqs, "cqs", 0, cqs_cq, CQS_OPTIONAL));
+		 CQS_LIST(cqs_stat, cqs, "cqs", 0, cqs_cq, CQS_OPTIONAL),
+		 CQS_OBJECT(cqs_stat, regions, "regions", 0, cqs_region_totals, CQS_OPTIONAL));
 
 static int by_owner(const void *left, const void *right)
 {

@@ -6,6 +6,7 @@
 #include "model/counters.h"
 #include "model/cq.h"
 #include "model/queue.h"
+#include "model/region.h"
 
 /* A QP or an SRQ; or the sum of an account's queues, or of an owner's, which has no device. */
 struct cqs_queue {
@@ -18,6 +19,7 @@ struct cqs_queue {
 	/* Only top has these: the requests that are not idle. */
 	struct cqs_optional_number in_flight;
 	struct cqs_optional_number oldest_ns;
+	struct cqs_optional_number oldest_command_ns;
 };
 
 struct cqs_queues {
@@ -80,6 +82,7 @@ struct cqs_stat {
 	struct cqs_status status;
 	CQS_LIST_OF(struct cqs_user_qp) user_qps; /* may be absent, as may the next */
 	struct cqs_cqs cqs;
+	struct cqs_region_totals *regions; /* likewise */
 };
 
 extern const struct cqs_type cqs_queue_type, cqs_user_qp_type, cqs_traffic_type, cqs_device_type,

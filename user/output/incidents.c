@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "model/repeats.h"
+#include "output/commands.h"
 #include "output/devices.h"
 #include "output/frames.h"
 #include "output/incidents.h"
+#include "output/keys.h"
 #include "output/ports.h"
 #include "output/qps.h"
 #include "util/units.h"
@@ -119,6 +121,7 @@ static void add_cause(struct cqs_pool *pool, struct cqs_facts *facts,
 	const struct cqs_cause *cause = incident->cause;
 
 	add_fact(pool, facts, "Event", incident->event);
+	add_fact(pool, facts, "Request", cqs_transfer_text(pool, &cause->transfer));
 	if (cause->vendor_err)
 		add_fact(pool, facts, "Vendor code",
 			 cqs_pool_format(pool, "%#llx", cause->vendor_err));
@@ -151,6 +154,25 @@ static void add_context(struct cqs_pool *pool, struct cqs_facts *facts,
 			 cqs_moved_counter_text(pool, moved));
 }
 
+/* Only the first line has the label. */
+static void add_lines(struct cqs_pool *pool, struct cqs_facts *facts, const char *label,
+		      struct cqs_texts lines)
+{
+	cqs_list_for_each(line, &lines)
+		add_fact(pool, facts, line == lines.at ? label : "", *line);
+}
+
+static struct cqs_texts dead_commands(struct cqs_pool *pool, const struct cqs_dead_commands *dead)
+{
+	struct cqs_texts lines = {};
+
+	cqs_list_for_each(command, &dead->oldest)
+		*cqs_list_add(pool, &lines) = cqs_unanswered_text(pool, command);
+	if (dead->count > lines.nr)
+		cqs_texts_add(pool, &lines, "and %llu younger", dead->count - dead->oldest.nr);
+	return lines;
+}
+
 struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
 	const struct cqs_qp_info *info = &incident->info;
@@ -167,6 +189,9 @@ struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_inci
 		add_fact(pool, &facts, "Outstanding", backlog_text(pool, incident->outstanding));
 	if (incident->cause)
 		add_cause(pool, &facts, incident);
+	add_lines(pool, &facts, "Key", cqs_key_story(pool, incident).lines);
+	if (incident->commands)
+		add_lines(pool, &facts, "Unanswered", dead_commands(pool, incident->commands));
 	add_context(pool, &facts, incident);
 	return facts;
 }
@@ -178,14 +203,18 @@ const char *cqs_candidate_title(struct cqs_pool *pool, const struct cqs_candidat
 			       candidate->opcode, cqs_time_text(candidate->age_ns));
 }
 
-static void print_last_requests(const struct cqs_incident *incident)
+static void print_last_requests(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
 	if (incident->last_requests.nr)
 		puts("  Last requests, oldest first (* is signalled)");
-	cqs_list_for_each(request, &incident->last_requests)
-		printf("    %9s before  %c%-14s %-10s %s\n", cqs_time_text(request->age_ns),
+	cqs_list_for_each(request, &incident->last_requests) {
+		const char *transfer = cqs_transfer_text(pool, &request->transfer);
+
+		printf("    %9s before  %c%-14s %-10s %s%s%s\n", cqs_time_text(request->age_ns),
 		       request->signalled ? '*' : ' ', request->opcode, request->outcome,
-		       cqs_frames_poster(&request->poster.stack));
+		       cqs_frames_poster(&request->poster.stack), transfer ? ": " : "",
+		       transfer ?: "");
+	}
 }
 
 static void print_chain(const char *title, const struct cqs_caller *caller)
@@ -206,6 +235,7 @@ void cqs_incident_print(const struct cqs_incident *incident)
 {
 	struct cqs_pool *pool = cqs_pool_new();
 	struct cqs_facts facts = cqs_incident_facts(pool, incident);
+	struct cqs_key_story key = cqs_key_story(pool, incident);
 	char *headline = cqs_incident_headline(incident);
 
 	printf("Incident %llu: %s\n", incident->id, headline);
@@ -213,10 +243,12 @@ void cqs_incident_print(const struct cqs_incident *incident)
 		printf("  %-*s %s\n", LABEL_WIDTH, fact->label, fact->text);
 	if (incident->cause)
 		print_posters(pool, incident->cause);
+	cqs_list_for_each(step, &key.steps)
+		print_chain(step->title, step->caller);
 	if (incident->closed_by)
 		print_chain("Closed by", incident->closed_by);
 	else
-		print_last_requests(incident);
+		print_last_requests(pool, incident);
 	cqs_paragraph(INDENT, incident->explanation);
 	putchar('\n');
 	free(headline);

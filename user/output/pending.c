@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "output/commands.h"
 #include "output/devices.h"
 #include "output/frames.h"
+#include "output/keys.h"
 #include "output/pending.h"
 #include "output/ports.h"
 #include "output/qps.h"
@@ -59,9 +61,12 @@ static void print_due(struct cqs_pool *pool, const struct cqs_pending *pending)
 	struct posters posters = {};
 	struct cqs_table table;
 
-	cqs_table_begin(&table,
-			(const char *[]){ "DEVICE", ">QP", "OWNER", "OPCODE", "SIGNALLED", ">COUNT",
-					  ">AGE", "POSTER", cqs.nr ? ">CQ" : NULL, NULL });
+	cqs_table_begin(&table, (const char *[]){ "DEVICE", ">QP", "OWNER", "OPCODE", "SIGNALLED",
+						  ">COUNT", ">AGE", "POSTER", NULL });
+	if (cqs.nr)
+		cqs_table_column(&table, ">CQ");
+	if (pending->commands.at)
+		cqs_table_column(&table, "OLDEST");
 	cqs_list_for_each(each, &pending->pending) {
 		if (each->group.idle)
 			continue;
@@ -77,6 +82,9 @@ static void print_due(struct cqs_pool *pool, const struct cqs_pending *pending)
 		if (cqs.nr)
 			cqs_table_cell(&table, "%s",
 				       each->cq ? cqs_count_text(each->cq->serial) : "-");
+		if (pending->commands.at)
+			cqs_table_cell(&table, "%s",
+				       cqs_transfer_text(pool, &each->group.oldest) ?: "-");
 	}
 	cqs_table_end(&table);
 	if (!posters.nr)
@@ -210,10 +218,13 @@ void cqs_pending_print(const struct cqs_recording *recording)
 {
 	struct cqs_pool *pool = cqs_pool_new();
 
+	if (cqs_commands_print(&recording->pending))
+		putchar('\n');
 	print_due(pool, &recording->pending);
 	print_paragraphs(cqs_pending_warnings(pool, &recording->pending));
 	print_counters(pool, &recording->pending.port_counters);
 	print_idle(&recording->pending);
+	print_paragraphs(cqs_commands_remarks(pool, &recording->pending));
 	print_paragraphs(cqs_pending_doubts(pool, recording));
 	cqs_pool_free(pool);
 }

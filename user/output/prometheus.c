@@ -34,15 +34,20 @@ static void begin(const char *name, const struct cqs_queue *account, const char 
 	fputs("} ", stdout);
 }
 
+static void print_by_opcode(const char *name, const struct cqs_queue *account,
+			    const struct cqs_counts *counts)
+{
+	cqs_list_for_each(each, counts) {
+		begin(name, account, "opcode", each->name);
+		printf("%llu\n", each->count);
+	}
+}
+
 static void print_posted(const struct cqs_queues *accounts)
 {
 	describe("posted_total", "counter", "Work requests that the driver accepted");
-	cqs_list_for_each(account, accounts) {
-		cqs_list_for_each(posted, &account->counters.posted) {
-			begin("posted_total", account, "opcode", posted->name);
-			printf("%llu\n", posted->count);
-		}
-	}
+	cqs_list_for_each(account, accounts)
+		print_by_opcode("posted_total", account, &account->counters.posted);
 }
 
 static void print_counters(const struct cqs_queues *accounts)
@@ -69,23 +74,24 @@ static void print_counters(const struct cqs_queues *accounts)
 	}
 }
 
-static void print_histogram(const struct cqs_queue *account)
+static void print_histogram(struct cqs_pool *pool, const char *name,
+			    const struct cqs_queue *account, const struct cqs_histogram *histogram)
 {
-	const struct cqs_histogram *histogram = &account->counters.histogram;
+	const char *bucket = cqs_pool_format(pool, "%s_bucket", name);
 	u64 count = cqs_histogram_up_to(histogram, UINT64_MAX);
 
 	for (int power = FIRST_BOUND; power <= LAST_BOUND; power++) {
 		char bound[32];
 
 		snprintf(bound, sizeof(bound), "%.9f", (double)(1ULL << power) / NSEC_PER_SEC);
-		begin("latency_seconds_bucket", account, "le", bound);
+		begin(bucket, account, "le", bound);
 		printf("%llu\n", cqs_histogram_up_to(histogram, 1ULL << power));
 	}
-	begin("latency_seconds_bucket", account, "le", "+Inf");
+	begin(bucket, account, "le", "+Inf");
 	printf("%llu\n", count);
-	begin("latency_seconds_sum", account, NULL, NULL);
+	begin(cqs_pool_format(pool, "%s_sum", name), account, NULL, NULL);
 	printf("%.9f\n", (double)histogram->sum / NSEC_PER_SEC);
-	begin("latency_seconds_count", account, NULL, NULL);
+	begin(cqs_pool_format(pool, "%s_count", name), account, NULL, NULL);
 	printf("%llu\n", count);
 }
 
@@ -155,6 +161,65 @@ static void print_total(const char *name, const char *help, u64 value)
 	printf("cqscope_%s %llu\n", name, value);
 }
 
+static void print_command_counters(const struct cqs_queues *accounts)
+{
+	static const struct {
+		const char *total;
+		const char *help;
+	} metrics[] = {
+#define X(name, key, help) { "commands_" key "_total", help },
+		CQS_COMMAND_COUNTERS(X)
+#undef X
+	};
+
+	for (int i = 0; i < CQS_NR_COMMAND_COUNTERS; i++) {
+		const char *name = i == CQS_COMMANDS_PENDING ? "commands_pending" :
+							       metrics[i].total;
+
+		describe(name, i == CQS_COMMANDS_PENDING ? "gauge" : "counter", metrics[i].help);
+		cqs_list_for_each(account, accounts) {
+			begin(name, account, NULL, NULL);
+			printf("%llu\n", cqs_command_counter(&account->counters, i));
+		}
+	}
+}
+
+static void print_work(const struct cqs_recording *recording)
+{
+	const struct cqs_queues *accounts = &recording->stat.traffic.accounts;
+
+	describe("bytes_total", "counter", "Bytes that were posted, and for recv that arrived");
+	cqs_list_for_each(account, accounts)
+		print_by_opcode("bytes_total", account, &account->counters.bytes);
+	print_command_counters(accounts);
+	describe("command_latency_seconds", "histogram",
+		 "From a command's send or arrival to its answer");
+	cqs_list_for_each(account, accounts) {
+		if (account->counters.commands)
+			print_histogram(recording->pool, "command_latency_seconds", account,
+					&account->counters.commands->histogram);
+	}
+	describe("oldest_command_seconds", "gauge",
+		 "Age of the oldest command that is owed an answer");
+	cqs_list_for_each(account, accounts) {
+		begin("oldest_command_seconds", account, NULL, NULL);
+		printf("%.9f\n",
+		       (double)cqs_oldest_command_ns(&recording->pending.commands, &account->id) /
+			       NSEC_PER_SEC);
+	}
+}
+
+static void print_regions(const struct cqs_region_totals *totals)
+{
+	describe("regions", "gauge", "Memory regions that are known to be live");
+	cqs_list_for_each(each, &totals->owners) {
+		begin("regions", &(struct cqs_queue){ { each->device, each->owner } }, NULL, NULL);
+		printf("%llu\n", each->live);
+	}
+	print_total("regions_dropped_total", "Memory regions for which there was no room",
+		    totals->dropped);
+}
+
 void cqs_prometheus_print(const struct cqs_recording *recording)
 {
 	const struct cqs_queues *accounts = &recording->stat.traffic.accounts;
@@ -170,9 +235,13 @@ void cqs_prometheus_print(const struct cqs_recording *recording)
 	describe("latency_seconds", "histogram",
 		 "From post to poll, of signalled sends that succeed");
 	cqs_list_for_each(row, accounts)
-		print_histogram(row);
+		print_histogram(recording->pool, "latency_seconds", row, &row->counters.histogram);
 	print_incidents(accounts, &recording->incidents);
 	print_oldest(accounts, &recording->pending);
+	if (recording->pending.commands.at)
+		print_work(recording);
+	if (recording->stat.regions)
+		print_regions(recording->stat.regions);
 	print_iser(status->iser);
 	print_total("chains_dropped_total", "Call chains for which the store had no room",
 		    status->store.dropped);

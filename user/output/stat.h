@@ -3,11 +3,16 @@
 #define CQS_OUTPUT_STAT_H
 
 #include "model/recording.h"
+#include "output/table.h"
 
 void cqs_stat_print(const struct cqs_stat *stat);
 
 /* Prints counts, or rates if @seconds is not 0. */
 void cqs_stat_print_owners(const struct cqs_traffic *traffic, double seconds);
+
+/* Counts or rates, as above, of each owner that has had commands. */
+struct cqs_grid cqs_stat_commands_grid(struct cqs_pool *pool, const struct cqs_traffic *traffic,
+				       double seconds);
 
 /* All that was dropped or not followed, if anything was. */
 void cqs_stat_print_losses(const struct cqs_status *status);

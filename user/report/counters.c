@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "output/keys.h"
 #include "output/qps.h"
 #include "output/stat.h"
 #include "report/html.h"
@@ -13,6 +14,8 @@ static void begin_table(FILE *page, const struct cqs_traffic *traffic, const cha
 			cqs_html(page, "<th class=n>%s", cqs_counter_keys[i]);
 	}
 	cqs_html(page, "<th>posted, by opcode");
+	if (traffic->totals.counters.bytes.at)
+		cqs_html(page, "<th>bytes, by opcode");
 }
 
 static void write_counts(FILE *page, const struct cqs_counts *counts)
@@ -40,6 +43,8 @@ static void write_cells(FILE *page, const struct cqs_traffic *traffic,
 			cqs_html(page, "<td class=\"n %s\">%llu", count ? style : "zero", count);
 	}
 	write_counts(page, &counters->posted);
+	if (traffic->totals.counters.bytes.at)
+		write_counts(page, &counters->bytes);
 }
 
 static void write_owners(FILE *page, const struct cqs_traffic *traffic)
@@ -106,13 +111,29 @@ static void write_identities(FILE *page, struct cqs_pool *pool, const struct cqs
 	}
 }
 
+static void write_regions(FILE *page, struct cqs_pool *pool, const struct cqs_region_totals *totals)
+{
+	struct cqs_texts remarks = cqs_regions_remarks(pool, totals);
+	struct cqs_grid grid = cqs_regions_grid(pool, totals);
+
+	if (grid.cells.nr)
+		cqs_html_grid(page, &grid);
+	cqs_list_for_each(remark, &remarks)
+		cqs_html(page, "<p class=note>%s</p>\n", *remark);
+}
+
 void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_traffic *traffic = &recording->stat.traffic;
 	const struct cqs_status *status = &recording->stat.status;
+	struct cqs_grid commands = cqs_stat_commands_grid(recording->pool, traffic, 0);
 	const char *of_users = cqs_user_qps_remark(recording->pool, &status->user_qps_seen);
 
 	write_owners(page, traffic);
+	if (commands.cells.nr)
+		cqs_html_grid(page, &commands);
+	if (recording->stat.regions)
+		write_regions(page, recording->pool, recording->stat.regions);
 	if (cqs_has_drained(&traffic->totals.counters))
 		cqs_html(page, "<p class=note>%s</p>\n", CQS_DRAIN_REMARK);
 	if (of_users)

@@ -5,6 +5,7 @@
 #include "model/context.h"
 #include "model/repeats.h"
 #include "output/incidents.h"
+#include "output/keys.h"
 #include "report/html.h"
 #include "util/units.h"
 
@@ -86,6 +87,7 @@ static void write_repeats(FILE *page, const struct cqs_incident *incident)
 static void write_incident(FILE *page, const struct cqs_incident *incident, bool is_open)
 {
 	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_key_story key = cqs_key_story(pool, incident);
 	char *headline = cqs_incident_headline(incident);
 	u64 id = incident->id;
 
@@ -99,6 +101,8 @@ static void write_incident(FILE *page, const struct cqs_incident *incident, bool
 	cqs_html(page, "</div>");
 	if (incident->cause)
 		write_posters(page, pool, incident->cause);
+	cqs_list_for_each(step, &key.steps)
+		write_chain(page, step->title, step->caller);
 	write_chain(page, "Closed by", incident->closed_by);
 	cqs_html(page, "</div>");
 	write_last_requests(page, incident);

@@ -20,9 +20,36 @@ struct axis {
 	double low, high;
 };
 
-static const struct cqs_buckets *buckets_of(const struct cqs_queue *owner)
+struct plot {
+	const char *owner;
+	const char *of; /* "requests" or "commands" */
+	const struct cqs_buckets *buckets;
+	const struct cqs_latency *latency;
+};
+
+struct plots {
+	struct plot *at;
+	size_t nr;
+};
+
+static struct plots plots_of(struct cqs_pool *pool, const struct cqs_queues *owners)
 {
-	return &owner->counters.histogram.buckets;
+	struct plots plots = {};
+
+	cqs_list_for_each(owner, owners) {
+		const struct cqs_counters *counters = &owner->counters;
+		const struct cqs_command_counters *commands = counters->commands;
+
+		*cqs_list_add(pool, &plots) = (struct plot){ owner->id.owner, "requests",
+							     &counters->histogram.buckets,
+							     &counters->latency };
+		if (commands)
+			*cqs_list_add(pool, &plots) = (struct plot){ owner->id.owner, "commands",
+								     &commands->histogram.buckets,
+								     &commands->latency };
+	}
+	cqs_list_keep(plot, &plots, plot->buckets->nr);
+	return plots;
 }
 
 static double magnitude(u64 value)
@@ -30,12 +57,12 @@ static double magnitude(u64 value)
 	return log10((double)MAX(value, 1));
 }
 
-static struct axis common_axis(const struct cqs_queues *owners)
+static struct axis common_axis(const struct plots *plots)
 {
 	struct axis axis = { INFINITY, 0 };
 
-	cqs_list_for_each(owner, owners) {
-		cqs_list_for_each(bucket, buckets_of(owner)) {
+	cqs_list_for_each(plot, plots) {
+		cqs_list_for_each(bucket, plot->buckets) {
 			axis.low = fmin(axis.low, floor(magnitude(bucket->ns)));
 			axis.high = fmax(axis.high, floor(magnitude(bucket->ns)) + 1);
 		}
@@ -138,37 +165,36 @@ static void write_marks(FILE *page, const struct axis *axis, const struct cqs_la
 	}
 }
 
-static void write_plot(FILE *page, const struct axis *axis, const struct cqs_queue *owner)
+static void write_plot(FILE *page, const struct axis *axis, const struct plot *plot)
 {
-	const struct cqs_latency *latency = &owner->counters.latency;
+	const struct cqs_latency *latency = plot->latency;
 
-	cqs_html(page, "<figure><figcaption><b>%s</b> %llu requests", owner->id.owner,
-		 latency->count);
+	cqs_html(page, "<figure><figcaption><b>%s</b> %llu %s", plot->owner, latency->count,
+		 plot->of);
 	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
 		cqs_html(page, i ? " &middot; %s %s" : "<br>%s %s", marks[i],
 			 cqs_time_text(mark_ns(latency, i)));
 	cqs_html(page,
 		 "</figcaption>\n<svg viewBox=\"0 0 %.0f %.0f\" role=img aria-label=Histogram>",
 		 WIDTH, HEIGHT);
-	write_bars(page, axis, buckets_of(owner));
+	write_bars(page, axis, plot->buckets);
 	write_marks(page, axis, latency);
 	cqs_html(page, "</svg></figure>\n");
 }
 
 void cqs_report_latency(FILE *page, const struct cqs_recording *recording)
 {
-	const struct cqs_queues *owners = &recording->stat.traffic.owners;
-	struct axis axis = common_axis(owners);
+	struct plots plots = plots_of(recording->pool, &recording->stat.traffic.owners);
+	struct axis axis = common_axis(&plots);
 
 	if (axis.low > axis.high) {
 		cqs_html(page, "<p>No signalled request has completed.</p>\n");
 		return;
 	}
 	cqs_html(page, "<p class=note>From post to poll, of signalled send-queue requests that "
-		       "succeeded. Both axes are logarithmic.</p>\n<div class=plots>");
-	cqs_list_for_each(owner, owners) {
-		if (buckets_of(owner)->nr)
-			write_plot(page, &axis, owner);
-	}
+		       "succeeded; and of commands, from send or arrival to answer. "
+		       "Both axes are logarithmic.</p>\n<div class=plots>");
+	cqs_list_for_each(plot, &plots)
+		write_plot(page, &axis, plot);
 	cqs_html(page, "</div>\n");
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/context.h"
+#include "output/commands.h"
 #include "output/pending.h"
 #include "output/ports.h"
 #include "output/qps.h"
@@ -42,6 +43,19 @@ static void write_counters(FILE *page, struct cqs_recording recording)
 	cqs_html(page, "</ul>\n");
 }
 
+static void write_commands(FILE *page, struct cqs_pool *pool, const struct cqs_pending *pending)
+{
+	struct cqs_texts remarks = cqs_commands_remarks(pool, pending);
+	struct cqs_grid grid = cqs_commands_grid(pool, pending);
+
+	if (grid.cells.nr) {
+		cqs_html(page, "<p>Commands without an answer:</p>\n");
+		cqs_html_grid(page, &grid);
+	}
+	cqs_list_for_each(remark, &remarks)
+		cqs_html(page, "<p class=note>%s</p>\n", *remark);
+}
+
 void cqs_report_pending(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_pending *pending = &recording->pending;
@@ -51,6 +65,7 @@ void cqs_report_pending(FILE *page, const struct cqs_recording *recording)
 	struct cqs_grid grid = cqs_cqs_grid(recording->pool, &cqs);
 	u64 idle = count_requests(pending, true);
 
+	write_commands(page, recording->pool, pending);
 	if (count_requests(pending, false))
 		write_groups(page, pending, false);
 	else

@@ -8,15 +8,19 @@
 const struct cqs_column_spec cqs_columns[CQS_NR_COLUMNS] = {
 	[CQS_COLUMN_NAME] = { "name", "NAME", CQS_AS_NAME, 0 },
 	[CQS_COLUMN_POSTED] = { "posted", "POST/s", CQS_AS_RATE, 1 },
-	[CQS_COLUMN_COMPLETED] = { "completed", "DONE/s", CQS_AS_RATE, 7 },
+	[CQS_COLUMN_COMPLETED] = { "completed", "DONE/s", CQS_AS_RATE, 12 },
 	[CQS_COLUMN_FAILED] = { "failed", "FAILED", CQS_AS_COUNT, 4 },
-	[CQS_COLUMN_FLUSHED] = { "flushed", "FLUSHED", CQS_AS_COUNT, 9 },
+	[CQS_COLUMN_FLUSHED] = { "flushed", "FLUSHED", CQS_AS_COUNT, 13 },
 	[CQS_COLUMN_PENDING] = { "pending", "PENDING", CQS_AS_COUNT, 3 },
 	[CQS_COLUMN_OLDEST] = { "oldest", "OLDEST", CQS_AS_TIME, 5 },
-	[CQS_COLUMN_P50] = { "p50", "P50", CQS_AS_TIME, 6 },
+	[CQS_COLUMN_P50] = { "p50", "P50", CQS_AS_TIME, 9 },
 	[CQS_COLUMN_P99] = { "p99", "P99", CQS_AS_TIME, 2 },
-	[CQS_COLUMN_P999] = { "p999", "P99.9", CQS_AS_TIME, 10 },
-	[CQS_COLUMN_MAX] = { "max", "MAX", CQS_AS_TIME, 8 },
+	[CQS_COLUMN_P999] = { "p999", "P99.9", CQS_AS_TIME, 11 },
+	[CQS_COLUMN_MAX] = { "max", "MAX", CQS_AS_TIME, 10 },
+	[CQS_COLUMN_BYTES] = { "bytes", "BYTES/s", CQS_AS_SIZE, 6 },
+	[CQS_COLUMN_COMMANDS] = { "commands", "CMD/s", CQS_AS_RATE, 14 },
+	[CQS_COLUMN_COMMAND_P99] = { "command-p99", "CMD-P99", CQS_AS_TIME, 7 },
+	[CQS_COLUMN_COMMAND_AGE] = { "command-age", "CMD-AGE", CQS_AS_TIME, 8 },
 };
 
 static char *name_of(const struct cqs_queue *queue, enum cqs_grouping grouping)
@@ -48,6 +52,12 @@ static void fill_values(double *values, const struct cqs_queue *queue,
 	values[CQS_COLUMN_P99] = (double)change->latency.p99;
 	values[CQS_COLUMN_P999] = (double)change->latency.p999;
 	values[CQS_COLUMN_MAX] = (double)change->latency.max;
+	values[CQS_COLUMN_BYTES] = (double)cqs_counts_sum(&change->bytes) / seconds;
+	values[CQS_COLUMN_COMMANDS] =
+		(double)cqs_command_counter(change, CQS_COMMANDS_ANSWERED) / seconds;
+	values[CQS_COLUMN_COMMAND_P99] = change->commands ? (double)change->commands->latency.p99 :
+							    0;
+	values[CQS_COLUMN_COMMAND_AGE] = (double)queue->oldest_command_ns.value;
 }
 
 static void add_rows(struct cqs_rows *rows, const struct cqs_top_sample *sample,
@@ -121,9 +131,9 @@ void cqs_rows_free(struct cqs_rows *rows)
 }
 
 /* "16.7 min" would touch the cell before it. */
-static struct cqs_text time_cell(u64 ns)
+static struct cqs_text narrow_cell(enum cqs_unit unit, u64 value)
 {
-	struct cqs_text cell = cqs_units_show(CQS_TIME, ns);
+	struct cqs_text cell = cqs_units_show(unit, value);
 	char *space = strchr(cell.text, ' ');
 
 	if (space && strlen(cell.text) > CQS_CELL_LEN)
@@ -138,7 +148,9 @@ struct cqs_text cqs_rows_cell(const struct cqs_row *row, enum cqs_column column)
 	struct cqs_text cell = { "-" };
 
 	if (cqs_columns[column].form == CQS_AS_TIME)
-		return value ? time_cell((u64)value) : cell;
+		return value ? narrow_cell(CQS_TIME, (u64)value) : cell;
+	if (cqs_columns[column].form == CQS_AS_SIZE)
+		return narrow_cell(CQS_SIZE, (u64)MIN(value, 0x1p63));
 	for (; value >= 999999.5 && prefix[1]; prefix++)
 		value /= 1000;
 	snprintf(cell.text, sizeof(cell.text), "%.*f%.*s",

@@ -18,6 +18,10 @@ enum cqs_column {
 	CQS_COLUMN_P99,
 	CQS_COLUMN_P999,
 	CQS_COLUMN_MAX,
+	CQS_COLUMN_BYTES,
+	CQS_COLUMN_COMMANDS,
+	CQS_COLUMN_COMMAND_P99,
+	CQS_COLUMN_COMMAND_AGE,
 	CQS_NR_COLUMNS,
 };
 
@@ -28,6 +32,7 @@ extern const struct cqs_column_spec {
 		CQS_AS_NAME,
 		CQS_AS_RATE,
 		CQS_AS_COUNT,
+		CQS_AS_SIZE,
 		CQS_AS_TIME
 	} form;
 	int rank; /* on a narrow screen, the highest go first */

@@ -12,6 +12,13 @@ static void add_in_flight(struct cqs_queue *row, u64 count, u64 age_ns)
 	row->oldest_ns = cqs_known(MAX(row->oldest_ns.value, age_ns));
 }
 
+static void add_command(struct cqs_queue *row, const struct cqs_unanswered *command)
+{
+	if (row && !command->idle)
+		row->oldest_command_ns =
+			cqs_known(MAX(row->oldest_command_ns.value, command->age_ns));
+}
+
 static void index_rows(struct cqs_pool *index, const struct cqs_queues *rows)
 {
 	cqs_list_for_each(row, rows) {
@@ -38,6 +45,13 @@ static void count_in_flight(struct cqs_traffic *traffic, const struct cqs_pendin
 		add_in_flight(&traffic->totals, count, age_ns);
 		add_in_flight(*cqs_queue_slot(index, &owner), count, age_ns);
 		add_in_flight(*cqs_queue_slot(index, &each->queue), count, age_ns);
+	}
+	cqs_list_for_each(each, &pending->commands) {
+		struct cqs_queue_id owner = { .owner = each->queue.owner };
+
+		add_command(&traffic->totals, &each->command);
+		add_command(*cqs_queue_slot(index, &owner), &each->command);
+		add_command(*cqs_queue_slot(index, &each->queue), &each->command);
 	}
 	cqs_pool_free(index);
 }

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CQS_CONTROL_HISTORY_H
+#define CQS_CONTROL_HISTORY_H
+
+#include "control/table.h"
+
+extern const struct cqs_table cqs_table_history;
+
+#endif

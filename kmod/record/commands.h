@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One QP's commands, from start to answer. commands.c tells how it works. Any context. */
+#ifndef CQS_COMMANDS_H
+#define CQS_COMMANDS_H
+
+#include "lib/histogram.h"
+#include "record/protocol/protocols.h"
+
+enum cqs_role {
+	CQS_ROLE_INITIATOR,
+	CQS_ROLE_TARGET,
+};
+
+enum cqs_command_state {
+	CQS_COMMAND_FREE,
+	CQS_COMMAND_WAITS,
+	CQS_COMMAND_HAS_ANSWER, /* at a target: posted, which is not yet delivered */
+};
+
+/* Whether a QP's messages are read, and else why not. */
+enum cqs_reading {
+	CQS_READING,
+	CQS_READING_OFF,
+	CQS_READING_UNSAFE, /* its buffers cannot be reached safely */
+	CQS_READING_NONSENSE, /* its messages are not of the protocol */
+	CQS_NR_READINGS
+};
+
+/* The Send that carries a message, as the ledger has it. */
+struct cqs_carrier {
+	u64 number;
+	u32 chain;
+	u8 signalled;
+};
+
+struct cqs_followed_command {
+	struct cqs_message message;
+	u64 started_ns;
+	struct cqs_carrier send; /* of the command at an initiator, and of the answer at a target */
+	u32 next; /* in its bucket, or among the free */
+	u8 role;
+	u8 state;
+	u8 is_counted;
+	u8 progress; /* only in a reader's copy */
+};
+
+struct cqs_command_totals {
+	u64 count[CQS_NR_COMMAND_COUNTERS];
+	struct cqs_histogram latency;
+};
+
+struct cqs_slowest_command {
+	u64 latency_ns; /* 0 if there is none */
+	struct cqs_followed_command command;
+};
+
+/* One block of cqs_commands_size() bytes, with no pointer in it. */
+struct cqs_commands {
+	u32 nr_slots;
+	u8 hash_bits;
+	u8 protocol;
+
+	cqs_lock_t lock; /* protects the rest */
+	u8 reading; /* may be read without the lock */
+	u8 decoder_state;
+	u8 nr_bad_in_a_row;
+	u8 is_partial; /* there may be commands that are not here */
+	u32 nr_waiting;
+	u32 first_free;
+	u32 last_free;
+	u64 delivered; /* the last Send whose command has been answered */
+	struct cqs_slowest_command slowest; /* since it was last taken */
+	struct cqs_command_totals totals;
+	struct cqs_followed_command slots[]; /* and then the buckets */
+};
+
+u32 cqs_commands_slots_for(u32 depth);
+size_t cqs_commands_size(u32 nr_slots);
+void cqs_commands_init(struct cqs_commands *commands, u32 nr_slots, enum cqs_protocol_id protocol,
+		       bool is_partial);
+
+static inline bool cqs_commands_are_read(const struct cqs_commands *commands)
+{
+	return READ_ONCE(commands->reading) == CQS_READING;
+}
+
+/* Call for a Send before the driver sees it. Its header->bytes is NULL if it could not be read. */
+void cqs_commands_sent(struct cqs_commands *commands, const struct cqs_header *header,
+		       const struct cqs_carrier *send, bool qp_is_in_error, u64 now_ns);
+void cqs_commands_refused(struct cqs_commands *commands, u64 first_number, u64 nr);
+void cqs_commands_received(struct cqs_commands *commands, const struct cqs_header *header,
+			   u64 now_ns);
+void cqs_commands_missed(struct cqs_commands *commands);
+
+void cqs_commands_end(struct cqs_commands *commands, enum cqs_command_counter outcome);
+void cqs_commands_set_reading(struct cqs_commands *commands, enum cqs_reading reading);
+void cqs_commands_reset(struct cqs_commands *commands);
+
+void cqs_command_totals_add(struct cqs_command_totals *sum, const struct cqs_command_totals *more);
+void cqs_commands_read(struct cqs_commands *commands, bool qp_is_in_error,
+		       struct cqs_command_totals *sum);
+u64 cqs_commands_sample(struct cqs_commands *commands, struct cqs_slowest_command *slowest);
+
+#endif
