@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The recorder on each driver that departs from the rules. Documentation/drivers.md lists them. */
+#include <linux/debug_locks.h>
+
 #include "readings.h"
 #include "watch/survey.h"
 #include "watch/user_qps.h"
@@ -556,6 +558,23 @@ static void qp_that_is_posted_to_may_be_queried(struct kunit *test)
 	EXPECT_GROUPS(test, qp, "1 send*");
 }
 
+static void mlx5_destroys_qps_inside_its_destroy_qp(struct kunit *test)
+{
+	struct ib_qp_init_attr attr = { .qp_type = IB_QPT_UD };
+	struct ib_qp *outer, *inner;
+
+	use_driver(test, "mlx5");
+	WRITE_ONCE(cqs_lists_dying_qps, true);
+	outer = new_qp(test, .is_datagram = true);
+	attr.send_cq = rig.cq;
+	attr.recv_cq = rig.cq;
+	inner = ib_create_qp(rig.pd, &attr);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, inner);
+	fake_qp(outer)->inner = inner;
+	release_qp(test, outer);
+	KUNIT_EXPECT_TRUE_MSG(test, debug_locks, "lockdep has reported");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(cxgb4_calls_a_failed_qp_sqe),
 	KUNIT_CASE(qp_whose_query_fails_is_not_called_working),
@@ -587,6 +606,7 @@ static struct kunit_case cases[] = {
 			 safe_and_unsafe_gen_params),
 	KUNIT_CASE_PARAM(events_of_a_qp_that_may_be_dying_are_seen, safe_and_unsafe_gen_params),
 	KUNIT_CASE_PARAM(qp_that_is_posted_to_may_be_queried, unsafe_gen_params),
+	KUNIT_CASE(mlx5_destroys_qps_inside_its_destroy_qp),
 	{},
 };
 

@@ -47,6 +47,8 @@ static int destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 {
 	struct fake_qp *qp = fake_qp(ib);
 
+	if (qp->inner)
+		ib_destroy_qp(qp->inner);
 	fake_empty_queues(ib);
 	lock_until_return(ib);
 	list_del(&qp->node);

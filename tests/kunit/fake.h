@@ -74,6 +74,7 @@ struct fake_qp {
 	unsigned int nr_queries;
 
 	/* For tests to set */
+	struct ib_qp *inner; /* is destroyed with it, as those behind a GSI QP of mlx5 */
 	int query_error;
 	int modify_error;
 	bool peer_solicits; /* each Send that arrives */
