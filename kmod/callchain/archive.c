@@ -37,6 +37,7 @@ static void add_to_unheld(struct cqs_archive *archive, struct cqs_archived_chain
 {
 	struct cqs_archived_chain *oldest;
 
+	lockdep_assert_held(archive->lock);
 	list_add_tail(&archived->node, &archive->unheld);
 	if (archive->nr_unheld < archive->max_unheld) {
 		archive->nr_unheld++;

@@ -58,6 +58,7 @@ static struct cqs_frame *frame_at(unsigned long ip)
 {
 	struct cqs_frame *frame = xa_load(&by_address, ip);
 
+	lockdep_assert_held(&names_lock);
 	if (frame)
 		return frame;
 	frame = new_frame(ip);

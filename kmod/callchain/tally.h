@@ -15,9 +15,9 @@ int cqs_tally_init(u32 capacity);
 void cqs_tally_exit(void);
 u64 cqs_tally_read(u32 slot);
 
-/* Call with preemption off. */
 static inline void cqs_tally_count(u32 id)
 {
+	lockdep_assert_preemption_disabled();
 	local64_inc(__this_cpu_read(cqs_tally) + cqs_chain_slot(id));
 }
 

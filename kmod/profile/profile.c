@@ -5,6 +5,7 @@
 
 #include "profile/cpu.h"
 #include "profile/offwake.h"
+#include "profile/profile.h"
 
 struct cqs_profile {
 	enum cqs_profile_kind kind;

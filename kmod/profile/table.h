@@ -4,7 +4,8 @@
 
 #include <linux/notifier.h>
 
-#include "profile/profile.h"
+#include "callchain/names.h"
+#include "profile/types.h"
 
 /* What one row counts. It is compared as words, so it has no holes and its names are padded. */
 struct cqs_profile_key {
