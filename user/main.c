@@ -25,7 +25,7 @@ static const struct command {
 	{ "load", cqs_cmd_load, "Run an iSER load" },
 	{ "serve", cqs_cmd_serve, "Be an iSER target, on RAM" },
 	{ "profile", cqs_cmd_profile, "Where the kernel runs, or waits and who wakes it" },
-	{ "hints", cqs_cmd_hints, "Are the module's branch hints true?" },
+	{ "hints", cqs_cmd_hints, "Are a module's branch hints true?" },
 	{ "audit", cqs_cmd_audit, "Which hints in a C file change its code?" },
 	{ "codediff", cqs_cmd_codediff, "Which functions and data differ between two objects?" },
 	{ "compare", cqs_cmd_compare, "Do two benchmark results differ in speed?" },

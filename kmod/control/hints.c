@@ -1,21 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+
 #include "control/hints.h"
 #include "control/jobs.h"
 #include "lib/hint.h"
+#include "lib/hint_row.h"
+#include "lib/text.h"
+
+static int start_hints(struct cqs_cursor *cursor)
+{
+	kvfree(cursor->snapshot);
+	cursor->snapshot = cqs_hints_read();
+	return cursor->snapshot ? 0 : -ENOMEM;
+}
 
 static bool read_hint(struct cqs_cursor *cursor, void *row)
 {
-	return cqs_hints_read(cursor->index, row);
+	const struct cqs_hint_rows *rows = cursor->snapshot;
+
+	if (!rows || cursor->index >= rows->nr)
+		return false;
+	*(struct cqs_hint_row *)row = rows->at[cursor->index];
+	return true;
 }
 
 static void encode_hint(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_hint_row *row = what;
 
-	cqs_encode_string(w, CQS_A_FILE, row->site->file);
-	cqs_encode_number(w, CQS_A_LINE, row->site->line);
-	cqs_encode_string(w, CQS_A_FUNCTION, row->site->function);
-	cqs_encode_bool(w, CQS_A_EXPECTED, row->site->expected);
+	cqs_encode_escaped(w, CQS_A_MODULE, row->module);
+	if (row->gone)
+		cqs_encode_bool(w, CQS_A_GONE, true);
+	cqs_encode_escaped(w, CQS_A_FILE, row->file);
+	cqs_encode_number(w, CQS_A_LINE, row->line);
+	cqs_encode_escaped(w, CQS_A_FUNCTION, row->function);
+	if (row->condition[0])
+		cqs_encode_escaped(w, CQS_A_CONDITION, row->condition);
+	cqs_encode_bool(w, CQS_A_EXPECTED, row->expected);
 	cqs_encode_number(w, CQS_A_RIGHT, row->right);
 	cqs_encode_number(w, CQS_A_WRONG, row->wrong);
 }
@@ -23,15 +44,22 @@ static void encode_hint(struct cqs_writer *w, const void *what)
 static void show_hint(struct seq_file *file, const void *what)
 {
 	const struct cqs_hint_row *row = what;
-	const struct cqs_hint *site = row->site;
 
-	seq_printf(file, "%s:%u %s %s right %llu wrong %llu%s\n", site->file, site->line,
-		   site->function, site->expected ? "likely" : "unlikely", row->right, row->wrong,
-		   row->right || row->wrong ? "" : " (never reached)");
+	seq_escape_str(file, row->file, CQS_ESCAPES, NULL);
+	seq_printf(file, ":%u ", row->line);
+	seq_escape_str(file, row->function, CQS_ESCAPES, NULL);
+	seq_printf(file, " %s right %llu wrong %llu%s", row->expected ? "likely" : "unlikely",
+		   row->right, row->wrong, row->right || row->wrong ? "" : " (never reached)");
+	if (strcmp(row->module, KBUILD_MODNAME)) {
+		seq_puts(file, " module ");
+		seq_escape_str(file, row->module, CQS_ESCAPES, NULL);
+	}
+	seq_putc(file, '\n');
 }
 
 const struct cqs_table cqs_table_hints = {
 	.row_size = sizeof(struct cqs_hint_row),
+	.start = start_hints,
 	.read = read_hint,
 	.encode = encode_hint,
 	.show = show_hint,

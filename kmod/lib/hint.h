@@ -14,11 +14,7 @@ struct cqs_hint {
 	bool expected;
 };
 
-struct cqs_hint_row {
-	const struct cqs_hint *site;
-	u64 right;
-	u64 wrong;
-};
+struct cqs_hint_rows;
 
 /* The sites lie side by side in this section, from hint.o, linked first, to hint_end.o. */
 #define __cqs_hint __used __aligned(sizeof(long)) __section("__cqs_hints")
@@ -65,6 +61,6 @@ int cqs_hints_init(void);
 void cqs_hints_exit(void);
 void cqs_hints_count(bool on);
 void cqs_hints_reset(void);
-bool cqs_hints_read(unsigned long rank, struct cqs_hint_row *row);
+struct cqs_hint_rows *cqs_hints_read(void);
 
 #endif

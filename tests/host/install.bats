@@ -42,6 +42,7 @@ offers() {
 	cd "$ROOT/opt/my tools"
 	[[ $(bin/cqscope --version) == "$(cqscope --version)" ]]
 	ls share/{bash-completion/completions/cqscope,cqscope/alerts.yml,doc/cqscope/Documentation/installing.md}
+	ls include/cqscope/{count_hints,hint_site}.h
 }
 
 @test "make uninstall removes all that install put there, and nothing else" {

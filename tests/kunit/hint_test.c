@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/hint.h"
+#include "lib/hint_row.h"
 #include "support.h"
 
 static unsigned int nr_evaluations;
@@ -26,13 +27,15 @@ static void run_both(struct kunit *test)
 
 static const char *hints(struct kunit *test)
 {
+	struct cqs_hint_rows *rows = cqs_hints_read();
 	char *text = new_text(test);
-	struct cqs_hint_row row;
 
-	for (unsigned long rank = 0; cqs_hints_read(rank, &row); rank++) {
-		if (row.right || row.wrong)
-			add_item(text, "%s %llu:%llu", row.site->function, row.right, row.wrong);
+	KUNIT_ASSERT_NOT_NULL(test, rows);
+	for (const struct cqs_hint_row *row = rows->at; row < rows->at + rows->nr; row++) {
+		if (row->right || row->wrong)
+			add_item(text, "%s %llu:%llu", row->function, row->right, row->wrong);
 	}
+	kvfree(rows);
 	return text;
 }
 

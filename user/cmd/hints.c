@@ -1,98 +1,96 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
+#include <string.h>
 
 #include "cmd/command.h"
+#include "cmd/filter.h"
 #include "kernel/family.h"
-#include "output/table.h"
+#include "output/hints.h"
 
-struct hint {
-	const char *file;
-	u64 line;
-	const char *function;
-	bool expected;
-	u64 right, wrong;
+struct options {
+	struct cqs_request request;
+	struct cqs_filter modules;
 };
 
-struct hints {
-	bool counting;
-	CQS_LIST_OF(struct hint) sites;
-};
-
-static const struct cqs_type hint_type = CQS_TYPE(
-	hint, CQS_VALUE(hint, file, "file", CQS_A_FILE), CQS_VALUE(hint, line, "line", CQS_A_LINE),
-	CQS_VALUE(hint, function, "function", CQS_A_FUNCTION),
-	CQS_VALUE(hint, expected, "expected", CQS_A_EXPECTED),
-	CQS_VALUE(hint, right, "right", CQS_A_RIGHT), CQS_VALUE(hint, wrong, "wrong", CQS_A_WRONG));
-
-static const struct cqs_type hints_type =
-	CQS_TYPE(hints, CQS_VALUE(hints, counting, "counting", CQS_A_COUNTING),
-		 CQS_LIST(hints, sites, "hints", 0, hint, CQS_OPTIONAL));
+/* As modprobe does, this takes nvme-rdma for nvme_rdma. */
+static void add_modules(struct cqs_filter *modules, char *list)
+{
+	for (char *dash = list; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	cqs_filter_add(modules, "module", list);
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
 	static const char *const words[] = { "off", "on" };
+	struct options *options = state->input;
 
-	if (key != ARGP_KEY_ARG || state->arg_num)
+	if (key == 'm')
+		add_modules(&options->modules, text);
+	else if (key == ARGP_KEY_ARG && !state->arg_num)
+		cqs_request_set(&options->request, CQS_A_COUNTING,
+				cqs_command_choice("the argument", text, words, ARRAY_SIZE(words)));
+	else
 		return ARGP_ERR_UNKNOWN;
-	cqs_request_set(state->input, CQS_A_COUNTING,
-			cqs_command_choice("the argument", text, words, ARRAY_SIZE(words)));
 	return 0;
 }
 
 static const struct argp argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "module", 'm', "MODULE,...", 0, "Show only the hints of these modules" },
+			{},
+		},
 	.parser = parse,
 	.args_doc = "[on|off]",
-	.doc = "Count how often each branch hint in the module's iSER handlers is right, or show "
-	       "the counts, worst first. 'cqscope reset' clears them.\v"
-	       "Example:\n"
-	       "  cqscope hints on; cqscope load --address 192.0.2.1; cqscope hints",
+	.doc = "Count how often each branch hint is right, or show the counts, worst first. "
+	       "'cqscope reset' clears them. It counts in cqscope's iSER handlers, and in any module "
+	       "that was built with the header count_hints.h, which is installed in include/cqscope.\v"
+	       "Examples:\n"
+	       "  cqscope hints on; cqscope load --address 192.0.2.1; cqscope hints\n"
+	       "  make KCFLAGS='-include /usr/local/include/cqscope/count_hints.h'\n"
+	       "  cqscope hints on; insmod nvme-rdma.ko; fio job.fio; cqscope hints -m nvme_rdma",
 };
 
-static void print_state(const struct hints *hints)
+static void require_module(const struct cqs_hint_list *sites, const char *module)
 {
-	puts(hints->counting ? "Counting is on." :
-			       "Counting is off: 'cqscope hints on' starts it.");
+	cqs_list_for_each(hint, sites) {
+		if (!strcmp(hint->module, module))
+			return;
+	}
+	cqs_die("no module named %s has counted hints\n"
+		"build it with count_hints.h, as 'cqscope hints --help' shows, and load it",
+		module);
 }
 
-static void print_hints(const struct hints *hints)
+static void read_sites(struct cqs_pool *pool, const struct cqs_filter *modules,
+		       struct cqs_hint_list *sites)
 {
-	struct cqs_table table;
-
-	cqs_table_begin(&table, (const char *[]){ "SITE", "FUNCTION", "HINT", ">RIGHT", ">WRONG",
-						  ">WRONG%", NULL });
-	cqs_list_for_each(hint, &hints->sites) {
-		u64 right = hint->right, wrong = hint->wrong;
-
-		cqs_table_cell(&table, "%s:%llu", hint->file, hint->line);
-		cqs_table_cell(&table, "%s", hint->function);
-		cqs_table_cell(&table, "%s", hint->expected ? "likely" : "unlikely");
-		cqs_table_cell(&table, "%llu", right);
-		cqs_table_cell(&table, "%llu", wrong);
-		if (right || wrong)
-			cqs_table_cell(&table, "%.2f",
-				       100.0 * (double)wrong / (double)(right + wrong));
-		else
-			cqs_table_cell(&table, "never reached");
-	}
-	cqs_table_end(&table);
-	print_state(hints);
+	cqs_kernel_dump(CQS_CMD_HINTS, NULL, pool, &cqs_hint_type, sites);
+	/* The first release of the module had only its own, and did not say so. */
+	cqs_list_for_each(hint, sites)
+		hint->module = hint->module ?: CQS_GENL_NAME;
+	cqs_list_for_each(module, modules)
+		require_module(sites, *module);
+	cqs_list_keep(hint, sites, cqs_filter_passes(modules, hint->module));
 }
 
 int cqs_cmd_hints(int argc, char **argv)
 {
-	struct cqs_request request = {};
 	struct cqs_pool *pool = cqs_pool_new();
-	struct hints hints;
+	struct options options = {};
+	struct cqs_hints hints;
 	bool switches;
 
-	cqs_command_parse(&argp, argc, argv, &request);
-	switches = request.at[CQS_A_COUNTING].given;
+	cqs_command_parse(&argp, argc, argv, &options);
+	switches = options.request.at[CQS_A_COUNTING].given;
+	if (switches && options.modules.nr)
+		cqs_die_usage("counting is on or off for all modules at once\nleave out --module");
 	if (switches)
-		cqs_kernel_do(CQS_CMD_HINTS, &request);
-	cqs_kernel_get(CQS_CMD_STATUS, NULL, pool, &hints_type, &hints);
+		cqs_kernel_do(CQS_CMD_HINTS, &options.request);
+	cqs_kernel_get(CQS_CMD_STATUS, NULL, pool, &cqs_hints_type, &hints);
 	if (!switches)
-		cqs_kernel_dump(CQS_CMD_HINTS, NULL, pool, &hint_type, &hints.sites);
-	cqs_command_print(&hints_type, &hints, switches ? print_state : print_hints);
+		read_sites(pool, &options.modules, &hints.sites);
+	cqs_command_print(&cqs_hints_type, &hints, cqs_hints_print);
 	cqs_pool_free(pool);
 	return 0;
 }

@@ -30,6 +30,7 @@ install-command: $(BUILD)/cqscope $(BUILD)/cqscope.8
 	install -Dm 644 $(BUILD)/cqscope.8 "$(share)/man/man8/cqscope.8"
 	install -Dm 644 user/dist/completion.bash "$(share)/bash-completion/completions/cqscope"
 	install -Dm 644 -t "$(share)/cqscope" user/dist/alerts.yml
+	install -Dm 644 -t "$(DESTDIR)$(PREFIX)/include/cqscope" kmod/uapi/count_hints.h kmod/uapi/hint_site.h
 	$(call install-tree,$(wildcard *.md Documentation/*.*),$(share)/doc/cqscope)
 
 install-module: module
@@ -44,7 +45,7 @@ install-dkms:
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/cqscope" "$(share)/man/man8/cqscope.8" \
 		"$(share)/bash-completion/completions/cqscope"
-	rm -rf "$(share)/cqscope" "$(share)/doc/cqscope"
+	rm -rf "$(share)/cqscope" "$(share)/doc/cqscope" "$(DESTDIR)$(PREFIX)/include/cqscope"
 	if test -e "$(module-file)"; then rm "$(module-file)" || exit; $(depmod) fi
 
 deb:
