@@ -63,6 +63,7 @@ shut_out() {
 @test "no output holds a kernel address" {
 	set_all $POSTER connect='1 4' post='2 1'
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
+	# shellcheck disable=SC2094 # the first part waits for the second to write
 	{
 		cat "$DEBUGFS"/*
 		for command in stat chains incidents pending hints; do
@@ -102,6 +103,30 @@ shut_out() {
 	insmod "$BUILD/cqs_poster.ko"
 }
 
+@test "a socket keeps its job when the last owner of its port id finishes closing" {
+	local portid=123456789 out=$BATS_TEST_TMPDIR/out first
+
+	nr_profiles() { [[ $(grep -c cqscope/profile /sys/devices/system/cpu/hotplug/states) == "$1" ]]; }
+	is_free() { ! grep -w $portid /proc/net/netlink; }
+
+	insmod "$BUILD/cqs_linger.ko" portid=$portid
+	in_background nlprobe profile $portid </dev/null
+	first=$JOB
+	within 30 nr_profiles 1
+	within 30 is_free
+	# shellcheck disable=SC2094 # the first part waits for the second to write
+	{
+		within 30 test -s "$out" || true
+		set_all /sys/module/cqs_linger/parameters portid=0
+		within 30 nr_profiles 1
+		echo
+	} | nlprobe profile $portid >"$out"
+	wait "$first"
+	rmmod cqs_linger
+	diff - "$out" <<<$'start: Success\nread: Success'
+	nr_profiles 0
+}
+
 @test "a device's odd name stays text in every output" {
 	name=$'a"\e[2J\\<b>\nc'
 	rdma dev set rxe0 name "$name"
@@ -115,4 +140,44 @@ shut_out() {
 	cqscope stat | grep -F '\x1b[2J'
 	[[ $(cat "$DEBUGFS"/*) != *$'\e'* ]]
 	cqscope stat --prometheus | promtool check metrics
+}
+
+# reload_poster TIMES CHAINS: each life of the module posts once from so many chains.
+reload_poster() {
+	for _ in $(seq "$1"); do
+		rmmod cqs_poster
+		insmod "$BUILD/cqs_poster.ko"
+		set_all $POSTER connect="1 $2" post="$2 1"
+	done
+}
+
+# outlasts_reloads TIMES CHAINS CAPACITY: together the lives have more chains than the store holds.
+outlasts_reloads() {
+	local early
+
+	rmmod cqscope
+	module_up watch=1 chain_capacity="$3"
+	reload_poster 1 "$2"
+	early=$(cqscope chains --json --no-lines | gojq -c '.chains | map({id, frames: [.frames[] | [.function, .offset]]})')
+	for times in 1 $(($1 - 2)); do
+		reload_poster "$times" "$2"
+		# shellcheck disable=SC2016
+		shows 'chains --no-lines' '.dropped == 0 and ([.chains[].id] | length == (unique | length)) and
+			(.chains | map(select(.id | IN($early[].id)) | {id, frames: [.frames[] | [.function, .offset]]}) |
+			 . - $early == [] and length == (if $times == 1 then $chains else 0 end))' \
+			--argjson early "$early" --argjson times "$times" --argjson chains "$2"
+	done
+	shows 'chains --no-lines' "(.chains | length) + .forgotten == $1 * $2"
+	cqscope chains --no-lines | grep "^$(counter store.forgotten) forgotten: "
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
+	shows 'incidents --no-lines' 'all(.incidents[] | select(.kind == "error"); .cause | through("^cqs_"))'
+}
+
+@test "after a driver has been reloaded, new errors have their poster, and old ids their chain" {
+	outlasts_reloads 8 16 40
+}
+
+# bats test_tags=long
+@test "the same holds for 110 reloads and the store's usual size" {
+	outlasts_reloads 110 40 4096
 }

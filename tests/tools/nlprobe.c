@@ -6,6 +6,7 @@
  *	join			joins the multicast group
  *	ids chains|qps		dumps through a buffer of 4 KiB, and prints each row's id
  *	addresses		fails if a reply holds what looks like a kernel address
+ *	profile PORTID		starts a profile from that port id, and reads it at each line of stdin
  *	malformed SEED COUNT	sends requests that break their policy
  */
 #include <err.h>
@@ -173,6 +174,26 @@ static int send_malformed(unsigned long seed, unsigned long count)
 	return 0;
 }
 
+static int profile_from(u32 portid)
+{
+	struct nl_msg *start = request(CQS_CMD_PROFILE_START);
+	char line[16];
+
+	nl_socket_free(sock);
+	sock = nl_socket_alloc();
+	nl_socket_set_local_port(sock, portid);
+	if (genl_connect(sock))
+		errx(3, "port id %u is taken", portid);
+	nla_put_string(start, CQS_A_SOURCE, "cpu");
+	nla_put_u64(start, CQS_A_CAPACITY, 1);
+	setlinebuf(stdout);
+	printf("start: %s\n", strerror(exchange(start, NULL)));
+	while (fgets(line, sizeof(line), stdin))
+		printf("read: %s\n", strerror(exchange(request(CQS_CMD_PROFILE_STATUS), NULL)));
+	nl_socket_free(sock);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	int on = 1;
@@ -199,6 +220,8 @@ int main(int argc, char **argv)
 	if (!strcmp(argv[1], "ids") && argc == 3)
 		return exchange(request(!strcmp(argv[2], "qps") ? CQS_CMD_QPS : CQS_CMD_CHAINS),
 				print_id);
+	if (!strcmp(argv[1], "profile") && argc == 3)
+		return profile_from(strtoul(argv[2], NULL, 0));
 	if (!strcmp(argv[1], "malformed") && argc == 4)
 		return send_malformed(strtoul(argv[2], NULL, 0), strtoul(argv[3], NULL, 0));
 	errx(2, "see the source for how to use this");
