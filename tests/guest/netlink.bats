@@ -63,7 +63,6 @@ shut_out() {
 @test "no output holds a kernel address" {
 	set_all $POSTER connect='1 4' post='2 1'
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
-	# shellcheck disable=SC2094 # the first part waits for the second to write
 	{
 		cat "$DEBUGFS"/*
 		for command in stat chains incidents pending hints; do

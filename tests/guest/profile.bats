@@ -178,6 +178,18 @@ is_sampling() {
 	fails_with 7 said cqscope profile cpu -- sh -c 'echo said; exit 7'
 }
 
+@test "a saved profile reads back whole; without one, chains tells the way to it" {
+	for kind in cpu offwake; do
+		profile $kind --save $kind.json "$(spin 300) sleep 0.1; true" >printed
+		shows "chains $kind.json --source $kind" '.chains == $printed[0].chains and (.chains | length) > 0' \
+			--slurpfile printed printed
+		cqscope report $kind.json --no-lines -o - | grep -c "The $kind profile ran for"
+		fails_with 0 "keeps no profile.*cqscope profile $kind.*--save" cqscope chains --source $kind
+	done
+	cqscope profile offwake --time 10ms --no-lines --save - | holds '.profile.source == "offwake" and has("stat")'
+	fails_with 1 'nowhere/x.json could not be written' cqscope profile cpu --save nowhere/x.json
+}
+
 @test "bad usage names its cause" {
 	fails_with 2 'cpu or offwake' cqscope profile
 	fails_with 2 'cpu or offwake' cqscope profile gpu

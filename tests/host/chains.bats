@@ -114,11 +114,35 @@ send 90 90
 work 0 10
 write 0 60'
 	pprof -top -tagfocus device=rxe1 | grep -E 'accounting for 10, .* of 103 total'
+}
+
+@test "go tool pprof charges a wait to where the task slept, and has its waker as labels" {
 	offwake
-	pprof -traces | awk '/^-+\+/ { on = 1; next } on && !/:/ { print $NF }' | xargs |
-		same 'hrtimer_wakeup wake_up -- schedule do_nanosleep'
+	pprof -top | awk '$2 == "100%" { print $1, $NF }' | same '2s do_nanosleep'
 	pprof -traces | grep -E '^ +waker: +swapper/0$'
-	pprof -top | grep -F 'of 2s total'
+	pprof -top -tagfocus 'waker_chain=^wake_up;hrtimer_wakeup$' | grep -E 'accounting for 2s, .* of 2s total'
+	chains '{source: "offwake", count: 1, time_ns: 3e9,
+		frames: f("__schedule schedule schedule_timeout wait_for_completion schedule_on_each_cpu")}'
+	pprof -top | awk '$2 == "100%" { print $1, $NF }' | same '3s wait_for_completion'
+}
+
+@test "a capture's profile is chosen by its source, and a missing one is explained" {
+	show --source cpu 2>&1 | tr -d '\n' | grep 'no such profile.*cqscope profile cpu.*--save'
+	jq '.profile = {source: "cpu", capacity: 8, dropped: 2, period_ns: 10000000, only_comm: "<b>",
+		user_samples: 5, idle_samples: 6, duration_ns: 1000000000,
+		chains: [{source: "cpu", comm: "fio", count: 7, truncated: false, frames: .chains.chains[0].frames}]}' \
+		"$CAPTURE" >"$CAPTURE.new"
+	mv "$CAPTURE.new" "$CAPTURE"
+	show --source cpu --format folded 2>/dev/null | same 'fio;write;queue;send 7'
+	show --source cpu | grep '^2 dropped'
+	show 2>&1 | grep 'also has a profile: give --source cpu'
+	show --source post 2>&1 | grep -c profile | same 0
+	refuses 2 'source cpu alone' chains "$CAPTURE" --source post,cpu
+	cqscope report "$CAPTURE" --no-lines -o - | tr -d '\n' | grep -qE \
+		'cpu profile ran for 1 s, only for tasks named &[^<]*5 samples of user space and 6 .*CPU samples.*2 samples were dropped'
+	cqscope save --from "$CAPTURE" --no-lines - | jq '.chains.chains = []' >"$CAPTURE.new"
+	mv "$CAPTURE.new" "$CAPTURE"
+	pprof -top | grep -F 'of 70ms total'
 }
 
 @test "filters" {

@@ -103,8 +103,53 @@ const struct argp cqs_chains_argp = {
 	.children = (const struct argp_child[]){ { &cqs_chains_format_argp }, {} },
 };
 
-void cqs_chains_filter(struct cqs_chain_list *chains)
+static bool has_source(const struct cqs_chain_list *chains, const char *source)
 {
+	cqs_list_for_each(chain, chains) {
+		if (!strcmp(chain->source, source))
+			return true;
+	}
+	return false;
+}
+
+static void tell_way_to(const char *source, bool is_live)
+{
+	cqs_warn("%s\n'cqscope profile %s' takes and shows one; with --save FILE it keeps it, for "
+		 "'cqscope chains FILE --source %s'",
+		 is_live ? "the module keeps no profile once its command has ended" :
+			   "this capture has no such profile",
+		 source, source);
+}
+
+/* A profile has its own drops and period, so it is never shown together with other chains. */
+static struct cqs_chains *choose_part(struct cqs_recording *recording)
+{
+	struct cqs_profile *profile = recording->profile;
+
+	cqs_list_for_each(source, &sources) {
+		bool is_saved = profile && !strcmp(*source, profile->source);
+
+		if (is_saved && sources.nr > 1)
+			cqs_die_usage(
+				"a profile cannot be shown with other chains\ngive --source %s alone",
+				*source);
+		if (is_saved)
+			return &profile->chains;
+		if (cqs_chain_source(*source).is_profile &&
+		    !has_source(&recording->chains.chains, *source))
+			tell_way_to(*source, recording->is_live);
+	}
+	if (profile && !sources.nr && !recording->chains.chains.nr)
+		return &profile->chains;
+	if (profile && !sources.nr)
+		cqs_warn("this capture also has a profile: give --source %s", profile->source);
+	return &recording->chains;
+}
+
+struct cqs_chains *cqs_chains_choose(struct cqs_recording *recording)
+{
+	struct cqs_chains *part = choose_part(recording);
+	struct cqs_chain_list *chains = &part->chains;
 	size_t all = chains->nr;
 
 	cqs_list_keep(chain, chains,
@@ -113,20 +158,16 @@ void cqs_chains_filter(struct cqs_chain_list *chains)
 			      cqs_filter_passes(&sources, chain->source));
 	if (all && !chains->nr)
 		cqs_warn("none of the %zu chains passes the filters", all);
+	return part;
 }
 
 /* Beside what a program reads, the loss goes to stderr. */
-static void tell_dropped(const struct cqs_chains *chains)
+static void tell_loss(u64 count, const char *what, const char *advice)
 {
-	char *text =
-		cqs_format("%llu dropped, for lack of room: %s", chains->dropped,
-			   chains->dropped_advice ?: "raise the module parameter chain_capacity");
-
-	if (chains->dropped && format == TEXT)
-		printf("\n%s\n", text);
-	else if (chains->dropped && format != JSON)
-		cqs_warn("%s", text);
-	free(text);
+	if (count && format == TEXT)
+		printf("\n%llu %s: %s\n", count, what, advice);
+	else if (count && format != JSON)
+		cqs_warn("%llu %s: %s", count, what, advice);
 }
 
 void cqs_chains_show(const struct cqs_chains *chains, const struct cqs_type *type,
@@ -145,5 +186,8 @@ void cqs_chains_show(const struct cqs_chains *chains, const struct cqs_type *typ
 		cqs_pprof_print(chains);
 	else
 		cqs_chain_tree_print(&chains->chains, min_share);
-	tell_dropped(chains);
+	tell_loss(chains->dropped, "dropped, for lack of room",
+		  chains->dropped_advice ?: "raise the module parameter chain_capacity");
+	tell_loss(chains->forgotten.value, "forgotten",
+		  "chains of code or devices that are long gone");
 }

@@ -5,13 +5,14 @@
 
 #include <argp.h>
 
-#include "model/chain.h"
+#include "model/recording.h"
 
 /* Child parsers: --format and --min-share; and those with --owner, --device and --source. */
 extern const struct argp cqs_chains_format_argp;
 extern const struct argp cqs_chains_argp;
 
-void cqs_chains_filter(struct cqs_chain_list *chains);
+/* The recorder's chains or the profile's, less those that the filters leave out. */
+struct cqs_chains *cqs_chains_choose(struct cqs_recording *recording);
 
 /* Name their frames first. As JSON it prints @document, which holds @chains. */
 void cqs_chains_show(const struct cqs_chains *chains, const struct cqs_type *type,

@@ -17,12 +17,13 @@ static const struct argp argp = {
 int cqs_cmd_chains(int argc, char **argv)
 {
 	struct cqs_recording *recording;
+	struct cqs_chains *chains;
 
 	cqs_command_parse(&argp, argc, argv, NULL);
 	recording = cqs_source_open(cqs_live_chains);
-	cqs_chains_filter(&recording->chains.chains);
-	cqs_source_name_frames(recording, &cqs_chains_type, &recording->chains);
-	cqs_chains_show(&recording->chains, &cqs_chains_type, &recording->chains);
+	chains = cqs_chains_choose(recording);
+	cqs_source_name_frames(recording, &cqs_chains_type, chains);
+	cqs_chains_show(chains, &cqs_chains_type, chains);
 	cqs_recording_free(recording);
 	return 0;
 }

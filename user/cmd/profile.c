@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/capture.h"
 #include "cmd/chain_options.h"
 #include "cmd/command.h"
 #include "cmd/source.h"
 #include "kernel/family.h"
 #include "live/profile.h"
 #include "util/child.h"
+#include "util/replace.h"
 #include "util/units.h"
 #include "util/wait.h"
 
 enum {
 	COMM = CQS_LONG_ONLY,
 	CAPACITY,
+	SAVE,
 };
 
 struct options {
@@ -24,6 +29,7 @@ struct options {
 	const char *source;
 	char comm[CQS_MAX_COMM_LEN + 1];
 	u64 time_ns;
+	const char *capture;
 	char *const *command;
 };
 
@@ -68,6 +74,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 		set_count(options, CQS_A_CAPACITY, "capacity", text, CQS_MAX_PROFILE_CAPACITY);
 	else if (key == COMM)
 		set_comm(options, text);
+	else if (key == SAVE)
+		options->capture = text;
 	else if (key == ARGP_KEY_ARG && !options->source)
 		set_source(options, text);
 	else
@@ -81,6 +89,8 @@ static const struct argp_option option_list[] = {
 	{ "comm", COMM, "NAME", 0, "Only tasks of this name" },
 	{ "frequency", 'F', "N", 0, "For cpu: samples a second on each CPU (default 99)" },
 	{ "capacity", CAPACITY, "N", 0, "Keep so many different chains (default 16384)" },
+	{ "save", SAVE, "FILE", 0,
+	  "Also keep it in a capture, with all that was recorded, for 'chains' and 'report'" },
 	{},
 };
 
@@ -93,7 +103,8 @@ static const struct argp argp = {
 	       "Examples:\n"
 	       "  cqscope profile cpu --time 10\n"
 	       "  cqscope profile cpu --time 10 --format folded | flamegraph.pl >cpu.svg\n"
-	       "  cqscope profile offwake --comm fio -- fio job.fio",
+	       "  cqscope profile offwake --comm fio -- fio job.fio\n"
+	       "  cqscope profile cpu --time 10 --save capture.json",
 	.children = (const struct argp_child[]){ { &cqs_chains_format_argp },
 						 { &cqs_source_lines_argp },
 						 {} },
@@ -102,6 +113,18 @@ static const struct argp argp = {
 static bool is_cpu(const struct options *options)
 {
 	return !strcmp(options->source, "cpu");
+}
+
+/* A mistyped name should not cost the time of a profile. */
+static void check_capture(const char *path)
+{
+	char *copy = cqs_format("%s", path);
+
+	if (!*path)
+		cqs_die_usage("--save needs a file's name\nfor example: --save capture.json");
+	if (!cqs_is_stdout(path) && access(path, W_OK) && access(dirname(copy), W_OK))
+		cqs_die("%s could not be written: %m", path);
+	free(copy);
 }
 
 static void check(const struct options *options)
@@ -115,6 +138,8 @@ static void check(const struct options *options)
 			"a command is missing\nfor example: cqscope profile cpu -- fio job.fio");
 	if (options->command && options->time_ns)
 		cqs_die_usage("give either --time or a command");
+	if (options->capture)
+		check_capture(options->capture);
 }
 
 static void start(const struct options *options)
@@ -157,10 +182,17 @@ static int let_run(const struct options *options)
 }
 
 /* Adds what the printers need to know of the request. */
-static void describe(struct cqs_chains *chains, const struct options *options)
+static void describe(struct cqs_pool *pool, struct cqs_profile *profile,
+		     const struct options *options)
 {
 	u64 frequency = options->request.at[CQS_A_FREQUENCY].number ?: CQS_DEFAULT_FREQUENCY;
+	const struct cqs_value *pid = &options->request.at[CQS_A_PID];
+	struct cqs_chains *chains = &profile->chains;
+	char *comm = cqs_printable(options->comm);
 
+	profile->only_pid = (struct cqs_optional_number){ pid->number, pid->given };
+	profile->only_comm = *comm ? cqs_pool_text(pool, comm) : NULL;
+	free(comm);
 	if (is_cpu(options))
 		chains->period_ns = cqs_known(NSEC_PER_SEC / frequency);
 	if (chains->dropped)
@@ -200,11 +232,18 @@ int cqs_cmd_profile(int argc, char **argv)
 	start(&options);
 	status = let_run(&options);
 	profile = cqs_profile_finish(recording->pool);
-	cqs_kernel_disconnect();
-	cqs_source_name_frames(recording, &cqs_profile_type, &profile);
-	describe(&profile.chains, &options);
+	describe(recording->pool, &profile, &options);
+	recording->profile = &profile;
+	if (options.capture)
+		cqs_live_everything(recording);
+	else
+		cqs_kernel_disconnect();
+	cqs_source_name_frames(recording, &cqs_recording_type, recording);
 	warn_of_gaps(&profile, &options);
-	cqs_chains_show(&profile.chains, &cqs_profile_type, &profile);
+	if (!options.capture || !cqs_is_stdout(options.capture))
+		cqs_chains_show(&profile.chains, &cqs_profile_type, &profile);
+	if (options.capture)
+		cqs_capture_write(recording, options.capture);
 	cqs_recording_free(recording);
 	return status;
 }

@@ -107,10 +107,13 @@ void cqs_live_stat_queried(struct cqs_recording *recording)
 void cqs_live_chains(struct cqs_recording *recording)
 {
 	struct cqs_chains *chains = &recording->chains;
+	struct cqs_status status;
 
 	cqs_kernel_dump(CQS_CMD_CHAINS, NULL, recording->pool, &cqs_chain_type, &chains->chains);
 	cqs_chains_sort(&chains->chains);
-	chains->dropped = read_status(recording->pool).store.dropped;
+	status = read_status(recording->pool);
+	chains->dropped = status.store.dropped;
+	chains->forgotten = status.store.forgotten;
 }
 
 void cqs_live_explain(struct cqs_recording *recording, struct cqs_incident *incident)

@@ -48,6 +48,7 @@ const struct cqs_type cqs_chain_type =
 const struct cqs_type cqs_chains_type =
 	CQS_TYPE(cqs_chains, CQS_LIST(cqs_chains, chains, "chains", 0, cqs_chain),
 		 CQS_VALUE(cqs_chains, dropped, "dropped", CQS_A_DROPPED),
+		 CQS_VALUE(cqs_chains, forgotten, "forgotten", 0),
 		 CQS_VALUE(cqs_chains, duration_ns, "duration_ns", CQS_A_DURATION),
 		 CQS_VALUE(cqs_chains, period_ns, "period_ns", 0),
 		 CQS_VALUE(cqs_chains, dropped_advice, "dropped_advice", 0, CQS_OPTIONAL));

@@ -70,6 +70,7 @@ struct cqs_chain_list {
 struct cqs_chains {
 	struct cqs_chain_list chains; /* heaviest first */
 	u64 dropped;
+	struct cqs_optional_number forgotten; /* chains of code or owners that are long gone */
 	/* Of a profile: */
 	struct cqs_optional_number duration_ns;
 	struct cqs_optional_number period_ns; /* between samples */

@@ -8,6 +8,8 @@
 struct cqs_profile {
 	const char *source;
 	u64 capacity;
+	struct cqs_optional_number only_pid; /* of --pid */
+	const char *only_comm; /* of --comm; may be absent */
 	struct cqs_optional_number dropped_ns; /* offwake */
 	struct cqs_optional_number user_samples, idle_samples, cpus, pmu_cpus,
 		missed_cpus; /* cpu */

@@ -18,6 +18,7 @@ const struct cqs_type cqs_recording_type =
 		 CQS_MAP(cqs_recording, build_ids, "build_ids", 0, cqs_build, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_recording, stat, "stat", 0, cqs_stat),
 		 CQS_OBJECT(cqs_recording, chains, "chains", 0, cqs_chains),
+		 CQS_OBJECT(cqs_recording, profile, "profile", 0, cqs_profile, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_recording, incidents, "incidents", 0, cqs_incidents),
 		 CQS_OBJECT(cqs_recording, pending, "pending", 0, cqs_pending),
 		 CQS_OBJECT(cqs_recording, events, "events", 0, cqs_events, CQS_OPTIONAL),

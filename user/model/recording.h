@@ -8,6 +8,7 @@
 #include "model/incident.h"
 #include "model/pending.h"
 #include "model/port.h"
+#include "model/profile.h"
 #include "model/stat.h"
 
 struct cqs_kernel {
@@ -39,6 +40,7 @@ struct cqs_recording {
 
 	struct cqs_stat stat;
 	struct cqs_chains chains;
+	struct cqs_profile *profile; /* only in a capture of 'profile --save' */
 	struct cqs_incidents incidents;
 	struct cqs_pending pending;
 	struct cqs_events *events; /* NULL if the module or the capture is too old to have any */

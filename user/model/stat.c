@@ -47,7 +47,9 @@ static const struct cqs_type cqs_store_type =
 		 CQS_VALUE(cqs_store, remembered, "remembered", CQS_A_REMEMBERED),
 		 CQS_VALUE(cqs_store, walked, "walked", CQS_A_WALKED),
 		 CQS_VALUE(cqs_store, verified, "verified", CQS_A_VERIFIED),
-		 CQS_VALUE(cqs_store, disagreements, "disagreements", CQS_A_DISAGREEMENTS));
+		 CQS_VALUE(cqs_store, disagreements, "disagreements", CQS_A_DISAGREEMENTS),
+		 CQS_VALUE(cqs_store, archived, "archived", CQS_A_ARCHIVED),
+		 CQS_VALUE(cqs_store, forgotten, "forgotten", CQS_A_FORGOTTEN));
 
 static const struct cqs_type cqs_iser_side_type =
 	CQS_TYPE(cqs_iser_side, CQS_VALUE(cqs_iser_side, commands, "commands", CQS_A_COMMANDS),

@@ -52,7 +52,7 @@ struct cqs_devices {
 
 struct cqs_store {
 	u64 chains, capacity, dropped;
-	struct cqs_optional_number remembered, walked, verified, disagreements;
+	struct cqs_optional_number remembered, walked, verified, disagreements, archived, forgotten;
 };
 
 struct cqs_iser_side {

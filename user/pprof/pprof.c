@@ -11,6 +11,10 @@
 /* No real address leaves the kernel. Each module gets a range, and a frame its offset in that. */
 #define MAPPING_SIZE (1ULL << 32)
 
+/* Every wait ends in these, so what a task waited for is told by their caller. */
+#define SCHEDULER \
+	"(__|io_)?schedule|(io_)?schedule_(hr)?timeout.*|schedule_preempt_disabled|preempt_schedule.*"
+
 struct builder {
 	Pprof__Profile profile;
 	struct cqs_pool *pool;
@@ -161,14 +165,18 @@ static void add_frames(struct builder *builder, Pprof__Sample *sample,
 		add_marker(builder, sample, "[truncated]");
 }
 
-/* Upside down on top of the sleeper, as in the folded form. A location cannot say that. */
-static void add_waker(struct builder *builder, Pprof__Sample *sample, const struct cqs_stack *stack)
+/* Innermost first. As part of the sample's stack, the waker would be charged with the wait. */
+static const char *waker_chain(struct cqs_pool *pool, const struct cqs_stack *stack)
 {
-	if (stack->truncated)
-		add_marker(builder, sample, "[truncated]");
-	for (size_t at = cqs_stack_depth(stack); at--;)
-		add_location(builder, sample, stack->frames->at + at, 1);
-	add_marker(builder, sample, "--");
+	const char *text = NULL;
+
+	for (size_t at = 0; at < cqs_stack_depth(stack) + stack->truncated; at++) {
+		const struct cqs_frame *frame = cqs_stack_frame(stack, at);
+		const char *name = frame ? frame->function : "[truncated]";
+
+		text = text ? cqs_pool_format(pool, "%s;%s", text, name) : name;
+	}
+	return text;
 }
 
 static void add_label(struct builder *builder, Pprof__Sample *sample, const char *key,
@@ -189,8 +197,6 @@ static void add_sample(struct builder *builder, const struct cqs_chain *chain)
 	Pprof__Sample *sample = create(&pprof__sample__descriptor);
 	u64 count = chain->count;
 
-	if (chain->waker)
-		add_waker(builder, sample, &chain->waker->stack);
 	add_frames(builder, sample, &chain->stack);
 	if (!sample->n_location_id)
 		add_marker(builder, sample, "[unknown]");
@@ -205,7 +211,11 @@ static void add_sample(struct builder *builder, const struct cqs_chain *chain)
 	add_label(builder, sample, "side", chain->side);
 	add_label(builder, sample, "branch", chain->branch);
 	add_label(builder, sample, "comm", chain->comm);
-	add_label(builder, sample, "waker", chain->waker ? chain->waker->comm : NULL);
+	if (chain->waker) {
+		add_label(builder, sample, "waker", chain->waker->comm);
+		add_label(builder, sample, "waker_chain",
+			  waker_chain(builder->pool, &chain->waker->stack));
+	}
 	append(&builder->profile, sample, sample);
 }
 
@@ -226,6 +236,7 @@ static void describe(struct builder *builder, const struct cqs_chains *chains)
 	append(profile, sample_type, value_type(builder, builder->source.counted, "count"));
 	if (builder->source.is_timed) {
 		append(profile, sample_type, value_type(builder, "off_cpu", "nanoseconds"));
+		profile->drop_frames = string_index(builder, SCHEDULER);
 	} else if (builder->period_ns) {
 		append(profile, sample_type, value_type(builder, "cpu", "nanoseconds"));
 		profile->period_type = value_type(builder, "cpu", "nanoseconds");

@@ -6,6 +6,7 @@
 #include "output/stacks.h"
 #include "report/html.h"
 #include "util/json_writer.h"
+#include "util/units.h"
 
 static void put_tree(struct cqs_json_writer *json, const struct cqs_tree *tree)
 {
@@ -44,10 +45,10 @@ static void write_flame(FILE *page, struct cqs_pool *pool, const struct cqs_chai
 	free(text);
 }
 
-void cqs_report_flames(FILE *page, const struct cqs_recording *recording)
+static void write_flames(FILE *page, const struct cqs_chains *chains)
 {
 	struct cqs_pool *pool = cqs_pool_new();
-	struct cqs_chain_groups groups = cqs_chains_by_source(pool, &recording->chains.chains);
+	struct cqs_chain_groups groups = cqs_chains_by_source(pool, &chains->chains);
 
 	cqs_list_for_each(group, &groups)
 		write_flame(page, pool, group);
@@ -55,7 +56,41 @@ void cqs_report_flames(FILE *page, const struct cqs_recording *recording)
 		cqs_html(page, "<noscript><p>The flame graph needs JavaScript.</p></noscript>\n");
 	else
 		cqs_html(page, "<p>No call chains.</p>\n");
+	cqs_pool_free(pool);
+}
+
+static void write_profile(FILE *page, const struct cqs_profile *profile)
+{
+	const struct cqs_chains *chains = &profile->chains;
+
+	cqs_html(page, "<div id=profile><p>The %s profile ran for %s", profile->source,
+		 cqs_time_text(chains->duration_ns.value));
+	if (profile->only_pid.is_known)
+		cqs_html(page, ", only for process or thread %llu", profile->only_pid.value);
+	if (profile->only_comm)
+		cqs_html(page, ", only for tasks named %s", profile->only_comm);
+	if (profile->user_samples.is_known)
+		cqs_html(page,
+			 ". Not in the graph are %llu samples of user space and %llu of idle CPUs",
+			 profile->user_samples.value, profile->idle_samples.value);
+	cqs_html(page, ".</p>\n");
+	write_flames(page, chains);
+	cqs_html_loss(page, chains->dropped,
+		      cqs_chain_source(profile->source).is_timed ?
+			      "waits were dropped: raise the profile's --capacity." :
+			      "samples were dropped: raise the profile's --capacity.");
+	cqs_html_loss(page, profile->missed_cpus.value, "CPUs were not sampled.");
+	cqs_html(page, "</div>\n");
+}
+
+void cqs_report_flames(FILE *page, const struct cqs_recording *recording)
+{
+	if (recording->chains.chains.nr || !recording->profile)
+		write_flames(page, &recording->chains);
 	cqs_html_loss(page, recording->chains.dropped,
 		      "chains were dropped: raise the module parameter chain_capacity.");
-	cqs_pool_free(pool);
+	cqs_html_loss(page, recording->chains.forgotten.value,
+		      "chains of code or devices that are long gone were forgotten.");
+	if (recording->profile)
+		write_profile(page, recording->profile);
 }
