@@ -151,6 +151,7 @@ reload_poster() {
 }
 
 # outlasts_reloads TIMES CHAINS CAPACITY: together the lives have more chains than the store holds.
+# Of the first life's, only those that its logged teardown refers to are kept to the end.
 outlasts_reloads() {
 	local early
 
@@ -163,7 +164,7 @@ outlasts_reloads() {
 		# shellcheck disable=SC2016
 		shows 'chains --no-lines' '.dropped == 0 and ([.chains[].id] | length == (unique | length)) and
 			(.chains | map(select(.id | IN($early[].id)) | {id, frames: [.frames[] | [.function, .offset]]}) |
-			 . - $early == [] and length == (if $times == 1 then $chains else 0 end))' \
+			 . - $early == [] and length > 0 and (length == $chains) == ($times == 1))' \
 			--argjson early "$early" --argjson times "$times" --argjson chains "$2"
 	done
 	shows 'chains --no-lines' "(.chains | length) + .forgotten == $1 * $2"
