@@ -9,7 +9,7 @@ record-flags-address := -fsanitize=address,undefined -fno-sanitize-recover=all
 record-flags-thread := -fsanitize=thread -fno-builtin
 
 record-address := $(notdir $(basename $(wildcard tests/record/*_test.c)))
-record-thread := ledger_test store_test
+record-thread := $(notdir $(basename $(shell grep -l '\<race.[a-z]' tests/record/*_test.c)))
 record-shared := $(filter-out %_test.c,$(wildcard tests/record/*.c kmod/record/*.c kmod/record/*/*.c)) \
 	kmod/callchain/store.c kmod/lib/histogram.c
 

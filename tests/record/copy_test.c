@@ -29,6 +29,7 @@ static struct cqs_request request_of(u64 wr_id)
 		.chain = 2000 + wr_id,
 		.opcode = wr_id % CQS_OP_RECV,
 		.signalled = wr_id % 3 != 0,
+		.transfer.length = 3000 + wr_id,
 	};
 }
 
@@ -47,7 +48,7 @@ static u64 complete(struct shared *shared, u64 done, bool fails)
 		cqs_ledger_fail(&shared->ledger, NULL, done,
 				&(struct cqs_cause){ CQS_WC_GENERAL_ERR });
 	else
-		cqs_ledger_complete(&shared->ledger, done, NULL, NULL);
+		complete_untimed(&shared->ledger, done);
 	for (u64 wr_id = 0; wr_id < done; wr_id += 3)
 		outstanding &= ~BIT_ULL(wr_id);
 	return outstanding;
@@ -64,7 +65,8 @@ static void write_at_random(struct shared *shared, unsigned int random)
 
 			end_update(shared, before | BIT_ULL(next));
 			if (!dice) {
-				cqs_ledger_refuse(&shared->ledger, &call, request_of(next).opcode);
+				cqs_ledger_refuse(&shared->ledger, &call, request_of(next).opcode,
+						  0);
 				end_update(shared, before);
 			}
 			next++;
@@ -97,6 +99,7 @@ static u64 read_outstanding(const struct shared *shared)
 		require_equal(request->posted_ns, wanted.posted_ns);
 		require_equal(request->chain, wanted.chain);
 		require_equal(request->opcode, wanted.opcode);
+		require_equal(request->transfer.length, wanted.transfer.length);
 		require_equal(request->signalled, wanted.signalled);
 		found |= BIT_ULL(request->wr_id);
 	}

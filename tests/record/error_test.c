@@ -29,7 +29,7 @@ static struct cqs_cause report(struct qp *qp, u64 wr_id, u32 status, u32 quirks)
 	struct cqs_cause cause = { .status = status, .quirks = quirks };
 
 	if (!cqs_ledger_fail(&qp->sends, &qp->receives, wr_id, &cause))
-		cqs_ledger_untracked(&qp->sends, status);
+		cqs_ledger_untracked(&qp->sends, status, 0);
 	cqs_qp_error_completion(&qp->scene, &cause, true);
 	return cause;
 }
@@ -95,7 +95,7 @@ static void blame_at_random(u32 quirks)
 		for (u32 i = 0; i < nr_done; i++) {
 			if (!sends[i].signalled)
 				continue;
-			require(cqs_ledger_complete(&qp.sends, sends[i].wr_id, NULL, NULL));
+			require(complete_untimed(&qp.sends, sends[i].wr_id));
 			oldest = i + 1;
 		}
 		if (nr_receives && !below(&random, 4))

@@ -113,6 +113,7 @@ static void enter(struct consumer *consumer, struct queue *queue, u32 nr, bool s
 	consumer->requests = queue->model.log + queue->model.nr;
 	for (u32 i = 0; i < nr; i++) {
 		request.wr_id = request.posted * MAX_CHAINED + i;
+		request.length = below(&consumer->random, 5000);
 		request.opcode = is_send ? opcodes[below(&consumer->random, 3)] : CQS_OP_RECV;
 		request.signalled = signalled || !is_send || below(&consumer->random, 2);
 		model_post(&queue->model, request);
@@ -120,7 +121,7 @@ static void enter(struct consumer *consumer, struct queue *queue, u32 nr, bool s
 	pthread_mutex_unlock(&queue->lock);
 	for (const struct logged *wr = consumer->requests; wr < consumer->requests + nr; wr++)
 		cqs_ledger_enter(&queue->ledger, &consumer->post, wr->posted, wr->wr_id, wr->opcode,
-				 wr->signalled);
+				 wr->signalled, &(struct cqs_transfer){ .length = wr->length });
 	cqs_unlock(&queue->ledger.lock, flags);
 	consumer->queue = queue;
 	consumer->nr = nr;
@@ -164,7 +165,8 @@ static void finish_post(struct consumer *consumer)
 	else
 		nr_kept = consumer->nr_accepted;
 	for (u32 i = consumer->nr; i-- > nr_kept;)
-		cqs_ledger_refuse(&queue->ledger, &consumer->post, consumer->requests[i].opcode);
+		cqs_ledger_refuse(&queue->ledger, &consumer->post, consumer->requests[i].opcode,
+				  bytes_sent(&consumer->requests[i]));
 	if (consumer->post.has_unsignalled)
 		cqs_ledger_settle(&queue->ledger, consumer->post.first_number);
 
@@ -203,12 +205,19 @@ static void record_completion(struct qp *qp, struct queue *queue, struct logged 
 {
 	enum cqs_counter failure = status == CQS_WC_WR_FLUSH_ERR ? CQS_FLUSHED : CQS_FAILED;
 	struct cqs_timing timing = { tick(qp), LATENCY_LIMIT };
-	bool found = status ? record_failure(qp, queue, request, status) :
-			      cqs_ledger_complete(&queue->ledger, request->wr_id, queue->latency,
-						  &timing);
+	u32 received = status || queue->latency ? 0 : request->length;
+	bool found;
 
+	if (status)
+		found = record_failure(qp, queue, request, status);
+	else if (queue->latency)
+		found = cqs_ledger_complete(&queue->ledger, request->wr_id, queue->latency,
+					    &timing);
+	else
+		found = cqs_ledger_receive(&queue->ledger, request->wr_id, received,
+					   &(struct cqs_sge){});
 	if (!found)
-		cqs_ledger_untracked(&queue->ledger, status);
+		cqs_ledger_untracked(&queue->ledger, status, received);
 	pthread_mutex_lock(&queue->lock);
 	require_equal(found, !request->is_abandoned);
 	model_complete(&queue->model, request, status ? failure : CQS_COMPLETED, timing.now_ns);

@@ -89,9 +89,13 @@ void model_check_counters(const struct model *model, struct cqs_ledger *ledger,
 		if (is_counted) {
 			wanted.count[request->is_abandoned ? CQS_ABANDONED : request->fate]++;
 			wanted.posted[request->opcode] += request->fate != CQS_REJECTED;
+			wanted.bytes[request->opcode] +=
+				request->fate != CQS_REJECTED ? bytes_sent(request) : 0;
 		}
 		if (request->ended <= model->reset)
 			continue;
+		if (request->opcode == CQS_OP_RECV && request->fate == CQS_COMPLETED)
+			wanted.bytes[CQS_OP_RECV] += request->length;
 		if (!is_counted || request->is_abandoned) {
 			wanted.count[request->fate]++;
 			wanted.count[CQS_UNTRACKED]++;
@@ -110,6 +114,8 @@ void model_check_counters(const struct model *model, struct cqs_ledger *ledger,
 	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++)
 		require_at(__FILE__, __LINE__, cqs_opcode_names[i], found.posted[i],
 			   wanted.posted[i]);
+	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++)
+		require_equal(found.bytes[i], wanted.bytes[i]);
 	if (!latency)
 		return;
 	require_equal(cqs_histogram_count(latency), nr_timed);

@@ -12,6 +12,7 @@
 struct logged {
 	u64 wr_id;
 	u32 chain;
+	u32 length;
 	u8 opcode;
 	bool signalled; /* as far as a recorder may rely on it */
 	u64 posted; /* the same for all of one call */
@@ -42,6 +43,12 @@ void model_abandon(struct model *model, u64 now);
 static inline bool is_outstanding(const struct logged *request)
 {
 	return request->fate == CQS_PENDING && !request->is_abandoned;
+}
+
+static inline u32 bytes_sent(const struct logged *request)
+{
+	return request->opcode == CQS_OP_RECV || request->opcode == CQS_OP_REG_MR ? 0 :
+										    request->length;
 }
 
 /* Each fails the test unless @ledger, which nobody is changing, agrees with the model. */

@@ -144,6 +144,7 @@ static void random_lives_match_a_plain_list(void **state)
 
 			if (!below(&random, 50)) {
 				cqs_regions_reset(table);
+				nr_dropped = 0;
 			} else if (keys[index] && below(&random, 2)) {
 				deregister(keys[index]);
 				require_equal(trace(keys[index]).state, CQS_REGION_DEREGISTERED);

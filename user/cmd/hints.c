@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "cmd/command.h"
 #include "cmd/filter.h"
 #include "kernel/family.h"
@@ -11,21 +9,13 @@ struct options {
 	struct cqs_filter modules;
 };
 
-/* As modprobe does, this takes nvme-rdma for nvme_rdma. */
-static void add_modules(struct cqs_filter *modules, char *list)
-{
-	for (char *dash = list; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	cqs_filter_add(modules, "module", list);
-}
-
 static error_t parse(int key, char *text, struct argp_state *state)
 {
 	static const char *const words[] = { "off", "on" };
 	struct options *options = state->input;
 
 	if (key == 'm')
-		add_modules(&options->modules, text);
+		cqs_filter_add(&options->modules, "module", text);
 	else if (key == ARGP_KEY_ARG && !state->arg_num)
 		cqs_request_set(&options->request, CQS_A_COUNTING,
 				cqs_command_choice("the argument", text, words, ARRAY_SIZE(words)));
@@ -54,7 +44,7 @@ static const struct argp argp = {
 static void require_module(const struct cqs_hint_list *sites, const char *module)
 {
 	cqs_list_for_each(hint, sites) {
-		if (!strcmp(hint->module, module))
+		if (cqs_filter_passes(&(struct cqs_filter){ &module, 1 }, hint->module))
 			return;
 	}
 	cqs_die("no module named %s has counted hints\n"
