@@ -16,6 +16,10 @@
 #define genl_info_dump genl_dumpit_info
 #endif
 
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifndef GENL_MCAST_CAP_NET_ADMIN
 #define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif

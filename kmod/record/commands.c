@@ -44,6 +44,7 @@ void cqs_commands_init(struct cqs_commands *commands, u32 nr_slots, enum cqs_pro
 	commands->nr_slots = nr_slots;
 	commands->hash_bits = fls64(nr_slots);
 	commands->protocol = protocol;
+	commands->header_len = cqs_protocols[protocol]->header_len;
 	commands->is_partial = is_partial;
 	commands->last_free = nr_slots - 1;
 	for (u32 i = 0; i < nr_slots; i++)

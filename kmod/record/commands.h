@@ -57,6 +57,7 @@ struct cqs_slowest_command {
 /* One block of cqs_commands_size() bytes, with no pointer in it. */
 struct cqs_commands {
 	u32 nr_slots;
+	u32 header_len; /* its protocol's */
 	u8 hash_bits;
 	u8 protocol;
 

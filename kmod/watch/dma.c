@@ -39,20 +39,20 @@ static const void *ram_at(phys_addr_t address)
 	return page && !PageHighMem(page) ? phys_to_virt(address) : NULL;
 }
 
-static const void *translate(const struct cqs_dma *dma, u64 address)
+static noinline const void *translate(const struct cqs_dma *dma, u64 address)
 {
-	const void *pointer = (const void *)(uintptr_t)address;
-
-	switch (dma->kind) {
-	case CQS_DMA_VIRTUAL:
-		return virt_addr_valid(pointer) ? pointer : NULL;
-	case CQS_DMA_DIRECT:
+	if (dma->kind == CQS_DMA_DIRECT)
 		return ram_at(dma_to_phys(dma->device, address));
-	case CQS_DMA_IOMMU:
-		return ram_at(iommu_iova_to_phys(dma->domain, address));
-	default:
-		return NULL;
-	}
+	return dma->kind == CQS_DMA_IOMMU ? ram_at(iommu_iova_to_phys(dma->domain, address)) : NULL;
+}
+
+/* A hole in the linear map makes the copy fail, so only its ends need a check. */
+static bool read_linear(u64 address, void *to, u32 len)
+{
+	u64 end = (uintptr_t)high_memory;
+
+	return address >= PAGE_OFFSET && address < end && len <= end - address &&
+	       !copy_from_kernel_nofault(to, (const void *)(uintptr_t)address, len);
 }
 
 bool cqs_dma_read(const struct cqs_dma *dma, const struct cqs_sge *sge, void *to, u32 len)
@@ -61,6 +61,8 @@ bool cqs_dma_read(const struct cqs_dma *dma, const struct cqs_sge *sge, void *to
 
 	if (sge->lkey != dma->lkey || len > sge->length)
 		return false;
+	if (dma->kind == CQS_DMA_VIRTUAL)
+		return !len || read_linear(address, to, len);
 	while (len) {
 		u32 piece = min_t(u32, len, PAGE_SIZE - offset_in_page(address));
 		const void *from = translate(dma, address);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat.h"
 #include "watch/messages.h"
 #include "watch/transfers.h"
 
@@ -14,7 +15,7 @@ static struct cqs_commands *commands_of(const struct cqs_qp *qp)
 static struct cqs_header header_for(const struct cqs_commands *commands, u32 message_len)
 {
 	return (struct cqs_header){
-		.len = min(message_len, cqs_protocols[commands->protocol]->header_len),
+		.len = min(message_len, commands->header_len),
 		.message_len = message_len,
 	};
 }
@@ -43,7 +44,7 @@ static noinline void note_send(struct cqs_qp *qp, struct cqs_commands *commands,
 		.signalled = wr->send_flags & IB_SEND_SIGNALED || qp->send.all_signalled,
 	};
 	struct cqs_header header = {};
-	u8 bytes[CQS_MAX_HEADER_LEN];
+	u8 bytes[CQS_MAX_HEADER_LEN] __uninitialized;
 
 	if (likely(cqs_sges_are_readable(wr->sg_list, wr->num_sge) &&
 		   !(wr->send_flags & IB_SEND_INLINE))) {
@@ -126,7 +127,7 @@ static noinline void note_arrival(struct cqs_qp *qp, struct cqs_commands *comman
 				  const struct cqs_sge *buffer, u64 now_ns)
 {
 	struct cqs_header header = header_for(commands, len);
-	u8 bytes[CQS_MAX_HEADER_LEN];
+	u8 bytes[CQS_MAX_HEADER_LEN] __uninitialized;
 
 	if (cqs_dma_read(&qp->work.dma, buffer, bytes, header.len))
 		header.bytes = bytes;

@@ -34,7 +34,7 @@ static void check(struct cqs_commands *commands)
 
 static void take(struct cqs_commands *commands, u8 flags, const u8 *bytes, u32 len, u64 number)
 {
-	u32 header_len = min(len, cqs_protocols[commands->protocol]->header_len);
+	u32 header_len = min(len, commands->header_len);
 	u8 *copy = malloc(header_len); /* so that ASan sees one byte too many */
 	struct cqs_header header = { memcpy(copy, bytes, header_len), header_len, len };
 
