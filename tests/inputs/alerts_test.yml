@@ -67,3 +67,17 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "cqscope is out of room: 'cqscope stat' names the parameter to raise"
+  - name: a command that has no answer, and one that is only slow
+    interval: 1m
+    input_series:
+      - series: cqscope_oldest_command_seconds{device="rxe0",owner="nvme_rdma"}
+        values: 0 12
+      - series: cqscope_oldest_command_seconds{device="rxe0",owner="ib_iser"}
+        values: 0 2
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: RdmaCommandUnanswered
+        exp_alerts:
+          - exp_labels: { severity: critical, device: rxe0, owner: nvme_rdma }
+            exp_annotations:
+              summary: "A command of nvme_rdma has no answer on rxe0: run 'cqscope pending'"
