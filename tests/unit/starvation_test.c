@@ -70,9 +70,13 @@ static void not_while_connecting_or_in_error(void **state)
 static void else_the_port_must_be_refusing(void **state)
 {
 	struct cqs_work_queue elsewhere = sender("send", 9000, false);
+	struct cqs_work_queue nameless = qp(1, 2, true);
 
 	elsewhere.info.connection->local_address = "192.0.2.9";
 	assert_int_equal(verdict(qp(1, 2, true), elsewhere), CQS_STARVED_IF_REFUSING);
+	*nameless.info.connection = (struct cqs_connection){ .peer_qpn = cqs_known(2) };
+	*elsewhere.info.connection = (struct cqs_connection){ .peer_qpn = cqs_known(1) };
+	assert_int_equal(verdict(nameless, elsewhere), CQS_STARVED_IF_REFUSING);
 	assert_int_equal(verdict(qp(1, 2, true), sender("send", 9000, true)),
 			 CQS_STARVED_IF_REFUSING);
 	assert_int_equal(verdict(qp(1, 2, false), sender("send", 9000, false)),

@@ -27,12 +27,20 @@ static bool has_old_send(const struct cqs_work_queue *queue, bool is_idle)
 	return false;
 }
 
+/* Machines that booted alike number their QPs alike, so numbers alone would pair strangers. */
+static bool can_be_paired(const struct cqs_work_queue *queue)
+{
+	const struct cqs_connection *connection = queue->info.connection;
+
+	return connection && connection->local_address && *connection->local_address &&
+	       connection->remote_address && *connection->remote_address;
+}
+
 /* Under the two numbers and the two addresses; or under those that its peer would have. */
 static void **slot_of(struct cqs_pool *index, const struct cqs_work_queue *queue, bool of_peer)
 {
 	const struct cqs_connection *connection = queue->info.connection;
-	const char *const addresses[] = { connection->local_address ?: "",
-					  connection->remote_address ?: "" };
+	const char *const addresses[] = { connection->local_address, connection->remote_address };
 	const u64 qpns[] = { queue->id.qpn.value, connection->peer_qpn.value };
 	const char *key = cqs_pool_format(index, "%s/%llu/%s/%llu", addresses[of_peer],
 					  qpns[of_peer], addresses[!of_peer], qpns[!of_peer]);
@@ -75,14 +83,12 @@ void cqs_starvation_judge(const struct cqs_work_queues *queues)
 	struct cqs_pool *index = cqs_pool_new();
 
 	cqs_list_for_each(queue, queues) {
-		if (queue->info.connection)
+		if (can_be_paired(queue))
 			*slot_of(index, queue, false) = queue;
 	}
-	cqs_list_for_each(queue, queues) {
-		/* On iWARP there is none, and no waiting for a receive either. */
-		if (queue->info.connection)
-			queue->starvation = judge(queue, *slot_of(index, queue, true));
-	}
+	cqs_list_for_each(queue, queues)
+		queue->starvation =
+			judge(queue, can_be_paired(queue) ? *slot_of(index, queue, true) : NULL);
 	clear_bystanders(index, queues);
 	cqs_pool_free(index);
 }
