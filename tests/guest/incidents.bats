@@ -35,6 +35,10 @@ flushes_add_up() {
 	cqscope incidents --json | holds "[.incidents[].flushed] | add == $(counter flushed)"
 }
 
+nvme_connect_to() {
+	echo "nqn=disk,transport=rdma,traddr=$ADDR,trsvcid=$1" >/dev/nvme-fabrics
+}
+
 start_io() {
 	in_background run_fio randread --time_based --runtime=600 --output=/dev/null 2>/dev/null
 	within 30 shows stat '.totals.completed > 200'
@@ -137,6 +141,10 @@ orderly() {
 	start_io
 	nvme_disconnect
 	orderly nvme_rdma '^nvme_rdma_'
+	shows 'incidents --owner nvme_rdma' 'all(.incidents[]; .established and .outstanding.receives > 0 and
+		.endpoints.remote_port == 4420 and (.explanation | test("orderly|working") | not))'
+	shows stat 'owner("nvme_rdma").posted | .drain_sq > 0 and .drain_rq == .drain_sq and .rdma_write == null'
+	cqscope stat | grep 'drain_sq and drain_rq are no work of their owner'
 	within 10 flushes_add_up
 }
 
@@ -162,9 +170,33 @@ orderly() {
 	within 30 shows 'pending --older-than 1s' '[.pending[] | select(.idle | not)] |
 		(map(.opcode) | sort) == ["reg_mr", "send"] and all(.owner == "nvme_rdma" and .count == 1)'
 	cqscope pending | grep -E 'nvmet_rdma.*no receives|no receives.*nvmet_rdma'
+	within 10 shows pending 'any(.port_counters[]?; .name == "send_rnr_err") and
+		all(.pending[] | select(.idle | not); .state == "rts" and .cq.size > 0)'
+	cqscope reset
+	shows 'pending --older-than 1s' 'any(.pending[]; .opcode == "send" and (.idle | not))'
 	spoil nvmet_rdma lose_receives=0
 	nvme_disconnect
 	wait "$JOB" || true
+}
+
+@test "NVMe: connects that are rejected never connected, and are grouped" {
+	cqscope reset
+	for _ in 1 2 3; do
+		fails_with 1 '' nvme_connect_to 4421
+	done
+	shows incidents '.incidents | length == 3 and all(.kind == "teardown" and .established == false and
+		.endpoints.remote_port == 4421 and (.explanation | test("never connected")) and
+		any(.just_before[]; .type == "rejected"))'
+	cqscope incidents --no-lines | tee "$BATS_TEST_TMPDIR/text"
+	[[ $(grep -c '^Incident .*never connected' "$BATS_TEST_TMPDIR/text") == 1 ]]
+	grep 'Repeated *3 times in all' "$BATS_TEST_TMPDIR/text"
+	cqscope incidents --oneline --since 1h | grep -E " 3x nvme_rdma .*peer $ADDR:4421, closed by cma_"
+	shows 'incidents --kind error' '.incidents == []'
+	cqscope stat --prometheus | grep -x 'cqscope_incidents.*"nvme_rdma",kind="teardown"} 3'
+	in_background cqscope incidents --follow --oneline --since 1h >"$BATS_TEST_TMPDIR/followed"
+	within 30 grep ' 3x nvme_rdma' "$BATS_TEST_TMPDIR/followed"
+	kill "$JOB"
+	wait "$JOB"
 }
 
 @test "--follow prints an incident as it comes" {

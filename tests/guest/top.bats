@@ -119,6 +119,10 @@ is_restored() {
 	sees '\[ib_isert\]'
 	press End
 	within 30 sees '^Lines [0-9]+-([0-9]+) of \1 '
+	press q
+	within 30 sees "^$ADDR(:3260)? to $FAR_ADDR.*peer QP [0-9]+.*; state rts, MTU 4096"
+	press a
+	within 30 sees "^rxe1 +[0-9]+ +ib_iser +rc +rts +$FAR_ADDR"
 	press '?'
 	within 30 sees '^Keys:'
 	press Escape

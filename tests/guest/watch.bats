@@ -127,6 +127,48 @@ stacks_were_remembered() {
 	cqscope watch --fail-on-error -- cqscope load --address "$ADDR" --ios 10
 }
 
+@test "--fail-on-error fails for an error that a reset has wiped" {
+	fails_with 1 'Errors: 1, whose records were lost or reset' cqscope watch --fail-on-error -- \
+		sh -c "cqscope load --address $ADDR --fault bad-rkey; cqscope reset"
+	cqscope watch --fail-on-error -- cqscope reset
+}
+
+@test "top's owner agrees with its only QP, under load" {
+	in_background run_fio randread --time_based --runtime=600 --output=/dev/null
+	within 30 shows stat '.totals.completed > 0'
+	cqscope top --json --interval 300ms --count 4 >"$BATS_TEST_TMPDIR/lines"
+	pkill -x fio
+	wait "$JOB" || true
+	holds 'any(.interval.totals.completed > 0) and all(.[] | ., .interval;
+		[owner("ib_iser"), (.qps[] | select(.owner == "ib_iser")) | {posted, completed, latency_ns}] |
+		length == 2 and .[0] == .[1])' --slurp <"$BATS_TEST_TMPDIR/lines"
+}
+
+@test "after a late watch, pending says what it cannot know, until a send completes" {
+	cqscope unwatch
+	cqscope pending | grep 'No device is being watched'
+	cqscope watch
+	cqscope pending | grep 'Not known: whether ib_iser'
+	shows 'stat --qps' 'all(.qps[]; .adopted and .state == "rts" and .connection.peer_qpn > 0)'
+	one_by_one read 4k
+	within 10 shows pending '.partial == [] and .no_receives == []'
+}
+
+@test "a user-space QP is listed with its process, and a summary tells of it" {
+	modprobe rdma_ucm
+	in_background rping -s -a "$ADDR"
+	server=$JOB
+	within 30 shows events 'any(.events[]; .type == "listening")'
+	in_background rping -c -a "$ADDR"
+	within 30 shows 'stat --qps' "[.user_qps[] | select(.owner == \"rping\" and .established) | .pid] | sort == [$server, $JOB]"
+	kill -STOP "$JOB"
+	cqscope stat --qps | grep -E "rping\[$JOB\] +rc +rts +$ADDR:[0-9]+ +$ADDR:7174 "
+	cqscope watch -- true | paste -sd ' ' | grep 'requests and errors are not seen: 2 of rping'
+	kill -KILL "$JOB" "$server"
+	within 30 shows stat '.user_qps == [] and .user_qps_seen == {rping: 2}'
+	cqscope watch --json -- true | holds '.user_qps_seen == {}'
+}
+
 @test "in another network namespace, it says that" {
 	fails_with 1 'is loaded, but.*initial network namespace' unshare --net cqscope stat
 }
@@ -158,6 +200,13 @@ stacks_were_remembered() {
 	known_mix
 	counted nvme_rdma nvmet_rdma
 	stacks_were_remembered
+	# shellcheck disable=SC2016
+	shows 'stat --qps' '. as {$qps, $cqs} | all($qps[] | select(.owner == "nvme_rdma"); . as $host |
+		.state == "rts" and .established and .mtu == 4096 and .send_size > 0 and .age_ns > 0 and
+		.endpoints.side == "active" and .endpoints.remote_port == 4420 and
+		any($qps[]; .qpn == $host.connection.peer_qpn and .owner == "nvmet_rdma" and
+			.endpoints.side == "passive" and .endpoints.remote_port == $host.endpoints.local_port) and
+		any($cqs[]; .serial == $host.send_cq and .size > 0 and .demand >= $host.send_size))'
 	nvme_disconnect
 	shows stat 'owner("nvme_rdma") | .posted.reg_mr == 850 and .pending == 0'
 }
@@ -172,6 +221,9 @@ stacks_were_remembered() {
 		owner("ib_srpt").posted.send == $sent'
 	counters_balance
 	stacks_were_remembered
+	# It polls its send CQ only when it needs a buffer.
+	within 10 shows pending '[.pending[] | select(.owner == "ib_srp")] | all(.idle) and any(.unpolled)'
+	cqscope stat --prometheus | grep -x 'cqscope_oldest_due_seconds.*"ib_srp"} 0.0*'
 	set_all /sys/class/srp_remote_ports/* delete=1
 }
 
@@ -187,6 +239,30 @@ stacks_were_remembered() {
 	rdma link add rxe1 type rxe netdev net1
 	cqscope load --address 198.51.100.1 --ios 10
 	shows stat 'any(.accounts[]; .device == "rxe1" and .posted.reg_mr == 12)'
+}
+
+@test "a busy device that takes a deleted one's name has one account, and no phantom completions" {
+	ip link add net2 up type dummy
+	ip address add 203.0.113.1/24 dev net2
+	rdma link add earlier type rxe netdev net2
+	cqscope load --address 203.0.113.1 --ios 10
+	cqscope load --address "$ADDR" --ios 10
+	rdma link delete earlier
+	one_by_one read 4k 20
+	cqscope watch --json -- sh -c "rdma dev set rxe0 name earlier &&
+		dd if=$DISK of=/dev/null iflag=direct bs=4k count=7 status=none" >"$BATS_TEST_TMPDIR/summary"
+	cqscope stat --prometheus | sed 's/ [^ ]*$//' | grep -v '^#' | sort | uniq -d >"$BATS_TEST_TMPDIR/twice"
+	rdma dev set earlier name rxe0
+	diff /dev/null "$BATS_TEST_TMPDIR/twice"
+	holds '[.accounts[] | select(.posted.send > 0 and .owner != "ib_isert") | [.device, .owner, .posted.send]] ==
+		[["earlier", "ib_iser", 7]]' <"$BATS_TEST_TMPDIR/summary"
+}
+
+@test "with no room for incidents, --fail-on-error still fails" {
+	rmmod cqscope
+	module_up incident_capacity=0
+	fails_with 1 'Errors: 1, ' cqscope watch --fail-on-error -- sh -c "cqscope load --address $ADDR --fault bad-rkey; true"
+	cqscope incidents | grep -x 'No incident is in the log.'
 }
 
 @test "with no room for ledgers, requests are still counted" {
