@@ -16,6 +16,11 @@ folders() {
 	includes user | grep -E '^(model|capture|kernel|live|output|report)/' | tsort >/dev/null
 }
 
+@test "no circle among the files of the module" {
+	(($(includes kmod | wc -l) > 100))
+	includes kmod | tsort >/dev/null
+}
+
 @test "no circle among the folders of the module, or of the command" {
 	for top in kmod user; do
 		includes $top | folders | tsort >/dev/null

@@ -22,7 +22,7 @@ static const char *failed_request(struct cqs_pool *pool, const struct cqs_cause 
 	if (!cause->ambiguous)
 		return cause->opcode ?: "a request from before the watch";
 	cqs_list_for_each(candidate, &cause->candidates) {
-		cqs_list_keep(opcode, &opcodes, strcmp(*opcode, candidate->opcode));
+		cqs_list_keep(opcode, &opcodes, strcmp(*opcode, candidate->opcode) != 0);
 		*cqs_list_add(pool, &opcodes) = candidate->opcode;
 	}
 	return cqs_pool_format(pool, "%s (ambiguous)",
