@@ -64,6 +64,7 @@ static void send_fails(struct kunit *test)
 {
 	struct peer *peer = with_side(test);
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	peer_send(peer);
 	fake_fail_send(peer->conn->qp, IB_WC_RNR_RETRY_EXC_ERR);
 	peer_settle(peer);
@@ -84,6 +85,7 @@ static void flush_gives_way_to_its_cause(struct kunit *test)
 {
 	struct peer *peer = with_side(test);
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	peer_send(peer);
 	fake_fail_receive(peer->conn->qp, IB_WC_WR_FLUSH_ERR);
 	peer_settle(peer);
@@ -149,6 +151,42 @@ static void device_refuses_a_post(struct kunit *test)
 	peer_send(peer);
 	fake_qp(peer->conn->qp)->refuses = false;
 	EXPECT_FATAL(peer, "post_failed", "refused a work request");
+}
+
+/* Whichever request is blamed, and however many are flushed. */
+static void real_error_outlasts_its_flushes(struct kunit *test)
+{
+	struct peer *peer = with_side(test);
+
+	peer_send(peer);
+	fake_fail_send(peer->conn->qp, IB_WC_RETRY_EXC_ERR);
+	fake_flush(peer->conn->qp);
+	peer_settle(peer);
+	EXPECT_HAS(test, peer_errors(peer), "wc_error 1, wc_flush");
+	EXPECT_HAS(test, peer_verdict(peer), "a send failed with retry_exc_err");
+}
+
+static void device_dies_and_flushes(struct kunit *test)
+{
+	struct peer *peer = with_side(test);
+
+	peer_send(peer);
+	fake_device_kill(rig.device);
+	peer_settle(peer);
+	rig.device->is_dead = false;
+	EXPECT_HAS(test, peer_verdict(peer), "its QP went to the error state");
+	KUNIT_EXPECT_TRUE(test, peer->conn->halted);
+}
+
+/* It comes back before the end, since the core warns of a drain that cannot be posted. */
+static void device_is_dead(struct kunit *test)
+{
+	struct peer *peer = with_side(test);
+
+	rig.device->is_dead = true;
+	peer_send(peer);
+	rig.device->is_dead = false;
+	EXPECT_FATAL(peer, "post_failed", "has failed or is being reset");
 }
 
 static void nothing_is_posted_after_an_error(struct kunit *test)
@@ -237,6 +275,7 @@ static void qp_breaks_before_the_end(struct kunit *test)
 {
 	struct peer *peer = with_side(test);
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
 	peer_send(peer);
 	fake_fail_send(peer->conn->qp, IB_WC_LOC_QP_OP_ERR);
 	peer_settle(peer);
@@ -305,6 +344,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(data_segment_longer_than_the_send, sides_gen_params),
 	KUNIT_CASE_PARAM(additional_header, sides_gen_params),
 	KUNIT_CASE_PARAM(device_refuses_a_post, sides_gen_params),
+	KUNIT_CASE_PARAM(real_error_outlasts_its_flushes, sides_gen_params),
+	KUNIT_CASE_PARAM(device_dies_and_flushes, sides_gen_params),
+	KUNIT_CASE_PARAM(device_is_dead, sides_gen_params),
 	KUNIT_CASE_PARAM(nothing_is_posted_after_an_error, sides_gen_params),
 	KUNIT_CASE_PARAM(qp_event, sides_gen_params),
 	KUNIT_CASE_PARAM(cq_event, sides_gen_params),

@@ -69,6 +69,7 @@ static void key_is_invalidated_by_one_side_only(struct kunit *test)
 	struct peer *peer = test->priv;
 	u64 before;
 
+	SKIP_IF_DRIVER(test, refuses_local_inv);
 	peer->params.depth = 1;
 	with_initiator(test, 3);
 	before = posted(test, IB_WR_LOCAL_INV);
@@ -78,6 +79,65 @@ static void key_is_invalidated_by_one_side_only(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, posted(test, IB_WR_LOCAL_INV), before);
 	succeed(peer);
 	KUNIT_EXPECT_EQ(test, posted(test, IB_WR_LOCAL_INV), before + 1);
+	EXPECT_ERRORS(peer, "");
+}
+
+static void target_leaves_the_key_valid(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+
+	peer->params.depth = 1;
+	initiator_response(with_initiator(test, 2));
+	peer_write(peer, CQS_HEADERS_LEN, 0);
+	peer_settle(peer);
+	if (fake_driver->refuses_local_inv)
+		EXPECT_FATAL(peer, "post_failed", "needs a target that sends with invalidate");
+	else
+		peer_hear(peer, ISCSI_OP_SCSI_CMD);
+}
+
+/* As cxgb4, the device warns of a long page list that is registered twice. */
+static void large_buffer_is_registered_again(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+	u64 before;
+
+	peer->params.block_size = SZ_256K;
+	peer->params.depth = 1;
+	with_initiator(test, 0);
+	before = posted(test, CQS_OP_REG_MR);
+	initiator_run(peer, 3);
+	for (unsigned int i = 0; i < 3; i++)
+		succeed(peer);
+	expect_logout(peer);
+	KUNIT_EXPECT_EQ(test, posted(test, CQS_OP_REG_MR), before + 3);
+	EXPECT_ERRORS(peer, "");
+}
+
+static void device_maps_no_pages(struct kunit *test)
+{
+	struct peer *peer = with_initiator(test, 0);
+
+	rig.device->shortage = FAKE_LACKS_PAGE_LIST;
+	initiator_run(peer, 1);
+	EXPECT_HAS(test, peer_verdict(peer), "could not map a buffer of 4096 bytes");
+	KUNIT_EXPECT_NULL(test, peer_listen(peer));
+}
+
+/* Its send queue is within max_qp_wr, but not within a quarter of it. */
+static void deep_load_makes_do_with_the_queue_that_is_granted(struct kunit *test)
+{
+	bool is_short = fake_driver->overstates_max_qp_wr;
+	struct peer *peer = test->priv;
+
+	peer->params.depth = 150;
+	peer->config.window = 150;
+	with_initiator(test, 160);
+	KUNIT_EXPECT_EQ(test, peer->initiator->depth_reached < 150, is_short);
+	KUNIT_EXPECT_EQ(test, peer->initiator->depth_limit == CQS_DEPTH_SEND_QUEUE, is_short);
+	for (unsigned int i = 0; i < 160; i++)
+		succeed(peer);
+	expect_logout(peer);
 	EXPECT_ERRORS(peer, "");
 }
 
@@ -479,6 +539,8 @@ static void incident_names_the_request_that_failed(struct kunit *test)
 	struct fake_request request;
 	unsigned long id = 0;
 
+	SKIP_IF_DRIVER(test, error_blames_oldest);
+	SKIP_IF_DRIVER(test, registers_at_post);
 	while (fake_peek(peer->conn->qp, &request) && request.opcode != IB_WR_REG_MR)
 		fake_execute(peer->conn->qp, &request);
 	fake_fail_send(peer->conn->qp, IB_WC_MW_BIND_ERR);
@@ -492,6 +554,10 @@ static void incident_names_the_request_that_failed(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(load_runs_to_its_logout),
 	KUNIT_CASE(key_is_invalidated_by_one_side_only),
+	KUNIT_CASE(target_leaves_the_key_valid),
+	KUNIT_CASE(large_buffer_is_registered_again),
+	KUNIT_CASE(device_maps_no_pages),
+	KUNIT_CASE(deep_load_makes_do_with_the_queue_that_is_granted),
 	KUNIT_CASE(no_kernel_address_goes_out),
 	KUNIT_CASE(write_is_immediate_only_if_agreed),
 	KUNIT_CASE(closed_window_holds_commands_back),

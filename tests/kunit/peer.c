@@ -94,9 +94,20 @@ void peer_write(struct peer *peer, u32 len, u32 invalidated_key)
 			      "no receive is posted");
 }
 
+/* A response invalidates its command's key only for a device that cannot do so itself. */
+static u32 key_to_invalidate(const struct peer *peer)
+{
+	const struct cqs_pdu *command = peer->heard;
+
+	if (!fake_driver->refuses_local_inv || cqs_pdu_opcode(command) != ISCSI_OP_SCSI_CMD ||
+	    cqs_pdu_opcode(peer->pdu) != ISCSI_OP_SCSI_CMD_RSP)
+		return 0;
+	return be32_to_cpu(command->iser.read_stag | command->iser.write_stag);
+}
+
 void peer_send_bytes(struct peer *peer, u32 len)
 {
-	peer_write(peer, len, 0);
+	peer_write(peer, len, key_to_invalidate(peer));
 	peer_settle(peer);
 }
 

@@ -309,10 +309,23 @@ static void window_shrinks_to_fit_the_device(struct kunit *test)
 {
 	struct peer *peer = test->priv;
 
+	SKIP_IF_DRIVER(test, overstates_max_qp_wr);
 	rig.device->ib.attrs.max_qp_wr = 100;
 	peer->config.window = 64;
 	target_command(with_target(test), false, 0, SECTOR);
 	KUNIT_EXPECT_LE(test, fake_qp(peer->conn->qp)->sends.size, 100);
+	succeed(peer);
+}
+
+static void window_shrinks_to_the_queue_that_is_granted(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+	u32 quarter = rig.device->ib.attrs.max_qp_wr / 4;
+
+	peer->config.window = 32;
+	target_command(with_target(test), false, 0, SECTOR);
+	KUNIT_EXPECT_EQ(test, fake_qp(peer->conn->qp)->sends.size <= quarter,
+			fake_driver->overstates_max_qp_wr);
 	succeed(peer);
 }
 
@@ -620,6 +633,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(command_past_the_window),
 	KUNIT_CASE(full_window_never_finds_the_receives_gone),
 	KUNIT_CASE(window_shrinks_to_fit_the_device),
+	KUNIT_CASE(window_shrinks_to_the_queue_that_is_granted),
 	KUNIT_CASE(command_before_the_login),
 	KUNIT_CASE(second_login),
 	KUNIT_CASE(login_to_another_name),
