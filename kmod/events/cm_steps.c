@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the calls and events of the connection manager into events of the log. */
 #include <linux/hash.h>
+#include <linux/module.h>
 
 #include "events/cm_steps.h"
 #include "events/followed.h"
@@ -125,7 +126,8 @@ void cqs_cm_leave_bind_addr(const struct cqs_cm_call *call, int result)
 
 	if (begin(&step, call->id) == CQS_CM_UNKNOWN)
 		set_phase(&step, CQS_CM_IDLE);
-	if (!result)
+	/* cqs_cm_find_device() tries every address of the machine. */
+	if (!result || call->id->context == THIS_MODULE)
 		return;
 	cqs_cm_address(&step.event.ends.local, (const struct sockaddr *)call->args[0]);
 	log_failure(&step, "rdma_bind_addr", result);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connects, accepts and disconnects through rdma_cm. A failure leaves its reason in the verdict. */
+#include <linux/module.h>
 #include <rdma/ib_cm.h>
 
 #include "iser/cm.h"
@@ -33,7 +34,7 @@ static const char *shortage_text(const struct rejection *theirs, u8 len)
 	case CQS_SHORT_OF_CONNECTIONS:
 		return "it has all the connections that 'serve --connections' allows";
 	case CQS_SHORT_OF_MEMORY:
-		return "its machine's memory budget is used up";
+		return "its memory budget, or its machine's memory, is used up";
 	case CQS_SHORT_OF_QUEUES:
 		return "it could not get the queues and buffers for another";
 	default:
@@ -132,11 +133,14 @@ static int ignore_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 	return 0;
 }
 
-/* The device that rdma_cm uses for the local @address, or -EADDRNOTAVAIL. */
+/*
+ * The device that rdma_cm uses for the local @address, or -EADDRNOTAVAIL. The id's context tells the
+ * event log that this is only a question, to which "none" is no failure.
+ */
 int cqs_cm_find_device(const struct sockaddr_storage *address, char name[IB_DEVICE_NAME_MAX])
 {
 	struct rdma_cm_id *id =
-		rdma_create_id(&init_net, ignore_event, NULL, RDMA_PS_TCP, IB_QPT_RC);
+		rdma_create_id(&init_net, ignore_event, THIS_MODULE, RDMA_PS_TCP, IB_QPT_RC);
 	int err;
 
 	if (IS_ERR(id))

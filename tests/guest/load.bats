@@ -162,7 +162,11 @@ is_loading() {
 }
 
 @test "without an address it takes the only device's" {
+	ip link add plain0 up type dummy
+	ip address add 198.51.100.1/24 dev plain0
 	cqscope load --ios 10 --json | holds ".device == \"rxe0\" and .settings.address == \"$ADDR\""
+	ip link delete plain0
+	shows events '.events != [] and none(.events[]; .text | test("198.51.100.1|bind"))'
 	fails_with 1 "no RDMA device is named 'mlx5_9'.*rxe0" cqscope load --device mlx5_9
 	fails_with 1 'no RDMA device has the source address' own_load --source 192.0.2.9
 }

@@ -168,8 +168,8 @@ no_errors() {
 	began=$SECONDS
 	cqscope load --address "$ADDR" --target "$IQN" --depth 1 --ios 1 --warmup 250ms --runs 45 >/dev/null
 	stop_serving
-	lines=$(grep -c accepted "$SERVER_LOG")
-	((lines >= 30 && lines <= 32 + (SECONDS - began) / 10))
+	printed=$(grep -c accepted "$SERVER_LOG")
+	((printed >= 30 && printed <= 32 + (SECONDS - began) / 10))
 	tail -n 1 "$SERVER_LOG" | grep '45 accepted, 0 failed'
 }
 

@@ -52,17 +52,17 @@ static double y_of(const struct canvas *canvas, double value)
 }
 
 /* 1, 2, 5, 10, 20 and so on. */
-static double round_number(int index)
+static double round_number(unsigned int index)
 {
 	static const double leading[] = { 1, 2, 5 };
-	int decade = index / 3;
+	unsigned int decade = index / 3;
 
 	return leading[index % 3] * pow(10, decade);
 }
 
-static int index_at_least(double value)
+static unsigned int index_at_least(double value)
 {
-	int index = 0;
+	unsigned int index = 0;
 
 	while (round_number(index) < value)
 		index++;
@@ -90,7 +90,7 @@ static struct canvas fit(FILE *page, const struct cqs_chart *chart)
 		}
 	}
 	if (y->is_logarithmic) {
-		y->low = round_number(MAX(index_at_least(y->low) - 1, 0));
+		y->low = round_number(MAX(index_at_least(y->low), 1) - 1);
 		y->high = round_number(index_at_least(y->high));
 	} else {
 		y->low = 0;
@@ -113,7 +113,8 @@ static void write_time_axis(const struct canvas *canvas)
 {
 	double last = INFINITY;
 
-	for (int i = index_at_least(canvas->y.low); round_number(i) <= canvas->y.high; i++) {
+	for (unsigned int i = index_at_least(canvas->y.low); round_number(i) <= canvas->y.high;
+	     i++) {
 		double ns = round_number(i);
 
 		if (last - y_of(canvas, ns) < Y_LABEL_HEIGHT)
