@@ -65,7 +65,7 @@ struct cqs_event {
 	char device[CQS_EVENT_DEVICE_LEN];
 	char driver[16];
 	char owner[32];
-	char subject[24];
+	char subject[48];
 	char detail[24];
 	struct cqs_endpoints ends;
 	union {

@@ -7,41 +7,42 @@
  * Each type, its name, and whether it is notable: a notable event can start or explain a failure,
  * so a full log gives up the others first. The comment says what an event's subject is.
  */
-#define CQS_EVENT_TYPES(X)                                                              \
-	X(LISTENING, "listening", false)                                                \
-	X(RESOLVING, "resolving", false)                                                \
-	X(RESOLVED, "resolved", false) /* "address" or "route" */                       \
-	X(NO_ROUTE, "no_route", true) /* likewise */                                    \
-	X(CONNECTING, "connecting", false)                                              \
-	X(CONNECT_REQUEST, "connect_request", false)                                    \
-	X(ACCEPTING, "accepting", false)                                                \
-	X(ESTABLISHED, "established", false)                                            \
-	X(REJECTED, "rejected", true) /* by the peer */                                 \
-	X(REJECTING, "rejecting", true)                                                 \
-	X(NO_LISTENER, "no_listener", true)                                             \
-	X(UNREACHABLE, "unreachable", true)                                             \
-	X(CONNECT_ERROR, "connect_error", true)                                         \
-	X(ABANDONED, "abandoned", true) /* the step that it was waiting at */           \
-	X(DISCONNECTED, "disconnected", true) /* who began: "local" or "peer" */        \
-	X(LISTENER_CLOSED, "listener_closed", true)                                     \
-	X(CM_EVENT, "cm_event", true) /* any other event of the connection manager */   \
-	X(CM_FAILED, "cm_failed", true) /* the function */                              \
-	X(QP_CREATED, "qp_created", false) /* the QP's type, such as "rc" */            \
-	X(QP_STATE, "qp_state", false) /* the new state; the detail is the old one */   \
-	X(QP_DESTROYED, "qp_destroyed", false)                                          \
-	X(VERB_FAILED, "verb_failed", true) /* the verb */                              \
-	X(POST_REFUSED, "post_refused", true) /* the verb; the detail is the opcode */  \
-	X(ASYNC_EVENT, "async_event", true) /* the event */                             \
-	X(INCIDENT, "incident", true) /* its kind; the detail is its status or event */ \
-	X(PORT_DOWN, "port_down", true)                                                 \
-	X(PORT_UP, "port_up", true)                                                     \
-	X(PORT_MTU, "port_mtu", true)                                                   \
-	X(PORT_EVENT, "port_event", false) /* the event */                              \
-	X(DEVICE_ADDED, "device_added", true)                                           \
-	X(DEVICE_REMOVED, "device_removed", true)                                       \
-	X(DEVICE_RENAMED, "device_renamed", true)                                       \
-	X(UNWATCHED, "unwatched", true)                                                 \
-	X(SLOW_REQUEST, "slow_request", false) /* the opcode */                         \
+#define CQS_EVENT_TYPES(X)                                                                      \
+	X(LISTENING, "listening", false)                                                        \
+	X(RESOLVING, "resolving", false)                                                        \
+	X(RESOLVED, "resolved", false) /* "address" or "route" */                               \
+	X(NO_ROUTE, "no_route", true) /* likewise */                                            \
+	X(CONNECTING, "connecting", false)                                                      \
+	X(CONNECT_REQUEST, "connect_request", false)                                            \
+	X(ACCEPTING, "accepting", false)                                                        \
+	X(ESTABLISHED, "established", false)                                                    \
+	X(REJECTED, "rejected", true) /* by the peer */                                         \
+	X(REJECTING, "rejecting", true)                                                         \
+	X(NO_LISTENER, "no_listener", true)                                                     \
+	X(UNREACHABLE, "unreachable", true)                                                     \
+	X(CONNECT_ERROR, "connect_error", true)                                                 \
+	X(ABANDONED, "abandoned", true) /* the step that it was waiting at */                   \
+	X(DISCONNECTED, "disconnected", true) /* who began: "local" or "peer" */                \
+	X(LISTENER_CLOSED, "listener_closed", true)                                             \
+	X(CM_EVENT, "cm_event", true) /* any other event of the connection manager */           \
+	X(CM_FAILED, "cm_failed", true) /* the function */                                      \
+	X(QP_CREATED, "qp_created", false) /* the QP's type, such as "rc" */                    \
+	X(QP_STATE, "qp_state", false) /* the new state; the detail is the old one */           \
+	X(QP_DESTROYED, "qp_destroyed", false)                                                  \
+	X(VERB_FAILED, "verb_failed", true) /* the verb */                                      \
+	X(POST_REFUSED, "post_refused", true) /* the verb; the detail is the opcode */          \
+	X(ASYNC_EVENT, "async_event", true) /* the event */                                     \
+	X(INCIDENT, "incident", true) /* its kind; the detail is its status or event */         \
+	X(PORT_DOWN, "port_down", true)                                                         \
+	X(PORT_UP, "port_up", true)                                                             \
+	X(PORT_MTU, "port_mtu", true)                                                           \
+	X(PORT_EVENT, "port_event", false) /* the event */                                      \
+	X(SLOW_HANDLER, "slow_handler", true) /* the function; the detail may be "or_others" */ \
+	X(DEVICE_ADDED, "device_added", true)                                                   \
+	X(DEVICE_REMOVED, "device_removed", true)                                               \
+	X(DEVICE_RENAMED, "device_renamed", true)                                               \
+	X(UNWATCHED, "unwatched", true)                                                         \
+	X(SLOW_REQUEST, "slow_request", false) /* the opcode */                                 \
 	X(SLOW_COMMAND, "slow_command", false) /* the operation; the detail is the role */
 
 enum cqs_event_type {
@@ -79,6 +80,8 @@ enum cqs_event_type {
 	X(REASON, "reason", false) /* of a reject, as InfiniBand numbers them */ \
 	X(NVME_STATUS, "nvme_status", false)                                     \
 	X(SRP_REASON, "srp_reason", false)                                       \
+	X(COMPLETIONS, "completions", true)                                      \
+	X(DURATION, "duration_ns", true)                                         \
 	X(MTU, "mtu", false)                                                     \
 	X(OLD_MTU, "old_mtu", false)                                             \
 	X(LATENCY, "latency_ns", true)                                           \

@@ -2,10 +2,18 @@
 #include <linux/slab.h>
 #include <platform.h>
 
+#include "events/events.h"
 #include "watch/cq.h"
 
 /* After this many completions without arming, the core may queue the next poll behind other work. */
 #define POLL_BUDGET 256
+
+/* A batch is slow if its handlers took this long each. Documentation/reference.md states these. */
+#define SLOW_HANDLER_NS (10 * NSEC_PER_MSEC)
+#define MIN_SLOW_BATCHES 3
+#define MIN_SLOW_COMPLETIONS 16
+#define LONG_STREAK_NS (5 * NSEC_PER_SEC)
+#define MAX_QUICK_BETWEEN 4
 
 DEFINE_HASHTABLE(cqs_cqs_by_key, CQS_CQ_HASH_BITS);
 static DEFINE_XARRAY_ALLOC1(by_serial);
@@ -63,28 +71,67 @@ static bool is_first_of_its_kind(const struct cqs_cq *cq, u32 index)
 	return cq->batch[index];
 }
 
-/* Now, since their code may be gone when the record is read. */
+/* Now, since its code may be gone when the record is read. */
+static void name_handler(const void *handler, struct cqs_handler_name *name)
+{
+	char symbol[sizeof(*name)], *rest = symbol;
+
+	/* "function [module]", or else the bare address, which must not get out. */
+	snprintf(symbol, sizeof(symbol), "%ps", handler);
+	if (str_has_prefix(symbol, "0x"))
+		strscpy(symbol, "[unknown] [[unknown]]", sizeof(symbol));
+	strscpy(name->function, strsep(&rest, " "), sizeof(name->function));
+	if (rest && *rest)
+		snprintf(name->module, sizeof(name->module), "%.*s", (int)strlen(rest) - 2,
+			 rest + 1);
+	else
+		strscpy(name->module, "vmlinux", sizeof(name->module));
+}
+
 static void name_handlers(const struct cqs_cq *cq, struct cqs_handler_run *run)
 {
 	run->nr = 0;
 	for (u32 i = 0; i < cq->nr_in_batch && run->nr < CQS_MAX_HANDLERS; i++) {
-		struct cqs_handler_name *handler = &run->handlers[run->nr];
-		char symbol[sizeof(*handler)], *rest = symbol;
-
-		if (!is_first_of_its_kind(cq, i))
-			continue;
-		/* "function [module]", or else the bare address, which must not get out. */
-		snprintf(symbol, sizeof(symbol), "%ps", cq->batch[i]);
-		if (str_has_prefix(symbol, "0x"))
-			strscpy(symbol, "[unknown] [[unknown]]", sizeof(symbol));
-		strscpy(handler->function, strsep(&rest, " "), sizeof(handler->function));
-		if (rest && *rest)
-			snprintf(handler->module, sizeof(handler->module), "%.*s",
-				 (int)strlen(rest) - 2, rest + 1);
-		else
-			strscpy(handler->module, "vmlinux", sizeof(handler->module));
-		run->nr++;
+		if (is_first_of_its_kind(cq, i))
+			name_handler(cq->batch[i], &run->handlers[run->nr++]);
 	}
+}
+
+static noinline void log_streak(const struct cqs_cq *cq)
+{
+	struct cqs_event event = { .type = CQS_EVENT_SLOW_HANDLER };
+	struct cqs_handler_name name;
+	u32 first = 0;
+
+	while (first + 1 < cq->nr_in_batch && !cq->batch[first])
+		first++;
+	name_handler(cq->batch[first], &name);
+	cqs_event_set(event.subject, name.function);
+	cqs_event_set(event.owner, name.module);
+	for (u32 i = first + 1; i < cq->nr_in_batch; i++) {
+		if (is_first_of_its_kind(cq, i))
+			cqs_event_set(event.detail, "or_others");
+	}
+	cqs_event_add(&event, CQS_NUMBER_COMPLETIONS, cq->streak.nr_completions, 0);
+	cqs_event_add(&event, CQS_NUMBER_DURATION, cq->streak.duration_ns, 0);
+	cqs_events_log(cq->key->device, &event);
+}
+
+static void extend_streak(struct cqs_cq *cq, u64 duration_ns)
+{
+	struct cqs_slow_streak *streak = &cq->streak;
+
+	if (cq->nr_handled - cq->nr_in_batch - streak->handled_at_end > MAX_QUICK_BETWEEN)
+		*streak = (struct cqs_slow_streak){};
+	streak->duration_ns += duration_ns;
+	streak->nr_batches++;
+	streak->nr_completions += cq->nr_in_batch;
+	streak->handled_at_end = cq->nr_handled;
+	if (streak->nr_batches < MIN_SLOW_BATCHES ||
+	    (streak->nr_completions < MIN_SLOW_COMPLETIONS && streak->duration_ns < LONG_STREAK_NS))
+		return;
+	log_streak(cq);
+	*streak = (struct cqs_slow_streak){};
 }
 
 void cqs_cq_time_batch(struct cqs_cq *cq)
@@ -93,8 +140,10 @@ void cqs_cq_time_batch(struct cqs_cq *cq)
 	s64 duration_ns = cqs_clock_ns() - began_ns;
 	unsigned long flags;
 
-	if (!cq->nr_in_batch || !(cq->nr_since_armed % POLL_BUDGET))
+	if (!cq->nr_in_batch || !((cq->nr_handled - cq->nr_at_arming) % POLL_BUDGET))
 		return;
+	if (duration_ns >= (s64)(cq->nr_in_batch * SLOW_HANDLER_NS))
+		extend_streak(cq, duration_ns);
 	raw_spin_lock_irqsave(&cq->lock, flags);
 	if (duration_ns > (s64)cq->slowest.duration_ns) {
 		cq->slowest.began_ns = began_ns;

@@ -32,6 +32,14 @@ struct cqs_handler_run {
 	struct cqs_handler_name handlers[CQS_MAX_HANDLERS];
 };
 
+/* Slow batches with hardly any others between them. One alone can be any stall of the CPU. */
+struct cqs_slow_streak {
+	u64 duration_ns;
+	u32 nr_batches;
+	u32 nr_completions;
+	u32 handled_at_end;
+};
+
 /* Freed by RCU. */
 struct cqs_cq {
 	struct hlist_node hash;
@@ -57,8 +65,10 @@ struct cqs_cq {
 	u64 unpolled_until_ns; /* if it is direct, when it last was polled after a pause */
 	u64 batch_ns; /* when the handlers that now run began */
 	u32 nr_in_batch; /* 0 if none do */
-	u32 nr_since_armed;
+	u32 nr_handled;
+	u32 nr_at_arming; /* what the count of those handled was then */
 	const void *batch[CQS_BATCH];
+	struct cqs_slow_streak streak;
 
 	raw_spinlock_t lock; /* protects the rest */
 	struct cqs_handler_run slowest;
@@ -106,7 +116,7 @@ static __always_inline void cqs_cq_arm(struct cqs_cq *cq)
 	if (unlikely(now != READ_ONCE(cq->polled)))
 		cqs_cq_time_batch(cq);
 	cq->nr_in_batch = 0;
-	cq->nr_since_armed = 0;
+	cq->nr_at_arming = cq->nr_handled;
 }
 
 /* The core is about to call the handler of each of @wc, so they are safe to read. */
@@ -114,7 +124,7 @@ static __always_inline void cqs_cq_begin_batch(struct cqs_cq *cq, const struct i
 					       u64 now_ns)
 {
 	cq->batch_ns = now_ns;
-	cq->nr_since_armed += nr;
+	cq->nr_handled += nr;
 	cq->nr_in_batch = min(nr, CQS_BATCH);
 	for (u32 i = 0; i < cq->nr_in_batch; i++)
 		cq->batch[i] = wc[i].wr_cqe ? wc[i].wr_cqe->done : NULL;

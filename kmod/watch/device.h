@@ -55,6 +55,7 @@ struct cqs_device {
 	bool was_hooked; /* a task may still be in one of its hooks */
 	char raw_name[IB_DEVICE_NAME_MAX];
 
+	atomic_t removal_is_logged;
 	struct rw_semaphore destroy_lock; /* used only where CQS_LISTS_DYING_QPS */
 	struct work_struct survey;
 	struct ib_event_handler event_handler;
@@ -76,6 +77,8 @@ static inline struct cqs_device *cqs_device_of(const struct ib_device *ib)
 	}
 	return device;
 }
+
+void cqs_device_log_removal(struct cqs_device *device);
 
 /* A hook that may sleep begins and ends with these. */
 struct cqs_device *cqs_device_enter(const struct ib_device *ib, int *cookie)

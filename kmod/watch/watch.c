@@ -239,6 +239,7 @@ static int add_device(struct ib_device *ib)
 	device = record_for(ib);
 	if (device) {
 		set_removed(device, false);
+		atomic_set(&device->removal_is_logged, false);
 		take_name(device);
 		if (is_wanted(device))
 			start_following(device);
@@ -264,7 +265,7 @@ static void remove_device(struct ib_device *ib, void *data)
 	/* Before it counts as removed, since its record can be freed from then on. */
 	cqs_survey_cancel(device);
 	mutex_lock(&devices_lock);
-	log_device(device, CQS_EVENT_DEVICE_REMOVED);
+	cqs_device_log_removal(device);
 	cqs_events_unfollow(ib);
 	set_removed(device, true);
 	mutex_unlock(&devices_lock);
