@@ -11,6 +11,7 @@ static const struct command {
 	cqs_command_fn *run;
 	const char *summary;
 } commands[] = {
+	{ "why", cqs_cmd_why, "What is wrong, the root cause first" },
 	{ "watch", cqs_cmd_watch, "Start recording, or record while a command runs" },
 	{ "unwatch", cqs_cmd_unwatch, "Stop recording" },
 	{ "reset", cqs_cmd_reset, "Clear what was recorded" },

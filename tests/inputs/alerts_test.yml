@@ -81,3 +81,25 @@ tests:
           - exp_labels: { severity: critical, device: rxe0, owner: nvme_rdma }
             exp_annotations:
               summary: "A command of nvme_rdma has no answer on rxe0: run 'cqscope pending'"
+  - name: findings
+    interval: 1m
+    input_series:
+      - series: cqscope_findings{code="key_access",severity="failure"}
+        values: 0 1
+      - series: cqscope_findings{code="packet_loss",severity="warning"}
+        values: 0 2
+    alert_rule_test:
+      - { eval_time: 0m, alertname: RdmaFailure }
+      - { eval_time: 0m, alertname: RdmaSlowed }
+      - eval_time: 1m
+        alertname: RdmaFailure
+        exp_alerts:
+          - exp_labels: { severity: critical, code: key_access }
+            exp_annotations:
+              summary: "RDMA work has failed or is stuck (key_access): run 'cqscope why'"
+      - eval_time: 1m
+        alertname: RdmaSlowed
+        exp_alerts:
+          - exp_labels: { severity: warning, code: packet_loss }
+            exp_annotations:
+              summary: "RDMA work is being slowed (packet_loss): run 'cqscope why'"

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "capture/capture.h"
@@ -13,7 +15,12 @@ enum {
 	NO_LINES
 };
 
+#define MOST_CAPTURES 100000
+
 static const char *from;
+static struct cqs_pool *pool;
+static struct cqs_texts further; /* captures after the first */
+static struct cqs_recordings opened;
 static bool has_debug_dir;
 static struct cqs_recording *already_read;
 
@@ -57,6 +64,52 @@ static error_t parse(int key, char *text, struct argp_state *state)
 	return 0;
 }
 
+/* Not what an editor or an unfinished save leaves behind. */
+static int is_capture(const struct dirent *entry)
+{
+	const char *name = entry->d_name;
+
+	return name[0] != '.' && strcasestr(name, ".json") && name[strlen(name) - 1] != '~';
+}
+
+static void add_capture(const char *path)
+{
+	if (further.nr >= MOST_CAPTURES)
+		cqs_die_usage("more than %d captures are given", MOST_CAPTURES);
+	if (from)
+		*cqs_list_add(pool, &further) = path;
+	else
+		from = path;
+}
+
+void cqs_source_choose_another(const char *path)
+{
+	struct dirent **entries;
+	int nr = scandir(path, &entries, is_capture, alphasort);
+
+	pool = pool ?: cqs_pool_new();
+	if (nr < 0) {
+		add_capture(path);
+		return;
+	}
+	if (!nr)
+		cqs_die_usage("the folder %s holds no capture\ntheir names must have .json in them",
+			      path);
+	for (int i = 0; i < nr; i++) {
+		add_capture(cqs_pool_format(pool, "%s/%s", path, entries[i]->d_name));
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static error_t parse_several(int key, char *text, struct argp_state *state)
+{
+	if (key != FROM && key != ARGP_KEY_ARG)
+		return ARGP_ERR_UNKNOWN;
+	cqs_source_choose_another(text);
+	return 0;
+}
+
 const struct argp cqs_source_lines_argp = {
 	.options =
 		(const struct argp_option[]){
@@ -79,6 +132,17 @@ const struct argp cqs_source_argp = {
 	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
 };
 
+const struct argp cqs_source_several_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "from", FROM, "FILE", 0,
+			  "Read a capture of 'cqscope save', and not the module; may be repeated" },
+			{},
+		},
+	.parser = parse_several,
+	.children = (const struct argp_child[]){ { &cqs_source_lines_argp }, {} },
+};
+
 struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 {
 	struct cqs_recording *recording = already_read ?:
@@ -88,6 +152,31 @@ struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 	if (recording->is_live && read)
 		read(recording);
 	return recording;
+}
+
+struct cqs_fleet *cqs_source_open_fleet(cqs_part_fn *read)
+{
+	pool = pool ?: cqs_pool_new();
+	*cqs_list_add(pool, &opened) = cqs_source_open(read);
+	cqs_list_for_each(path, &further)
+		*cqs_list_add(pool, &opened) = cqs_capture_read(*path);
+	return cqs_fleet_join(&opened);
+}
+
+void cqs_source_close_fleet(struct cqs_fleet *fleet)
+{
+	cqs_fleet_free(fleet);
+	cqs_list_for_each(recording, &opened)
+		cqs_recording_free(*recording);
+	cqs_pool_free(pool);
+}
+
+void cqs_source_name_parties(const struct cqs_findings *findings)
+{
+	cqs_list_for_each(finding, findings) {
+		cqs_list_for_each(party, &finding->details.parties)
+			cqs_symbols_expand(party->recording, &cqs_party_type, party);
+	}
 }
 
 void cqs_source_fetch_frames(struct cqs_recording *recording, const struct cqs_type *type,

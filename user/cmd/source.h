@@ -6,16 +6,24 @@
 #include <argp.h>
 
 #include "live/live.h"
+#include "model/finding.h"
+#include "model/fleet.h"
 
 /* Child parsers: --debug-dir and --no-lines; and those with --from, or a plain FILE. */
 extern const struct argp cqs_source_lines_argp;
 extern const struct argp cqs_source_argp;
+
+/* As the last, but it takes any number of captures, and folders of them. */
+extern const struct argp cqs_source_several_argp;
 
 /* As --from @path. */
 void cqs_source_choose(const char *path);
 
 /* The same, for a caller that has read the file, and hands over its @recording. */
 void cqs_source_choose_read(const char *path, struct cqs_recording *recording);
+
+/* For cqs_source_open_fleet(): one more capture, or all in a folder. */
+void cqs_source_choose_another(const char *path);
 
 /* The argument of --from, or NULL. */
 const char *cqs_source_path(void);
@@ -27,6 +35,13 @@ static inline bool cqs_source_is_live(void)
 
 /* The whole capture; or a live recording with the part that @read reads, unless that is NULL. */
 struct cqs_recording *cqs_source_open(void (*read)(struct cqs_recording *recording));
+
+/* As cqs_source_open(), for all the captures that were chosen. */
+struct cqs_fleet *cqs_source_open_fleet(cqs_part_fn *read);
+void cqs_source_close_fleet(struct cqs_fleet *fleet);
+
+/* Gives the chains that the findings show their source lines. */
+void cqs_source_name_parties(const struct cqs_findings *findings);
 
 /* All parts and all their frames, for a command that writes them to a file. */
 struct cqs_recording *cqs_source_open_whole(void);

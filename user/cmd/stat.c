@@ -5,6 +5,7 @@
 #include "cmd/filter.h"
 #include "cmd/source.h"
 #include "kernel/family.h"
+#include "live/evidence.h"
 #include "live/work.h"
 #include "model/interval.h"
 #include "output/history.h"
@@ -13,6 +14,9 @@
 #include "output/stat.h"
 #include "util/units.h"
 #include "util/wait.h"
+
+/* For so long after its last sign, a finding is among the metrics. */
+#define FINDINGS_LAST (600 * NSEC_PER_SEC)
 
 enum {
 	PROMETHEUS = CQS_LONG_ONLY,
@@ -139,13 +143,23 @@ static void read_metrics(struct cqs_recording *recording)
 	cqs_live_region_totals(recording);
 	if (cqs_kernel_is_first_release())
 		cqs_live_incidents(recording);
+	else
+		cqs_live_telling_incidents(recording, cqs_wall_ns() - FINDINGS_LAST);
 }
 
 static void show_metrics(void)
 {
 	struct cqs_recording *recording = cqs_source_open(read_metrics);
+	struct cqs_verdict verdict = {};
 
 	cqs_prometheus_print(recording);
+	if (recording->is_live)
+		verdict = cqs_live_verdict(recording, cqs_wall_ns() - FINDINGS_LAST);
+	else if (recording->events)
+		verdict = cqs_why(cqs_fleet_of(recording),
+				  &(struct cqs_why_options){ CQS_DEFAULT_STUCK_NS });
+	if (recording->events)
+		cqs_prometheus_print_findings(&verdict.findings);
 	cqs_recording_free(recording);
 }
 

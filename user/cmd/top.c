@@ -131,11 +131,13 @@ static void show(const struct options *options, struct cqs_top_sample *sample)
 	struct cqs_view view = { sample, options->interval_ns, .order.column = options->column };
 	u64 wait_ns = MIN(options->interval_ns, FIRST_INTERVAL);
 
+	cqs_top_sample_judge(sample);
 	cqs_terminal_open();
 	cqs_view_update(&view);
 	for (u64 left = options->count; interact(&view, sample->time_ns + wait_ns) && left;
 	     left--) {
 		cqs_recording_free(cqs_top_sample_take(sample));
+		cqs_top_sample_judge(sample);
 		cqs_view_update(&view);
 		wait_ns = options->interval_ns;
 	}

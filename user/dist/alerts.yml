@@ -3,6 +3,18 @@
 groups:
   - name: cqscope
     rules:
+      - alert: RdmaFailure
+        expr: cqscope_findings{severity="failure"} > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "RDMA work has failed or is stuck ({{ $labels.code }}): run 'cqscope why'"
+      - alert: RdmaSlowed
+        expr: cqscope_findings{severity="warning"} > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "RDMA work is being slowed ({{ $labels.code }}): run 'cqscope why'"
       - alert: RdmaCompletionFailed
         expr: increase(cqscope_failed_total[5m]) > 0
         labels:

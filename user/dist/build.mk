@@ -8,6 +8,7 @@ module-release = $(or $(RELEASE),$(shell uname -r))
 module-file = $(DESTDIR)/lib/modules/$(module-release)/updates/cqscope.ko
 dkms-folder = $(DESTDIR)/usr/src/cqscope-$(VERSION)
 share = $(DESTDIR)$(PREFIX)/share
+unit-file = $(DESTDIR)$(PREFIX)/lib/systemd/system/cqscope-save.service
 # Only bash expands the tilde in PREFIX=~/x, and the quotes below would keep it.
 override PREFIX := $(if $(filter ~/%,$(firstword $(PREFIX))),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
 
@@ -31,6 +32,7 @@ install-command: $(BUILD)/cqscope $(BUILD)/cqscope.8
 	install -Dm 644 user/dist/completion.bash "$(share)/bash-completion/completions/cqscope"
 	install -Dm 644 -t "$(share)/cqscope" user/dist/alerts.yml
 	install -Dm 644 -t "$(DESTDIR)$(PREFIX)/include/cqscope" kmod/uapi/count_hints.h kmod/uapi/hint_site.h
+	sed 's|@PREFIX@|$(PREFIX)|' user/dist/cqscope-save.service.in | install -Dm 644 /dev/stdin "$(unit-file)"
 	$(call install-tree,$(wildcard *.md Documentation/*.*),$(share)/doc/cqscope)
 
 install-module: module
@@ -44,7 +46,7 @@ install-dkms:
 
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/cqscope" "$(share)/man/man8/cqscope.8" \
-		"$(share)/bash-completion/completions/cqscope"
+		"$(share)/bash-completion/completions/cqscope" "$(unit-file)"
 	rm -rf "$(share)/cqscope" "$(share)/doc/cqscope" "$(DESTDIR)$(PREFIX)/include/cqscope"
 	if test -e "$(module-file)"; then rm "$(module-file)" || exit; $(depmod) fi
 

@@ -108,6 +108,7 @@ static void collect(struct cqs_recording *recording, u64 min_age_ns, bool is_tho
 
 	cqs_request_set(&request, CQS_A_AGE, min_age_ns);
 	cqs_kernel_dump(CQS_CMD_PENDING, &request, pool, &cqs_work_queue_type, &queues);
+	recording->read_ns = cqs_known(cqs_wall_ns());
 	if (is_thorough) {
 		struct cqs_cqs cqs = cqs_live_cqs(pool);
 

@@ -138,3 +138,15 @@ struct cqs_chain_groups cqs_chains_by_source(struct cqs_pool *pool,
 	}
 	return groups;
 }
+
+const struct cqs_frame *cqs_stack_consumer(const struct cqs_stack *stack)
+{
+	const struct cqs_frame *frame;
+
+	for (size_t at = 0; (frame = cqs_stack_frame(stack, at)); at++) {
+		if (!frame->inlined && !cqs_text_is(frame->module, "ib_core") &&
+		    !cqs_text_is(frame->module, "rdma_cm"))
+			break;
+	}
+	return frame;
+}

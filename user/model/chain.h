@@ -96,6 +96,9 @@ static inline const struct cqs_frame *cqs_stack_frame(const struct cqs_stack *st
 	return at < cqs_stack_depth(stack) ? stack->frames->at[at] : NULL;
 }
 
+/* The core's helpers, such as ib_mr_pool_init(), act for this frame. NULL if there is none. */
+const struct cqs_frame *cqs_stack_consumer(const struct cqs_stack *stack);
+
 struct cqs_chain_source {
 	const char *name;
 	const char *title;

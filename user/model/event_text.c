@@ -56,18 +56,12 @@ static bool exceeds(const struct cqs_amount *amount)
 	return amount->limit.is_known && amount->value > amount->limit.value;
 }
 
-/* The core's helpers, such as ib_mr_pool_init(), act for the first caller outside it. */
 static void say_caller(const struct sentence *s, const char *lead)
 {
-	const struct cqs_frame *frame;
+	const struct cqs_frame *frame = cqs_stack_consumer(&s->event->caller.stack);
 
-	for (size_t at = 0; (frame = cqs_stack_frame(&s->event->caller.stack, at)); at++) {
-		if (!frame->inlined && !is(frame->module, "ib_core") &&
-		    !is(frame->module, "rdma_cm")) {
-			say(s, "%s%s", lead, frame->function);
-			return;
-		}
-	}
+	if (frame)
+		say(s, "%s%s", lead, frame->function);
 }
 
 /* @format takes how long it has lasted. */
@@ -219,6 +213,19 @@ static void say_post_refused(const struct sentence *s)
 		say(s, "; the queue holds %llu requests", queued->value);
 	if (queued->value)
 		say_number(s, CQS_NUMBER_UNSIGNALLED, ", %llu of them unsignalled");
+}
+
+static void say_slow_handler(const struct sentence *s)
+{
+	const struct cqs_amount *nr = cqs_event_amount(s->event, CQS_NUMBER_COMPLETIONS);
+	const struct cqs_amount *total = cqs_event_amount(s->event, CQS_NUMBER_DURATION);
+
+	say(s, "the completion handler %s%s took", s->subject, *s->detail ? " and others" : "");
+	if (nr && nr->value && total)
+		say(s, " %s for each of %llu completions in a row",
+		    cqs_time_text(total->value / nr->value), nr->value);
+	else
+		say(s, " long");
 }
 
 static void say_port(const struct sentence *s)
@@ -377,6 +384,9 @@ static void say_event(const struct sentence *s, enum cqs_event_type type)
 	case CQS_EVENT_PORT_EVENT:
 		say_port(s);
 		say(s, " reported %s", s->subject);
+		break;
+	case CQS_EVENT_SLOW_HANDLER:
+		say_slow_handler(s);
 		break;
 	case CQS_EVENT_DEVICE_ADDED:
 		say(s, "the device was added");

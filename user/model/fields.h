@@ -12,7 +12,7 @@
 #define CQS_FIELDS_H
 
 #include "cqscope.h"
-#include "util/pool.h"
+#include "util/texts.h"
 
 struct cqs_optional_number {
 	u64 value; /* 0 if absent */
@@ -41,6 +41,7 @@ enum cqs_form {
 	CQS_FORM_OPTIONAL_FLAG,
 	CQS_FORM_REAL,
 	CQS_FORM_TEXT,
+	CQS_FORM_TEXTS, /* only written */
 	CQS_FORM_BUCKETS,
 	CQS_FORM_FRAMES,
 	CQS_FORM_OBJECT,
@@ -99,6 +100,7 @@ struct cqs_type {
 			   struct cqs_optional_flag : CQS_FORM_OPTIONAL_FLAG,	\
 			   double : CQS_FORM_REAL,				\
 			   const char * : CQS_FORM_TEXT,			\
+			   struct cqs_texts : CQS_FORM_TEXTS,			\
 			   struct cqs_buckets : CQS_FORM_BUCKETS,		\
 			   struct cqs_frames * : CQS_FORM_FRAMES), __VA_ARGS__)
 

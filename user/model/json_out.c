@@ -41,6 +41,14 @@ static bool is_present(const struct cqs_field *field, const void *member)
 	}
 }
 
+static void put_texts(struct output *out, const char *key, const struct cqs_texts *texts)
+{
+	cqs_json_open(&out->json, key, '[');
+	cqs_list_for_each(text, texts)
+		cqs_json_put_text(&out->json, NULL, *text);
+	cqs_json_close(&out->json, ']');
+}
+
 static void put_buckets(struct output *out, const char *key, const struct cqs_buckets *buckets)
 {
 	cqs_json_open(&out->json, key, '[');
@@ -122,6 +130,9 @@ static void put_value(struct output *out, const char *key, const struct cqs_fiel
 		break;
 	case CQS_FORM_TEXT:
 		cqs_json_put_text(&out->json, key, *(const char *const *)member);
+		break;
+	case CQS_FORM_TEXTS:
+		put_texts(out, key, member);
 		break;
 	case CQS_FORM_BUCKETS:
 		put_buckets(out, key, member);

@@ -55,7 +55,7 @@ struct cqs_port *cqs_port_find(const struct cqs_ports *ports, const char *device
 	return NULL;
 }
 
-static struct cqs_move moves_within(const struct cqs_port_counter *counter, u64 from_ns, u64 to_ns)
+struct cqs_move cqs_counter_moves(const struct cqs_port_counter *counter, u64 from_ns, u64 to_ns)
 {
 	struct cqs_move sum = {};
 
@@ -79,7 +79,7 @@ struct cqs_moved_counters cqs_ports_moved(struct cqs_pool *pool, const struct cq
 		if (device && strcmp(port->device, device) != 0)
 			continue;
 		cqs_list_for_each(counter, &port->counters) {
-			struct cqs_move move = moves_within(counter, from_ns, to_ns);
+			struct cqs_move move = cqs_counter_moves(counter, from_ns, to_ns);
 
 			if (move.count)
 				*cqs_list_add(pool, &moved) =

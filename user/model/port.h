@@ -64,6 +64,9 @@ extern const struct cqs_type cqs_port_type, cqs_port_counter_type, cqs_moved_cou
 /* The latest port of that name, or NULL. */
 struct cqs_port *cqs_port_find(const struct cqs_ports *ports, const char *device, u64 number);
 
+/* Those of its moves that reach into the span between two times, as one. */
+struct cqs_move cqs_counter_moves(const struct cqs_port_counter *counter, u64 from_ns, u64 to_ns);
+
 /*
  * The counters of @device (NULL: of all) that moved between two times. A move cannot be split, so
  * each gives the span that its count is of, which may reach beyond them.

@@ -12,6 +12,7 @@ static const struct cqs_type cqs_build_type =
 const struct cqs_type cqs_recording_type =
 	CQS_TYPE(cqs_recording, CQS_VALUE(cqs_recording, written_by, "written_by", 0, CQS_OPTIONAL),
 		 CQS_VALUE(cqs_recording, time, "time", 0),
+		 CQS_VALUE(cqs_recording, read_ns, "read", 0, CQS_DATE),
 		 CQS_VALUE(cqs_recording, host, "host", 0, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_recording, kernel, "kernel", 0, cqs_kernel),
 		 CQS_LIST(cqs_recording, devices, "devices", 0, cqs_device),

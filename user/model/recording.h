@@ -4,6 +4,7 @@
 #define CQS_RECORDING_H
 
 #include "model/event.h"
+#include "model/glance.h"
 #include "model/history.h"
 #include "model/incident.h"
 #include "model/pending.h"
@@ -33,6 +34,7 @@ struct cqs_recording {
 
 	const char *written_by; /* may be absent */
 	const char *time;
+	struct cqs_optional_number read_ns; /* when the pending requests were read, exactly */
 	const char *host; /* may be absent */
 	struct cqs_kernel kernel;
 	struct cqs_devices devices;
@@ -47,6 +49,7 @@ struct cqs_recording {
 	struct cqs_ports ports; /* likewise, .at is NULL */
 	struct cqs_regions regions; /* absent in an older capture, as is the next */
 	struct cqs_seconds history;
+	struct cqs_glance *glance; /* NULL unless it was taken */
 };
 
 extern const struct cqs_type cqs_recording_type;

@@ -5,6 +5,7 @@
 const struct cqs_type cqs_summary_type = CQS_TYPE(
 	cqs_summary, CQS_INLINE(cqs_summary, stat, 0, cqs_stat),
 	CQS_LIST(cqs_summary, incidents, "incidents", 0, cqs_incident),
+	CQS_LIST(cqs_summary, findings, "findings", 0, cqs_finding),
 	CQS_VALUE(cqs_summary, errors, "errors", 0), CQS_VALUE(cqs_summary, status, "status", 0));
 
 size_t cqs_summary_causes(const struct cqs_summary *summary)

@@ -3,12 +3,14 @@
 #ifndef CQS_MODEL_SUMMARY_H
 #define CQS_MODEL_SUMMARY_H
 
+#include "model/finding.h"
 #include "model/incident.h"
 #include "model/stat.h"
 
 struct cqs_summary {
 	struct cqs_stat stat; /* its traffic and its user_qps_seen are of that time */
 	struct cqs_incident_list incidents;
+	struct cqs_findings findings;
 	u64 errors; /* failed completions and fatal events, with or without a record */
 	u64 status; /* the command's */
 	bool was_reset;

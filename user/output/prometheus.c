@@ -220,6 +220,23 @@ static void print_regions(const struct cqs_region_totals *totals)
 		    totals->dropped);
 }
 
+void cqs_prometheus_print_findings(const struct cqs_findings *findings)
+{
+	static const char *const severities[] = { "failure", "warning" };
+
+	describe("findings", "gauge", "What 'cqscope why' finds, of the last ten minutes");
+	for (size_t i = 0; i < CQS_NR_FINDING_CODES * ARRAY_SIZE(severities); i++) {
+		const char *code = cqs_finding_codes[i / ARRAY_SIZE(severities)];
+		const char *severity = severities[i % ARRAY_SIZE(severities)];
+		size_t nr = 0;
+
+		cqs_list_for_each(finding, findings)
+			nr += cqs_text_is(finding->code, code) &&
+			      cqs_text_is(finding->severity, severity);
+		printf("cqscope_findings{code=\"%s\",severity=\"%s\"} %zu\n", code, severity, nr);
+	}
+}
+
 void cqs_prometheus_print(const struct cqs_recording *recording)
 {
 	const struct cqs_queues *accounts = &recording->stat.traffic.accounts;

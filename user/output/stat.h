@@ -2,6 +2,7 @@
 #ifndef CQS_OUTPUT_STAT_H
 #define CQS_OUTPUT_STAT_H
 
+#include "model/finding.h"
 #include "model/recording.h"
 #include "output/table.h"
 
@@ -24,5 +25,6 @@ void cqs_stat_print_unseen(const struct cqs_status *status);
 bool cqs_has_drained(const struct cqs_counters *counters);
 
 void cqs_prometheus_print(const struct cqs_recording *recording);
+void cqs_prometheus_print_findings(const struct cqs_findings *findings);
 
 #endif

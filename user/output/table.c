@@ -5,7 +5,6 @@
 #include "output/table.h"
 
 #define WIDTH 80
-#define MOST_NAMED 6
 
 void cqs_table_column(struct cqs_table *table, const char *heading)
 {
@@ -45,25 +44,6 @@ void cqs_table_end(struct cqs_table *table)
 {
 	scols_print_table(table->scols);
 	scols_unref_table(table->scols);
-}
-
-const char *cqs_texts_join(struct cqs_pool *pool, const struct cqs_texts *texts, const char *gap)
-{
-	const char *joined = NULL;
-
-	cqs_list_for_each(text, texts)
-		joined = joined ? cqs_pool_format(pool, "%s%s%s", joined, gap, *text) : *text;
-	return joined;
-}
-
-const char *cqs_texts_sample(struct cqs_pool *pool, const struct cqs_texts *texts)
-{
-	struct cqs_texts first = { texts->at, MIN(texts->nr, MOST_NAMED) };
-	const char *joined = cqs_texts_join(pool, &first, ", ");
-
-	if (first.nr == texts->nr)
-		return joined;
-	return cqs_pool_format(pool, "%s and %zu more", joined, texts->nr - first.nr);
 }
 
 void cqs_grid_print(const struct cqs_grid *grid)

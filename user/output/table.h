@@ -5,7 +5,7 @@
 
 #include <libsmartcols.h>
 
-#include "util/pool.h"
+#include "util/texts.h"
 
 struct cqs_table {
 	struct libscols_table *scols;
@@ -22,21 +22,6 @@ __printf(2, 3) void cqs_table_cell(struct cqs_table *table, const char *format, 
 
 /* Prints and frees it. */
 void cqs_table_end(struct cqs_table *table);
-
-struct cqs_texts {
-	const char **at;
-	size_t nr;
-};
-
-/* Appends to @texts, in @pool. */
-#define cqs_texts_add(pool, texts, ...) \
-	(*cqs_list_add(pool, texts) = cqs_pool_format(pool, __VA_ARGS__))
-
-/* With @gap between them. NULL if there are none. */
-const char *cqs_texts_join(struct cqs_pool *pool, const struct cqs_texts *texts, const char *gap);
-
-/* The first few, with commas between them, and how many more there are. */
-const char *cqs_texts_sample(struct cqs_pool *pool, const struct cqs_texts *texts);
 
 /* A table that is ready to be shown, as text or on a page. */
 struct cqs_grid {

@@ -184,6 +184,9 @@ static void draw_main(struct cqs_view *view)
 		draw_incidents(&view->sample->recording->incidents.incidents) - LINES_ABOVE_ROWS;
 	const struct cqs_queue *chosen = view->rows.nr ? view->rows.at[view->chosen].queue : NULL;
 
+	if (view->sample->finding[0] && height > 1)
+		cqs_terminal_put(LINES_ABOVE_ROWS + --height, 0, COLS, CQS_STYLE_ALARM,
+				 view->sample->finding);
 	if (chosen && chosen->id.qpn.is_known && height > 1)
 		draw_identity(LINES_ABOVE_ROWS + --height, &chosen->info);
 	put_line(

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
 #include "kernel/family.h"
-#include "live/live.h"
+#include "live/evidence.h"
 #include "top/sample.h"
 #include "util/wait.h"
+
+/* It takes the whole event log. */
+#define FINDING_EVERY (3 * NSEC_PER_SEC)
 
 static void add_in_flight(struct cqs_queue *row, u64 count, u64 age_ns)
 {
@@ -69,6 +74,24 @@ static void make_sure_of_watch(struct cqs_top_sample *sample)
 		cqs_kernel_do(CQS_CMD_WATCH, &request);
 		sample->holds_watch = true;
 	}
+}
+
+void cqs_top_sample_judge(struct cqs_top_sample *sample)
+{
+	struct cqs_findings findings;
+
+	if (sample->finding_ns && sample->time_ns < sample->finding_ns + FINDING_EVERY)
+		return;
+	findings = cqs_live_verdict(sample->recording, 0).findings;
+	sample->finding_ns = sample->time_ns;
+	sample->finding[0] = '\0';
+	if (findings.nr)
+		snprintf(sample->finding, sizeof(sample->finding), "%s%s: %s",
+			 cqs_finding_is_failure(findings.at) ? "FAILURE" : "WARNING",
+			 findings.nr > 1 ? cqs_pool_format(sample->recording->pool, " (1 of %zu)",
+							   findings.nr) :
+					   "",
+			 findings.at->summary);
 }
 
 struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample)

@@ -10,6 +10,8 @@ struct cqs_top_sample {
 	struct cqs_recording *recording; /* its rows have in_flight and oldest_ns */
 	struct cqs_interval interval; /* the same rows, since the sample before */
 	u64 time_ns;
+	char finding[256]; /* the first of 'why', or "" */
+	u64 finding_ns; /* when that was looked for */
 	bool holds_watch;
 };
 
@@ -18,5 +20,8 @@ struct cqs_top_sample {
  * recording that it had, for the caller to free.
  */
 struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample);
+
+/* Brings its finding up to date, unless that was done a moment ago. */
+void cqs_top_sample_judge(struct cqs_top_sample *sample);
 
 #endif

@@ -10,12 +10,22 @@
 static const int caught[] = { SIGINT, SIGTERM, SIGHUP };
 static volatile sig_atomic_t interrupted;
 
-u64 cqs_now_ns(void)
+static u64 read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 cqs_now_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+u64 cqs_wall_ns(void)
+{
+	return read_clock(CLOCK_REALTIME);
 }
 
 static void note(int number)

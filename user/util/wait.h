@@ -7,7 +7,9 @@
 
 #define CQS_FOR_EVER (~0ULL)
 
+/* The first is monotonic, and the second counts from 1970. */
 u64 cqs_now_ns(void);
+u64 cqs_wall_ns(void);
 
 /* From now on SIGINT, SIGTERM and SIGHUP are only noted. The second one kills. */
 void cqs_wait_catch_signals(void);

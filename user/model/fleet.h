@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The recordings of one or more machines, joined. The two ends of a connection are matched here. */
+#ifndef CQS_FLEET_H
+#define CQS_FLEET_H
+
+#include "model/clocks.h"
+
+/* One QP, living or gone, from its creation or reset to its incident. Times are its machine's. */
+struct cqs_end {
+	struct cqs_machine *machine;
+	const struct cqs_queue_id *id;
+	const struct cqs_qp_info *info;
+	struct cqs_endpoints at;
+	u64 born_ns; /* or first seen */
+	bool is_users; /* its requests are not seen */
+	struct cqs_end *peer; /* NULL unless it is in the fleet */
+	struct cqs_incident *incident; /* NULL if it has none, or that was reset */
+
+	/* Only while it lives: */
+	bool is_live;
+	const char *state; /* may be NULL */
+	const struct cqs_counters *counters; /* NULL for a program's */
+	const struct cqs_starved_queue *starved; /* NULL unless its peer waits for a receive */
+	CQS_LIST_OF(struct cqs_outstanding *) requests; /* as in struct cqs_pending */
+	CQS_LIST_OF(struct cqs_unanswered *) commands;
+};
+
+struct cqs_fleet {
+	struct cqs_pool *pool;
+	CQS_LIST_OF(struct cqs_machine *) machines;
+	CQS_LIST_OF(struct cqs_end *) ends;
+	size_t nr_superseded; /* captures that were left out, since a later one continues them */
+};
+
+struct cqs_recordings {
+	struct cqs_recording **at;
+	size_t nr;
+};
+
+/* It refers to the @recordings, which must outlast it. Free it with cqs_fleet_free(). */
+struct cqs_fleet *cqs_fleet_join(const struct cqs_recordings *recordings);
+void cqs_fleet_free(struct cqs_fleet *fleet);
+
+/* Of one machine. It lives in the recording's pool, so call this once and do not free it. */
+struct cqs_fleet *cqs_fleet_of(struct cqs_recording *recording);
+
+/* Each returns NULL if there is none. */
+struct cqs_end *cqs_fleet_end_of_incident(const struct cqs_fleet *fleet,
+					  const struct cqs_incident *incident);
+struct cqs_end *cqs_fleet_end_of_event(const struct cqs_fleet *fleet,
+				       const struct cqs_machine *machine,
+				       const struct cqs_event *event);
+
+/* The first of that @type. If the log has folded it into a count of repeats, there is none. */
+const struct cqs_event *cqs_fleet_event_of_end(const struct cqs_fleet *fleet,
+					       const struct cqs_end *end, enum cqs_event_type type);
+
+/* It is empty if the recording is too old to have any. */
+const struct cqs_event_list *cqs_machine_events(const struct cqs_machine *machine);
+
+#endif
