@@ -36,6 +36,7 @@ is_silent() {
 }
 
 has_no_failure() {
+	shows 'why --no-lines' '.findings == []'
 	shows 'incidents --no-lines' 'none(.incidents[]; .kind != "teardown" or .cause != null) and .lost == 0'
 	shows stat '.totals.failed + .totals.rejected + .missed + .strays + .store.dropped == 0 and
 		all(.totals, .owners[], .qps[], .srqs[]; balances)'

@@ -77,6 +77,31 @@ recipe_port_down() {
 	within 30 grep DOWN /sys/class/infiniband/rxe1/ports/1/state
 }
 
+# toy BUG [PARAMETER=VALUE...]: see tests/modules/cqs_toy.c.
+toy() {
+	insmod "$BUILD/cqs_toy.ko" bug="$1" "${@:2}"
+	set_all /sys/module/cqs_toy/parameters go=1
+}
+
+# blunder MODULE PARAMETER=VALUE: see tests/modules/cqs_blunder.c.
+blunder() {
+	[[ -e /sys/module/cqs_blunder ]] || insmod "$BUILD/cqs_blunder.ko"
+	set_all /sys/module/cqs_blunder/parameters victim="$1" "${@:2}"
+}
+
+# drop CONDITION...: the wire drops the RoCE packets that match, as nft reads it.
+drop() {
+	nft add rule ip wire roce udp dport 4791 "$@" drop
+}
+
+# Puts the NVMe target on a disk that 'dmsetup suspend --noudevsync slow' stalls.
+slow_disk_up() {
+	modprobe dm_mod
+	dmsetup create slow --noudevsync --table '0 8192 linear /dev/ram1 0'
+	dmsetup mknodes
+	set_all "$NVMET/subsystems/disk/namespaces/1" enable=0 device_path=/dev/mapper/slow enable=1
+}
+
 mend() {
 	if [[ ${WAITER:-} ]]; then
 		kill "$WAITER"

@@ -8,11 +8,9 @@
  */
 #include <linux/delay.h>
 #include <linux/module.h>
-#include <rdma/ib_cache.h>
-#include <rdma/ib_verbs.h>
 
-#define PORT 1
-#define IPV4_GID 1
+#include "by_hand.h"
+
 #define CHAIN_BITS 13
 #define PATIENCE (60 * HZ)
 
@@ -26,44 +24,6 @@ static struct ib_device *device;
 static struct ib_pd *pd;
 static struct loop *loops;
 static unsigned int nr_loops, depth;
-
-static int connect_to_itself(struct ib_qp *qp)
-{
-	const struct ib_gid_attr *gid = rdma_get_gid_attr(device, PORT, IPV4_GID);
-	struct ib_qp_attr attr = {
-		.port_num = PORT,
-		.qp_access_flags = IB_ACCESS_REMOTE_WRITE,
-		.path_mtu = IB_MTU_1024,
-		.dest_qp_num = qp->qp_num,
-		.retry_cnt = 7,
-		.ah_attr.type = RDMA_AH_ATTR_TYPE_ROCE,
-	};
-	static const struct {
-		enum ib_qp_state state;
-		int mask;
-	} steps[] = {
-		{ IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS },
-		{ IB_QPS_RTR, IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN | IB_QP_RQ_PSN |
-				      IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER },
-		{ IB_QPS_RTS, IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY | IB_QP_SQ_PSN |
-				      IB_QP_MAX_QP_RD_ATOMIC },
-	};
-	union ib_gid own;
-	int err;
-
-	if (IS_ERR(gid))
-		return PTR_ERR(gid);
-	own = gid->gid;
-	err = rdma_read_gid_l2_fields(gid, NULL, attr.ah_attr.roce.dmac);
-	rdma_put_gid_attr(gid);
-	rdma_ah_set_port_num(&attr.ah_attr, PORT);
-	rdma_ah_set_grh(&attr.ah_attr, &own, 0, IPV4_GID, 64, 0);
-	for (unsigned int i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
-		attr.qp_state = steps[i].state;
-		err = ib_modify_qp(qp, &attr, IB_QP_STATE | steps[i].mask);
-	}
-	return err;
-}
 
 static int open_loop(struct loop *loop)
 {
@@ -83,7 +43,7 @@ static int open_loop(struct loop *loop)
 	attr.send_cq = loop->cq;
 	attr.recv_cq = loop->cq;
 	loop->qp = ib_create_qp(pd, &attr);
-	return PTR_ERR_OR_ZERO(loop->qp) ?: connect_to_itself(loop->qp);
+	return PTR_ERR_OR_ZERO(loop->qp) ?: connect_by_hand(loop->qp, loop->qp, 0);
 }
 
 static void close_all(void)

@@ -25,3 +25,9 @@ is_served() {
 	run_fio randwrite --bs=12k --size=1M --verify=crc32c --verify_fatal=1
 	iser_logout
 }
+
+@test "a load that gives out a wrong key fails" {
+	sleep 2 # the target must see the last connection end first
+	fails_with 1 . cqscope load --address "$ADDR" --target "$IQN" --fault bad-rkey
+	cqscope save --no-lines /run/out/capture.json
+}
