@@ -101,11 +101,14 @@ static const struct cqs_key_trace *refuse_write(struct kunit *test, u8 peer_host
 static void incident_has_the_history_of_the_peers_key(struct kunit *test)
 {
 	struct ib_qp *peer = new_peer(test);
-	struct ib_mr *mr = new_region(test, peer);
+	struct ib_mr *mr;
 	const struct cqs_key_trace *trace;
 	const struct cqs_registration *key;
-	u32 rkey = mr->rkey;
+	u32 rkey;
 
+	SKIP_IF_DRIVER(test, refuses_local_inv);
+	mr = new_region(test, peer);
+	rkey = mr->rkey;
 	invalidate_region(peer, rkey);
 	register_region(peer, mr);
 	ib_dereg_mr(mr);
