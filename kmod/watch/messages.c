@@ -60,10 +60,10 @@ static void note_registration(struct cqs_qp *qp, const struct ib_reg_wr *wr, str
 	if (wr->mr)
 		cqs_regions_register(cqs_the_regions, qp->work.key_space, qp->head.owner,
 				     &(struct cqs_registration){ .registered = deed,
-							.length = wr->mr->length,
-							.key = wr->key,
-							.place = cqs_place(wr->mr->iova),
-							.access = wr->access });
+								 .length = wr->mr->length,
+								 .key = wr->key,
+								 .place = cqs_place(wr->mr->iova),
+								 .access = wr->access });
 }
 
 static bool is_registration(const struct ib_send_wr *wr)

@@ -13,8 +13,6 @@ enum {
 	IN_ERROR = 4,
 };
 
-int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
-
 static void check(struct cqs_commands *commands)
 {
 	struct cqs_followed_command at[NR_SLOTS];

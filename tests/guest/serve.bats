@@ -119,10 +119,15 @@ no_errors() {
 
 @test "task management: a lost response is aborted, and the unit can be reset" {
 	serve --fault drop-response --fault-at 20
+	cqscope watch
+	cqscope reset
 	iser_login
 	echo 2 >"/sys/block/${DISK##*/}/device/timeout"
 	one_by_one read 4k 40
 	sg_reset --no-esc --device "$DISK"
+	shows stat 'all(owner("ib_iser", "cqscope").commands; .aborted == 1 and .unread == 0)'
+	within 10 shows pending '.commands == []'
+	cqscope unwatch
 	verify 4k 64k
 	grep -q '1 accepted, 0 failed' "$SERVER_LOG"
 }

@@ -42,12 +42,12 @@ key_is() {
 }
 
 @test "in a trace, slices nest on each track, and counters return to zero" {
-	cqscope events --no-lines --format trace "$INPUTS/stall.json" >trace
+	cqscope events --no-lines --format trace "$INPUTS/stall.json" >trace.json
 	jq -e '.traceEvents | (map(select(.ph == "X")) | length > 10 and (group_by(.tid) | all(. as $all | all(.[]; . as $a |
 			all($all[]; .ts <= $a.ts or .ts >= $a.ts + $a.dur or .ts + .dur <= $a.ts + $a.dur))))) and
 		any(.ph == "X" and .name == "read" and .dur > 7e6 and .args.block == 24 and (.args.frames // "" | test("nvme_rdma"))) and
 		any(.ph == "i" and .name == "disconnected") and any(.args.name == "QP 22 (2)") and
-		(map(select(.name == "each second")) | group_by(.pid) | map(max_by(.ts).args.bytes) == [0, 0])' trace
+		(map(select(.name == "each second")) | group_by(.pid) | map(max_by(.ts).args.bytes) == [0, 0])' trace.json
 }
 
 @test "the page has commands that died, their latency, and the regions" {

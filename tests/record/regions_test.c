@@ -42,8 +42,9 @@ static u64 register_key(u32 key)
 {
 	u64 now_ns = tick();
 
-	cqs_regions_register(table, DEVICE, "owner",
-			     &(struct cqs_registration){ { now_ns, 1 }, .key = key, .length = 4096 });
+	cqs_regions_register(
+		table, DEVICE, "owner",
+		&(struct cqs_registration){ { now_ns, 1 }, .key = key, .length = 4096 });
 	return now_ns;
 }
 

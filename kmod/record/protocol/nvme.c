@@ -84,10 +84,9 @@ static const char *operation_name(u16 operation)
 		{ OPERATION(FABRICS, PROPERTY_SET), "property_set" },
 		{ OPERATION(FABRICS, CONNECT), "connect" },
 		{ OPERATION(FABRICS, PROPERTY_GET), "property_get" },
-		{},
 	};
 
-	return cqs_operation_find(operations, operation);
+	return cqs_operation_find(operations, ARRAY_SIZE(operations), operation);
 }
 
 /* For a QP whose Connect was not seen: the kind of queue on which alone this command makes sense. */

@@ -83,12 +83,14 @@ struct cqs_operation {
 	const char *name;
 };
 
-/* @operations ends with one that has no name. */
-static inline const char *cqs_operation_find(const struct cqs_operation *operations, u16 code)
+static inline const char *cqs_operation_find(const struct cqs_operation *operations, size_t nr,
+					     u16 code)
 {
-	while (operations->name && operations->code != code)
-		operations++;
-	return operations->name;
+	for (size_t i = 0; i < nr; i++) {
+		if (operations[i].code == code)
+			return operations[i].name;
+	}
+	return NULL;
 }
 
 static inline u16 cqs_be16(const u8 *at)

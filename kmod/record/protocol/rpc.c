@@ -97,10 +97,9 @@ static const char *operation_name(u16 operation)
 		{ NFS4 | 44, "destroy_session" },
 		{ NFS4_SEQUENCE, "sequence" },
 		{ NFS4_READ_PLUS, "read_plus" },
-		{},
 	};
 
-	return cqs_operation_find(operations, operation);
+	return cqs_operation_find(operations, ARRAY_SIZE(operations), operation);
 }
 
 /* Past the end it gives zeros, which end every list. */

@@ -47,11 +47,11 @@ const char *cqs_scsi_operation_name(u16 operation)
 		{ CQS_SCSI_PING, "ping" },
 		{ CQS_SCSI_LOGOUT, "logout" },
 #define X(opcode, name, block_len) { opcode, name },
-		CDBS(X){},
+		CDBS(X)
 #undef X
 	};
 
-	return cqs_operation_find(operations, operation);
+	return cqs_operation_find(operations, ARRAY_SIZE(operations), operation);
 }
 
 static void decode_lun(const u8 *lun, struct cqs_message *message)
