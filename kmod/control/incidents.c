@@ -3,6 +3,7 @@
 #include "control/commands.h"
 #include "control/incidents.h"
 #include "control/qp_info.h"
+#include "control/queues.h"
 #include "control/regions.h"
 #include "control/transfers.h"
 #include "events/events.h"
@@ -96,6 +97,21 @@ static void put_outstanding(struct cqs_writer *w, const struct cqs_incident_reco
 	cqs_encode_end(w, nest);
 }
 
+static void put_last_counts(struct cqs_writer *w, const struct cqs_last_counts *last)
+{
+	struct nlattr *nest = cqs_encode_begin(w, CQS_A_LAST_COUNTS), *quantiles;
+
+	cqs_encode_counters(w, &last->counters);
+	quantiles = cqs_encode_begin(w, CQS_A_QUANTILES);
+	cqs_encode_number(w, CQS_A_COUNT, last->nr_timed);
+	cqs_encode_number(w, CQS_A_P50, last->p50);
+	cqs_encode_number(w, CQS_A_P99, last->p99);
+	cqs_encode_number(w, CQS_A_P999, last->p999);
+	cqs_encode_number(w, CQS_A_MAX, last->max);
+	cqs_encode_end(w, quantiles);
+	cqs_encode_end(w, nest);
+}
+
 static void encode_incident(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_incident *incident = what;
@@ -118,6 +134,8 @@ static void encode_incident(struct cqs_writer *w, const void *what)
 		cqs_encode_end(w, nest);
 	}
 	put_outstanding(w, record);
+	if (incident->has_last_counts)
+		put_last_counts(w, &incident->last_counts);
 	put_requests(w, CQS_A_RECENT, record->recent, record->nr_recent, record->recent_ns);
 	cqs_encode_key_trace(w, &incident->work.key);
 	cqs_encode_dead_commands(w, &incident->work, record->clock_ns);

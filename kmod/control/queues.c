@@ -26,13 +26,18 @@ static void put_counters(struct cqs_writer *w, const u64 *counts, unsigned int n
 	cqs_encode_end(w, nest);
 }
 
+void cqs_encode_counters(struct cqs_writer *w, const struct cqs_counters *counters)
+{
+	put_by_opcode(w, CQS_A_POSTED, counters->posted);
+	put_by_opcode(w, CQS_A_MOVED, counters->bytes);
+	put_counters(w, counters->count, CQS_NR_COUNTERS);
+}
+
 static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
 {
 	struct nlattr *nest;
 
-	put_by_opcode(w, CQS_A_POSTED, totals->counters.posted);
-	put_by_opcode(w, CQS_A_MOVED, totals->counters.bytes);
-	put_counters(w, totals->counters.count, CQS_NR_COUNTERS);
+	cqs_encode_counters(w, &totals->counters);
 	cqs_encode_histogram(w, &totals->latency);
 	nest = cqs_encode_begin(w, CQS_A_COMMAND_TOTALS);
 	put_counters(w, totals->commands.count, CQS_NR_COMMAND_COUNTERS);

@@ -186,6 +186,18 @@ void cqs_incident_log_put(struct cqs_incident *incident, u32 account, enum cqs_k
 	}
 }
 
+/* For a QP that goes. A teardown keeps none, so that closing a healthy QP costs no more. */
+void cqs_incident_log_keep_counts(struct cqs_qp *qp)
+{
+	struct entry *entry = xa_load(&by_id, READ_ONCE(qp->error.record.id));
+
+	lockdep_assert_held(&cqs_registry_lock);
+	if (!entry || entry->incident.record.kind == CQS_KIND_TEARDOWN)
+		return;
+	cqs_qp_read_last_counts(qp, &entry->incident.last_counts);
+	entry->incident.has_last_counts = true;
+}
+
 void cqs_incident_log_clear(void)
 {
 	struct entry *entry;

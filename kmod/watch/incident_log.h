@@ -10,6 +10,8 @@ struct cqs_incident {
 	struct cqs_identity who;
 	struct cqs_qp_info info; /* just before */
 	struct cqs_incident_work work;
+	bool has_last_counts; /* its QP failed, and has gone */
+	struct cqs_last_counts last_counts;
 	u64 peer; /* the id of the other end's incident, or 0 */
 };
 
@@ -17,6 +19,7 @@ int cqs_incident_log_init(void);
 
 /* Under the registry's lock. */
 void cqs_incident_log_put(struct cqs_incident *incident, u32 account, enum cqs_kind was);
+void cqs_incident_log_keep_counts(struct cqs_qp *qp);
 void cqs_incident_log_clear(void);
 
 /* These take it. */

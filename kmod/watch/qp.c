@@ -17,6 +17,19 @@ void cqs_qp_add_to(struct cqs_qp *qp, struct cqs_totals *totals)
 				  &totals->commands);
 }
 
+void cqs_qp_read_last_counts(struct cqs_qp *qp, struct cqs_last_counts *last)
+{
+	lockdep_assert_held(&cqs_registry_lock);
+	memset(last, 0, sizeof(*last));
+	cqs_ledger_read(&qp->send, &last->counters);
+	cqs_ledger_read(&qp->recv, &last->counters);
+	last->nr_timed = cqs_histogram_count(&qp->latency);
+	last->p50 = cqs_histogram_quantile(&qp->latency, 500);
+	last->p99 = cqs_histogram_quantile(&qp->latency, 990);
+	last->p999 = cqs_histogram_quantile(&qp->latency, 999);
+	last->max = qp->latency.max;
+}
+
 void cqs_qp_identify(const struct cqs_qp *qp, struct cqs_identity *who)
 {
 	lockdep_assert_held(&cqs_registry_lock);

@@ -52,6 +52,12 @@ struct cqs_identity {
 	bool is_srq;
 };
 
+/* What is kept of a QP's totals without its histogram, which is 9 KiB. */
+struct cqs_last_counts {
+	struct cqs_counters counters;
+	u64 nr_timed, p50, p99, p999, max;
+};
+
 #define CQS_QP_HASH_BITS 12
 
 extern struct hlist_head cqs_qps_by_key[1 << CQS_QP_HASH_BITS];
@@ -87,6 +93,7 @@ static inline struct cqs_qp *cqs_qp_followed(const void *key)
 
 /* Under the registry's lock. */
 void cqs_qp_add_to(struct cqs_qp *qp, struct cqs_totals *totals);
+void cqs_qp_read_last_counts(struct cqs_qp *qp, struct cqs_last_counts *last);
 void cqs_qp_identify(const struct cqs_qp *qp, struct cqs_identity *who);
 
 /* The state in @info is the last before the error state. */

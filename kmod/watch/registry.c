@@ -130,6 +130,7 @@ void cqs_registry_retire(struct cqs_qp *qp)
 	stop(qp);
 	cqs_incident_publish(qp);
 	cqs_qp_commands_restart(qp);
+	cqs_incident_log_keep_counts(qp);
 	cqs_qp_add_to(qp, &qp->member.account->retired);
 	cqs_qp_commands_free(qp);
 	hash_del_rcu(&qp->hash);

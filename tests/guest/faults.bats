@@ -47,7 +47,8 @@ caused() {
 }
 
 only_teardowns() {
-	shows incidents '.incidents | length == 2 and any(.kind == "teardown") and all(.cause == null)'
+	shows incidents '.incidents | length == 2 and any(.kind == "teardown") and all(.cause == null) and
+		all(.kind != "teardown" or .last_counts == null)'
 }
 
 # Soft-RoCE in 6.1 reports a bad lkey; later it only flushes.
@@ -64,6 +65,10 @@ lkey_incident() {
 	load_fault bad-rkey 'RDMA WRITE failed with rem_access_err'
 	took target wc_error cqs_target_rdma_done
 	caused rem_access_err rdma_write cqs_target_turn
+	# shellcheck disable=SC2016 # the variable is jq's
+	within 30 shows incidents '[.incidents[] | select(.cause) | .flushed as $flushed | .last_counts |
+		.failed == 1 and .flushed == $flushed and .pending == 0 and .posted.rdma_write >= 49 and
+		(.latency_ns | .count > 0 and .p50 > 0 and .p50 <= .p99 and .p99 <= .max)] == [true]'
 	cqscope reset
 	load_fault bad-rkey 'RDMA READ failed with rem_access_err' --rw write
 	caused rem_access_err rdma_read cqs_target_turn

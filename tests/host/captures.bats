@@ -101,7 +101,7 @@ rejects() {
 	for command in stat chains incidents pending; do
 		cqscope $command "$SAMPLE" --no-lines | diff <(cqscope $command --from "$SAMPLE" --no-lines) -
 		cqscope $command --json --no-lines - <"$SAMPLE" | jq -e length
-		refuses 2 'only one capture' $command "$SAMPLE" "$SAMPLE"
+		[[ $command == incidents ]] || refuses 2 'only one capture' $command "$SAMPLE" "$SAMPLE"
 	done >/dev/null
 	cp "$SAMPLE" first
 	refuses 2 'only one file.*--from' save first second

@@ -66,7 +66,7 @@ found() {
 
 @test "what is no sweep, or not a whole one, gets the cause" {
 	refuses 1 'is a sweep, not a capture.*report' stat --from sweep.json
-	refuses 2 'only one capture.*version1.json is one' report sweep.json "$SAMPLE" -o page.html
+	refuses 2 'version1.json is a capture, and sweep.json is a sweep' report sweep.json "$SAMPLE" -o page.html
 	refuses 2 'overwrite' report "$SAMPLE" sweep.json -o sweep.json
 	head -c 999 sweep.json >bad.json
 	refuses 1 'cut short.*load --json' report bad.json -o page.html

@@ -50,8 +50,8 @@ reconnect_loop() {
 	cqscope incidents capture --no-lines --each | grep -c ^Incident | same 301
 	ids | jq length | same 301
 	cqscope report capture --no-lines -o - >page
-	grep -c 'class=incident' page | same 2
-	grep -o 'id=incident-' page | wc -l | same 301
+	grep -c 'class=incident ' page | same 2
+	grep -o 'id="incident-' page | wc -l | same 301
 }
 
 @test "incidents that differ in owner, peer, cause or chain are not repeats" {

@@ -7,6 +7,7 @@
 #include "cmd/source.h"
 #include "live/work.h"
 #include "output/events.h"
+#include "output/machines.h"
 #include "output/trace.h"
 #include "util/units.h"
 #include "util/wait.h"
@@ -19,6 +20,7 @@ enum {
 	TYPE,
 	OWNER,
 	DEVICE,
+	HOST,
 	QP,
 	FORMAT
 };
@@ -28,7 +30,7 @@ struct options {
 	bool has_since;
 	bool wants_trace;
 	struct cqs_since since;
-	struct cqs_filter types, owners, devices, qpns;
+	struct cqs_filter types, owners, devices, hosts, qpns;
 };
 
 /* Replaces each name by the one that events have. */
@@ -83,6 +85,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
 	case DEVICE:
 		cqs_filter_add(&options->devices, "device", text);
 		break;
+	case HOST:
+		cqs_filter_add(&options->hosts, "host", text);
+		break;
 	case QP:
 		add_qpns(&options->qpns, text);
 		break;
@@ -108,21 +113,24 @@ static const struct argp argp = {
 			  "Only events of these types, such as rejected,port_down" },
 			{ "owner", OWNER, "OWNER", 0, "Only those of these modules or programs" },
 			{ "device", DEVICE, "DEVICE", 0, "Only those on these devices" },
+			{ "host", HOST, "HOST", 0, "Only those of these machines" },
 			{ "qp", QP, "NUMBER", 0, "Only those of these QPs" },
 			{ "format", FORMAT, "text|json|trace", 0,
 			  "Text is the default. A trace, which also has the history, is for Perfetto" },
 			{},
 		},
 	.parser = parse,
-	.args_doc = "[FILE]",
+	.args_doc = "[CAPTURE...]",
 	.doc = "Show what happened, in order of time: each step of each connection, QP states, verbs "
-	       "and posts that the driver refused, and what happened to ports and devices.\v"
+	       "and posts that the driver refused, and what happened to ports and devices. "
+	       "Several captures, or a folder of them, are joined.\v"
 	       "Examples:\n"
 	       "  cqscope events --since 10min --owner nvme_rdma\n"
 	       "  cqscope events --follow --type rejected,no_route,unreachable\n"
 	       "  cqscope events --format trace >trace.json\n"
+	       "  cqscope events host.json target.json\n"
 	       "  cqscope events capture.json --json | jq '.events[] | select(.ongoing)'",
-	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
+	.children = (const struct argp_child[]){ { &cqs_source_several_argp }, {} },
 };
 
 static bool has_qpn(const struct cqs_filter *qpns, struct cqs_optional_number qpn)
@@ -139,13 +147,14 @@ static bool passes(const struct options *options, const struct cqs_event *event)
 	return cqs_filter_passes(&options->types, event->type) &&
 	       cqs_filter_passes(&options->owners, event->owner) &&
 	       cqs_filter_passes(&options->devices, event->device) &&
+	       cqs_filter_passes(&options->hosts, event->host) &&
 	       has_qpn(&options->qpns, event->qpn);
 }
 
 static bool is_filtering(const struct options *options)
 {
 	return options->has_since || options->types.nr || options->owners.nr ||
-	       options->devices.nr || options->qpns.nr;
+	       options->devices.nr || options->hosts.nr || options->qpns.nr;
 }
 
 static struct cqs_events *log_of(const struct cqs_recording *recording)
@@ -161,62 +170,120 @@ static struct cqs_events *log_of(const struct cqs_recording *recording)
 }
 
 /* Leaves in the log only what was asked for. */
-static struct cqs_recording *open_log(const struct options *options)
+static void select_events(const struct options *options, struct cqs_recording *recording,
+			  u64 since_ns)
 {
-	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
-	u64 since_ns = cqs_since_time(&options->since, recording);
-	struct cqs_events *log;
+	struct cqs_events *log = log_of(recording);
 
-	if (recording->is_live)
-		cqs_live_events_since(recording, since_ns);
-	log = log_of(recording);
 	cqs_list_keep(event, &log->events,
 		      (event->last_time_ns >= since_ns || event->ongoing) &&
 			      passes(options, event));
 	cqs_source_name_frames(recording, &cqs_events_type, log);
-	return recording;
 }
 
-static void print_log(const struct options *options, const struct cqs_recording *recording)
+static void read_log(const struct options *options, struct cqs_recording *recording)
 {
-	const struct cqs_events *log = recording->events;
+	u64 since_ns = cqs_since_time(&options->since, recording);
 
+	if (recording->is_live)
+		cqs_live_events_since(recording, since_ns);
+	select_events(options, recording, since_ns);
+}
+
+static void print_events(const struct options *options, const struct cqs_events *log,
+			 int host_width)
+{
 	cqs_list_for_each(event, &log->events)
-		cqs_event_print(event);
+		cqs_event_print(event, host_width);
 	if (!log->events.nr)
 		puts(is_filtering(options) ? "No event matches." : "No event has been recorded.");
-	cqs_events_print_gaps(log);
-	if (recording->is_live && !cqs_is_watching(&recording->stat.status))
-		puts("No device is being watched: 'cqscope watch' starts recording.");
 }
 
 /* The history is not kept by QP or type, so those filters leave it whole. */
-static void print_trace(const struct options *options, struct cqs_recording *recording)
+static void select_history(const struct options *options, const struct cqs_machine *machine)
 {
-	u64 since_ns = cqs_since_time(&options->since, recording);
+	u64 since_ns = cqs_since_time_on(&options->since, machine);
+	struct cqs_recording *recording = machine->recording;
 
 	if (recording->is_live)
 		cqs_live_history(recording);
 	cqs_list_keep(second, &recording->history,
 		      second->time_ns + NSEC_PER_SEC > since_ns &&
 			      cqs_filter_passes(&options->owners, second->owner) &&
-			      cqs_filter_passes(&options->devices, second->device));
-	cqs_trace_print(recording->events, &recording->history);
+			      cqs_filter_passes(&options->devices, second->device) &&
+			      cqs_filter_passes(&options->hosts, machine->name));
+}
+
+static void print_trace(const struct options *options, struct cqs_recording *recording)
+{
+	struct cqs_machine *machine = &(struct cqs_machine){ recording, recording->host };
+
+	select_history(options, machine);
+	cqs_trace_print(&machine, 1);
 	if (recording->events->lost)
 		cqs_warn("%llu events were lost, and are not in the trace",
 			 recording->events->lost);
 }
 
-static void show_log(const struct options *options)
+static void show_log(const struct options *options, struct cqs_recording *recording)
 {
-	struct cqs_recording *recording = open_log(options);
-
-	if (options->wants_trace)
+	read_log(options, recording);
+	if (options->wants_trace) {
 		print_trace(options, recording);
-	else if (cqs_wants_json)
+		return;
+	}
+	if (cqs_wants_json) {
 		cqs_print_json(&cqs_events_type, recording->events);
+		return;
+	}
+	print_events(options, recording->events, 0);
+	cqs_events_print_gaps(recording->events);
+	if (recording->is_live && !cqs_is_watching(&recording->stat.status))
+		puts("No device is being watched: 'cqscope watch' starts recording.");
+}
+
+static void show_merged(const struct options *options, const struct cqs_fleet *fleet)
+{
+	struct cqs_merged_events merged;
+
+	cqs_merge_label(fleet);
+	cqs_list_for_each(machine, &fleet->machines) {
+		if ((*machine)->recording->events)
+			select_events(options, (*machine)->recording,
+				      cqs_since_time_on(&options->since, *machine));
+		select_history(options, *machine);
+	}
+	merged = cqs_merge_events(fleet);
+	merged.notes.remarks = cqs_clock_remarks(fleet);
+	cqs_remark_on_events(fleet, &merged.notes.remarks);
+	if (options->wants_trace) {
+		cqs_trace_print(fleet->machines.at, fleet->machines.nr);
+		cqs_list_for_each(remark, &merged.notes.remarks)
+			cqs_warn("%s", *remark);
+	} else if (cqs_wants_json) {
+		cqs_print_json(&cqs_merged_events_type, &merged);
+	} else {
+		print_events(options, &merged.log, cqs_host_width(fleet));
+		cqs_remarks_print(&merged.notes.remarks);
+	}
+}
+
+static void show_captures(const struct options *options)
+{
+	struct cqs_fleet *fleet = cqs_source_open_fleet(NULL);
+
+	if (cqs_fleet_is_several(fleet))
+		show_merged(options, fleet);
 	else
-		print_log(options, recording);
+		show_log(options, fleet->machines.at[0]->recording);
+	cqs_source_close_fleet(fleet);
+}
+
+static void show_live(const struct options *options)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
+
+	show_log(options, recording);
 	cqs_recording_free(recording);
 }
 
@@ -225,7 +292,7 @@ static void stream(const struct cqs_event *event)
 	if (cqs_wants_json)
 		cqs_print_json_line(&cqs_event_type, event);
 	else
-		cqs_event_print(event);
+		cqs_event_print(event, 0);
 }
 
 static void stream_missed(u64 count)
@@ -240,12 +307,13 @@ static void stream_missed(u64 count)
 /* Returns the id of the first event that is still to come. */
 static u64 begin_following(const struct options *options)
 {
-	struct cqs_recording *recording = options->has_since ? open_log(options) :
-							       cqs_source_open(cqs_live_status);
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
 	const struct cqs_events *log;
 	u64 next_id;
 
-	if (!options->has_since)
+	if (options->has_since)
+		read_log(options, recording);
+	else
 		cqs_live_event_status(recording);
 	log = log_of(recording);
 	if (!cqs_is_watching(&recording->stat.status))
@@ -311,7 +379,9 @@ int cqs_cmd_events(int argc, char **argv)
 		cqs_die_usage("a trace is one whole file, so it cannot --follow");
 	if (options.follows)
 		follow(&options);
+	else if (cqs_source_is_live())
+		show_live(&options);
 	else
-		show_log(&options);
+		show_captures(&options);
 	return 0;
 }

@@ -61,3 +61,10 @@ u64 cqs_since_time(const struct cqs_since *since, const struct cqs_recording *re
 			recording->time);
 	return now_ns - MIN(since->ns, now_ns);
 }
+
+u64 cqs_since_time_on(const struct cqs_since *since, const struct cqs_machine *machine)
+{
+	if (since->is_ago || !since->ns)
+		return cqs_since_time(since, machine->recording);
+	return MAX((s64)since->ns + machine->ahead_ns, 0);
+}

@@ -3,7 +3,7 @@
 #ifndef CQS_FILTER_H
 #define CQS_FILTER_H
 
-#include "model/recording.h"
+#include "model/clocks.h"
 
 /* NAME or NAME,NAME, which may be repeated. It starts zeroed, and then passes everything. */
 struct cqs_filter {
@@ -29,5 +29,8 @@ struct cqs_since cqs_since_parse(const char *text);
 
 /* In ns since 1970. For a capture, "ago" counts from when it was saved. */
 u64 cqs_since_time(const struct cqs_since *since, const struct cqs_recording *recording);
+
+/* By the clock of @machine, which is one of several. A date is an aligned time, as they are shown. */
+u64 cqs_since_time_on(const struct cqs_since *since, const struct cqs_machine *machine);
 
 #endif

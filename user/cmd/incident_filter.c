@@ -12,13 +12,15 @@ enum {
 	KIND = 0x400,
 	OWNER,
 	DEVICE,
+	HOST,
 	SINCE,
 	ID
 };
 
-static struct cqs_filter kinds, owners, devices;
+static struct cqs_filter kinds, owners, devices, hosts;
 static struct cqs_since since;
 static u64 since_ns;
+static bool host_passes;
 
 struct range {
 	u64 first, last;
@@ -56,6 +58,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 		cqs_filter_add(&owners, "owner", text);
 	else if (key == DEVICE)
 		cqs_filter_add(&devices, "device", text);
+	else if (key == HOST)
+		cqs_filter_add(&hosts, "host", text);
 	else if (key == SINCE)
 		since = cqs_since_parse(text);
 	else if (key == ID)
@@ -71,6 +75,7 @@ const struct argp cqs_incident_filter_argp = {
 			{ "kind", KIND, "KIND,...", 0, "Only error, event, unknown or teardown" },
 			{ "owner", OWNER, "MODULE,...", 0, "Only those of these owners" },
 			{ "device", DEVICE, "DEVICE,...", 0, "Only those on these devices" },
+			{ "host", HOST, "HOST,...", 0, "Only those of these machines" },
 			{ "since", SINCE, "WHEN", 0, CQS_SINCE_HELP },
 			{ "id", ID, "N,N-N,...", 0, "Only these, each in full" },
 			{},
@@ -81,6 +86,13 @@ const struct argp cqs_incident_filter_argp = {
 void cqs_incident_filter_start(const struct cqs_recording *recording)
 {
 	since_ns = cqs_since_time(&since, recording);
+	host_passes = cqs_filter_passes(&hosts, recording->host);
+}
+
+void cqs_incident_filter_start_on(const struct cqs_machine *machine)
+{
+	since_ns = cqs_since_time_on(&since, machine);
+	host_passes = cqs_filter_passes(&hosts, machine->name);
 }
 
 static bool id_passes(u64 id)
@@ -94,7 +106,7 @@ static bool id_passes(u64 id)
 
 bool cqs_incident_filter_passes(const struct cqs_incident *incident)
 {
-	return cqs_filter_passes(&kinds, incident->kind) &&
+	return host_passes && cqs_filter_passes(&kinds, incident->kind) &&
 	       cqs_filter_passes(&owners, incident->queue.owner) &&
 	       cqs_filter_passes(&devices, incident->queue.device) &&
 	       incident->time_ns >= since_ns && id_passes(incident->id);

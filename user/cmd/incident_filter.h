@@ -5,12 +5,13 @@
 
 #include <argp.h>
 
-#include "model/recording.h"
+#include "model/clocks.h"
 
 extern const struct argp cqs_incident_filter_argp;
 
-/* Call once before the next: --since counts back from the time of @recording. */
+/* Call one of these before a machine's incidents are tried: --since depends on its clock. */
 void cqs_incident_filter_start(const struct cqs_recording *recording);
+void cqs_incident_filter_start_on(const struct cqs_machine *machine);
 bool cqs_incident_filter_passes(const struct cqs_incident *incident);
 
 /* Which options were given. */

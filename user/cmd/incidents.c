@@ -5,6 +5,7 @@
 #include "kernel/family.h"
 #include "model/repeats.h"
 #include "output/incidents.h"
+#include "output/machines.h"
 #include "util/wait.h"
 
 enum {
@@ -38,16 +39,18 @@ static const struct argp argp = {
 			{},
 		},
 	.parser = parse,
-	.args_doc = "[FILE]",
+	.args_doc = "[CAPTURE...]",
 	.doc = "Show one record for each QP that went to the error state: what failed first, who "
-	       "posted it, and what that usually means. Repeats are grouped under the first.\v"
+	       "posted it, and what that usually means. Repeats are grouped under the first. "
+	       "Several captures, or a folder of them, are joined.\v"
 	       "Examples:\n"
 	       "  cqscope incidents\n"
 	       "  cqscope incidents --oneline --since 10min\n"
 	       "  cqscope incidents capture.json --id 3\n"
+	       "  cqscope incidents host.json target.json --oneline\n"
 	       "  cqscope incidents --follow --json --kind error,event",
 	.children = (const struct argp_child[]){ { &cqs_incident_filter_argp },
-						 { &cqs_source_argp },
+						 { &cqs_source_several_argp },
 						 {} },
 };
 
@@ -56,7 +59,7 @@ static void show(struct cqs_recording *recording, struct cqs_incident *incident)
 {
 	if (is_brief) {
 		cqs_source_fetch_frames(recording, &cqs_incident_type, incident);
-		cqs_incident_print_line(incident);
+		cqs_incident_print_line(incident, 0);
 		return;
 	}
 	cqs_source_complete_incident(recording, incident, cqs_wants_json);
@@ -89,7 +92,6 @@ static size_t select_incidents(struct cqs_recording *recording)
 	struct cqs_incident_list *kept = &recording->incidents.incidents, all = *kept;
 	struct selection selection = { recording };
 
-	cqs_incident_filter_start(recording);
 	*kept = (struct cqs_incident_list){};
 	if (recording->is_live)
 		cqs_live_some_incidents(recording, 0, is_kept, &selection);
@@ -100,26 +102,93 @@ static size_t select_incidents(struct cqs_recording *recording)
 	return selection.nr_seen;
 }
 
-static void show_log(void)
+static void print_none_passes(size_t nr_seen)
 {
-	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
-	struct cqs_incident_list *incidents = &recording->incidents.incidents;
-	size_t nr_seen = select_incidents(recording);
+	printf("None of the %zu incidents in the log passes the filters.\n", nr_seen);
+}
 
+static void show_log(struct cqs_recording *recording)
+{
+	struct cqs_incident_list *incidents = &recording->incidents.incidents;
+	size_t nr_seen;
+
+	cqs_incident_filter_start(recording);
+	nr_seen = select_incidents(recording);
 	if (cqs_wants_json) {
 		cqs_list_for_each(incident, incidents)
 			cqs_source_complete_incident(recording, incident, true);
 		cqs_print_json(&cqs_incidents_type, &recording->incidents);
-	} else {
-		cqs_list_for_each(incident, incidents)
-			show(recording, incident);
-		if (!nr_seen)
-			puts(cqs_incidents_none_text(recording));
-		else if (!incidents->nr)
-			printf("None of the %zu incidents in the log passes the filters.\n",
-			       nr_seen);
-		cqs_incidents_print_ending(recording);
+		return;
 	}
+	cqs_list_for_each(incident, incidents)
+		show(recording, incident);
+	if (!nr_seen)
+		puts(cqs_incidents_none_text(recording));
+	else if (!incidents->nr)
+		print_none_passes(nr_seen);
+	cqs_incidents_print_ending(recording);
+}
+
+static void print_merged(const struct cqs_fleet *fleet, const struct cqs_merged_incidents *merged,
+			 size_t nr_seen)
+{
+	int host_width = cqs_host_width(fleet);
+
+	cqs_list_for_each(incident, &merged->log.incidents) {
+		if (is_brief)
+			cqs_incident_print_line(incident, host_width);
+		else
+			cqs_incident_print(incident);
+	}
+	if (!nr_seen)
+		puts(CQS_NO_INCIDENT_ANYWHERE);
+	else if (!merged->log.incidents.nr)
+		print_none_passes(nr_seen);
+	cqs_incidents_print_census(&merged->log.incidents);
+	cqs_remarks_print(&merged->notes.remarks);
+}
+
+static void show_merged(const struct cqs_fleet *fleet)
+{
+	struct cqs_merged_incidents merged;
+	size_t nr_seen = 0;
+
+	cqs_merge_label(fleet);
+	cqs_list_for_each(machine, &fleet->machines) {
+		struct cqs_recording *recording = (*machine)->recording;
+
+		cqs_incident_filter_start_on(*machine);
+		nr_seen += select_incidents(recording);
+		cqs_list_for_each(incident, &recording->incidents.incidents) {
+			if (!is_brief)
+				cqs_source_complete_incident(recording, incident, cqs_wants_json);
+		}
+	}
+	merged = cqs_merge_incidents(fleet);
+	merged.notes.remarks = cqs_clock_remarks(fleet);
+	cqs_remark_on_incidents(fleet, &merged.notes.remarks);
+	if (cqs_wants_json)
+		cqs_print_json(&cqs_merged_incidents_type, &merged);
+	else
+		print_merged(fleet, &merged, nr_seen);
+}
+
+static void show_captures(void)
+{
+	struct cqs_fleet *fleet = cqs_source_open_fleet(NULL);
+
+	if (cqs_fleet_is_several(fleet))
+		show_merged(fleet);
+	else
+		show_log(fleet->machines.at[0]->recording);
+	cqs_source_close_fleet(fleet);
+}
+
+static void show_live(void)
+{
+	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
+
+	show_log(recording);
 	cqs_recording_free(recording);
 }
 
@@ -159,6 +228,7 @@ static void show_backlog(void)
 {
 	struct cqs_recording *recording = cqs_live_new();
 
+	cqs_incident_filter_start(recording);
 	if (cqs_incident_filter_has_since())
 		select_incidents(recording);
 	cqs_list_for_each(incident, &recording->incidents.incidents)
@@ -201,7 +271,9 @@ int cqs_cmd_incidents(int argc, char **argv)
 		cqs_die_usage("a capture gets no new records, so there is nothing to --follow");
 	if (follows)
 		follow();
+	else if (cqs_source_is_live())
+		show_live();
 	else
-		show_log();
+		show_captures();
 	return 0;
 }

@@ -8,26 +8,15 @@
 #include "report/report.h"
 #include "report/sweep.h"
 #include "util/replace.h"
-
-struct arguments {
-	const char *output;
-	struct cqs_named_sweep files[CQS_MAX_DRAWN_SWEEPS];
-	size_t nr_files;
-};
+#include "why/why.h"
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
-	struct arguments *arguments = state->input;
+	const char **output = state->input;
 
-	if (key == 'o')
-		arguments->output = text;
-	else if (key == ARGP_KEY_ARG && arguments->nr_files == ARRAY_SIZE(arguments->files))
-		cqs_die_usage("there are too many files\ngive one capture, or up to %d sweeps",
-			      CQS_MAX_DRAWN_SWEEPS);
-	else if (key == ARGP_KEY_ARG)
-		arguments->files[arguments->nr_files++].name = text;
-	else
+	if (key != 'o')
 		return ARGP_ERR_UNKNOWN;
+	*output = text;
 	return 0;
 }
 
@@ -40,15 +29,16 @@ static const struct argp argp = {
 		},
 	.parser = parse,
 	.args_doc = "[FILE...] -o OUT.html",
-	.doc = "Show the capture in FILE, or else what the module holds, as one web page that needs "
-	       "no network: incidents, latency, counters, pending requests and a flame graph. If "
-	       "the files are sweeps of 'load --json', draw their throughput and tail latency over "
-	       "each other.\v"
+	.doc = "Show the captures in the files or folders, or else what the module holds, as one web "
+	       "page that needs no network: findings, a timeline, incidents, latency, counters, "
+	       "pending requests and flame graphs. If the files are sweeps of 'load --json', draw "
+	       "their throughput and tail latency over each other.\v"
 	       "Examples:\n"
 	       "  cqscope report -o report.html\n"
 	       "  cqscope report capture.json --debug-dir ~/linux -o report.html\n"
+	       "  cqscope report host.json target.json -o report.html\n"
 	       "  cqscope report before.json after.json -o sweep.html",
-	.children = (const struct argp_child[]){ { &cqs_source_argp }, {} },
+	.children = (const struct argp_child[]){ { &cqs_source_several_argp }, {} },
 };
 
 struct summary {
@@ -62,65 +52,72 @@ static void print_summary(const struct summary *summary)
 	printf("Wrote %s.\n", summary->file);
 }
 
-static char *render_recording(size_t *len)
+static char *render_recordings(size_t *len)
 {
-	struct cqs_recording *recording = cqs_source_open_whole();
+	struct cqs_fleet *fleet = cqs_source_open_fleet(cqs_live_everything);
+	struct cqs_verdict verdict;
 	char *page;
 
-	page = cqs_report_render(recording, len);
-	cqs_recording_free(recording);
+	cqs_list_for_each(machine, &fleet->machines)
+		cqs_source_name_whole((*machine)->recording);
+	verdict = cqs_why(fleet, &(struct cqs_why_options){ CQS_DEFAULT_STUCK_NS });
+	cqs_source_name_parties(&verdict.findings);
+	page = cqs_report_render(fleet, &verdict, len);
+	cqs_source_close_fleet(fleet);
 	return page;
 }
 
-static char *render_files(struct cqs_pool *pool, struct cqs_sweeps *files, size_t *len)
+/* Returns the sweeps among the files, and hands over the captures. */
+static struct cqs_sweeps read_files(struct cqs_pool *pool)
 {
-	cqs_list_for_each(file, files) {
-		struct cqs_recording *recording =
-			cqs_capture_read_or_sweep(file->name, pool, &file->sweep);
-		char *name;
+	struct cqs_sweeps sweeps = {};
+	const char *capture = NULL;
 
-		if (recording && files->nr > 1)
-			cqs_die_usage("only one capture can be read at a time, and %s is one\n"
-				      "give one capture, or only sweeps",
-				      file->name);
+	cqs_list_for_each(path, cqs_source_paths()) {
+		struct cqs_sweep sweep = {};
+		struct cqs_recording *recording = cqs_capture_read_or_sweep(*path, pool, &sweep);
+		char *name = cqs_printable(strcmp(*path, "-") ? *path : "the standard input");
+
 		if (recording) {
-			cqs_source_choose_read(file->name, recording);
-			return render_recording(len);
+			cqs_source_hand_over(recording);
+			capture = *path;
+		} else {
+			*cqs_list_add(pool, &sweeps) =
+				(struct cqs_named_sweep){ cqs_pool_text(pool, name), sweep };
 		}
-		name = cqs_printable(strcmp(file->name, "-") ? file->name : "the standard input");
-		file->name = cqs_pool_text(pool, name);
 		free(name);
+		if (capture && sweeps.nr)
+			cqs_die_usage("%s is a capture, and %s is a sweep\n"
+				      "give only captures, or only sweeps",
+				      capture, sweeps.at->name);
+		if (sweeps.nr > CQS_MAX_DRAWN_SWEEPS)
+			cqs_die_usage("there are too many files\ngive captures, or up to %d sweeps",
+				      CQS_MAX_DRAWN_SWEEPS);
 	}
-	return cqs_report_render_sweeps(files, len);
+	return sweeps;
 }
 
 int cqs_cmd_report(int argc, char **argv)
 {
 	struct cqs_pool *pool = cqs_pool_new();
-	struct arguments arguments = {};
-	struct cqs_sweeps files = { arguments.files };
-	const char *path;
+	const char *output = NULL;
+	struct cqs_sweeps sweeps;
 	size_t len;
 	char *page;
 
-	cqs_command_parse(&argp, argc, argv, &arguments);
-	path = arguments.output;
-	files.nr = arguments.nr_files;
-	if (!path || !*path)
+	cqs_command_parse(&argp, argc, argv, &output);
+	if (!output || !*output)
 		cqs_die_usage("-o is missing\nfor example: cqscope report -o report.html");
-	if (!cqs_source_is_live() && files.nr)
-		cqs_die_usage("only one capture can be read at a time");
-	if (!cqs_source_is_live() && cqs_is_same_file(cqs_source_path(), path))
-		cqs_die_usage("the report would overwrite its capture\ngive -o another name");
-	cqs_list_for_each(file, &files) {
-		if (cqs_is_same_file(file->name, path))
+	cqs_list_for_each(path, cqs_source_paths()) {
+		if (cqs_is_same_file(*path, output))
 			cqs_die_usage("the report would overwrite its capture or sweep\n"
 				      "give -o another name");
 	}
-	page = files.nr ? render_files(pool, &files, &len) : render_recording(&len);
-	cqs_replace_file(path, page, len);
-	if (!cqs_is_stdout(path))
-		cqs_command_print(&summary_type, &(struct summary){ path }, print_summary);
+	sweeps = read_files(pool);
+	page = sweeps.nr ? cqs_report_render_sweeps(&sweeps, &len) : render_recordings(&len);
+	cqs_replace_file(output, page, len);
+	if (!cqs_is_stdout(output))
+		cqs_command_print(&summary_type, &(struct summary){ output }, print_summary);
 	free(page);
 	cqs_pool_free(pool);
 	return 0;

@@ -19,22 +19,15 @@ enum {
 
 static const char *from;
 static struct cqs_pool *pool;
-static struct cqs_texts further; /* captures after the first */
+static struct cqs_texts paths; /* where several may be given; the first is @from too */
 static struct cqs_recordings opened;
 static bool has_debug_dir;
-static struct cqs_recording *already_read;
 
 void cqs_source_choose(const char *path)
 {
 	if (from)
 		cqs_die_usage("only one capture can be read at a time");
 	from = path;
-}
-
-void cqs_source_choose_read(const char *path, struct cqs_recording *recording)
-{
-	cqs_source_choose(path);
-	already_read = recording;
 }
 
 const char *cqs_source_path(void)
@@ -74,12 +67,10 @@ static int is_capture(const struct dirent *entry)
 
 static void add_capture(const char *path)
 {
-	if (further.nr >= MOST_CAPTURES)
+	if (paths.nr >= MOST_CAPTURES)
 		cqs_die_usage("more than %d captures are given", MOST_CAPTURES);
-	if (from)
-		*cqs_list_add(pool, &further) = path;
-	else
-		from = path;
+	*cqs_list_add(pool, &paths) = path;
+	from = paths.at[0];
 }
 
 void cqs_source_choose_another(const char *path)
@@ -145,21 +136,30 @@ const struct argp cqs_source_several_argp = {
 
 struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 {
-	struct cqs_recording *recording = already_read ?:
-						  from ? cqs_capture_read(from) :
-							 cqs_live_new();
+	struct cqs_recording *recording = from ? cqs_capture_read(from) : cqs_live_new();
 
 	if (recording->is_live && read)
 		read(recording);
 	return recording;
 }
 
+const struct cqs_texts *cqs_source_paths(void)
+{
+	return &paths;
+}
+
+void cqs_source_hand_over(struct cqs_recording *recording)
+{
+	*cqs_list_add(pool, &opened) = recording;
+}
+
 struct cqs_fleet *cqs_source_open_fleet(cqs_part_fn *read)
 {
 	pool = pool ?: cqs_pool_new();
-	*cqs_list_add(pool, &opened) = cqs_source_open(read);
-	cqs_list_for_each(path, &further)
-		*cqs_list_add(pool, &opened) = cqs_capture_read(*path);
+	if (!opened.nr)
+		*cqs_list_add(pool, &opened) = cqs_source_open(read);
+	for (size_t i = opened.nr; i < paths.nr; i++)
+		*cqs_list_add(pool, &opened) = cqs_capture_read(paths.at[i]);
 	return cqs_fleet_join(&opened);
 }
 
@@ -209,12 +209,17 @@ void cqs_source_complete_incident(struct cqs_recording *recording, struct cqs_in
 }
 
 /* Advice on source lines belongs beside frames, unless the user is looking for those lines. */
+void cqs_source_name_whole(struct cqs_recording *recording)
+{
+	if (!has_debug_dir)
+		cqs_symbols_never_advise();
+	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+}
+
 struct cqs_recording *cqs_source_open_whole(void)
 {
 	struct cqs_recording *recording = cqs_source_open(cqs_live_everything);
 
-	if (!has_debug_dir)
-		cqs_symbols_never_advise();
-	cqs_source_name_frames(recording, &cqs_recording_type, recording);
+	cqs_source_name_whole(recording);
 	return recording;
 }

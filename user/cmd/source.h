@@ -19,11 +19,12 @@ extern const struct argp cqs_source_several_argp;
 /* As --from @path. */
 void cqs_source_choose(const char *path);
 
-/* The same, for a caller that has read the file, and hands over its @recording. */
-void cqs_source_choose_read(const char *path, struct cqs_recording *recording);
-
 /* For cqs_source_open_fleet(): one more capture, or all in a folder. */
 void cqs_source_choose_another(const char *path);
+
+/* Those that were chosen so. A caller that reads them itself hands over each, in this order. */
+const struct cqs_texts *cqs_source_paths(void);
+void cqs_source_hand_over(struct cqs_recording *recording);
 
 /* The argument of --from, or NULL. */
 const char *cqs_source_path(void);
@@ -45,6 +46,7 @@ void cqs_source_name_parties(const struct cqs_findings *findings);
 
 /* All parts and all their frames, for a command that writes them to a file. */
 struct cqs_recording *cqs_source_open_whole(void);
+void cqs_source_name_whole(struct cqs_recording *recording);
 
 /* Gives the chains within @object, which belongs to @recording, their frames and source lines. */
 void cqs_source_name_frames(struct cqs_recording *recording, const struct cqs_type *type,

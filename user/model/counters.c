@@ -29,9 +29,11 @@ const struct cqs_type cqs_histogram_type =
 		 CQS_VALUE(cqs_histogram, buckets, "buckets", CQS_A_BUCKETS));
 
 const struct cqs_type cqs_latency_type =
-	CQS_TYPE(cqs_latency, CQS_VALUE(cqs_latency, count, "count", 0),
-		 CQS_VALUE(cqs_latency, p50, "p50", 0), CQS_VALUE(cqs_latency, p99, "p99", 0),
-		 CQS_VALUE(cqs_latency, p999, "p999", 0), CQS_VALUE(cqs_latency, max, "max", 0));
+	CQS_TYPE(cqs_latency, CQS_VALUE(cqs_latency, count, "count", CQS_A_COUNT),
+		 CQS_VALUE(cqs_latency, p50, "p50", CQS_A_P50),
+		 CQS_VALUE(cqs_latency, p99, "p99", CQS_A_P99),
+		 CQS_VALUE(cqs_latency, p999, "p999", CQS_A_P999),
+		 CQS_VALUE(cqs_latency, max, "max", CQS_A_MAX));
 
 #define X(name, key, help)                                           \
 	CQS_VALUE(cqs_outcomes, of[CQS_##name], key, CQS_##name + 1, \
@@ -66,6 +68,12 @@ const struct cqs_type cqs_counters_type =
 		 CQS_MAP(cqs_counters, bytes, "bytes", CQS_A_MOVED, cqs_count, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_counters, commands, "commands", CQS_A_COMMAND_TOTALS,
 			    cqs_command_counters, CQS_OPTIONAL));
+
+const struct cqs_type cqs_last_counts_type =
+	CQS_TYPE(cqs_counters, CQS_MAP(cqs_counters, posted, "posted", CQS_A_POSTED, cqs_count),
+		 CQS_INLINE(cqs_counters, outcomes, CQS_A_COUNTERS, cqs_outcomes),
+		 CQS_OBJECT(cqs_counters, latency, "latency_ns", CQS_A_QUANTILES, cqs_latency),
+		 CQS_MAP(cqs_counters, bytes, "bytes", CQS_A_MOVED, cqs_count, CQS_OPTIONAL));
 
 static u64 combine(u64 a, u64 b, bool subtract)
 {

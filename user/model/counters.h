@@ -58,6 +58,9 @@ extern const struct cqs_type cqs_count_type, cqs_histogram_type, cqs_latency_typ
 extern const char *const cqs_counter_keys[CQS_NR_COUNTERS];
 extern const char *const cqs_command_counter_keys[CQS_NR_COMMAND_COUNTERS];
 
+/* Of a struct cqs_counters that has neither its histogram nor its commands. */
+extern const struct cqs_type cqs_last_counts_type;
+
 static inline u64 cqs_counter(const struct cqs_counters *counters, enum cqs_counter counter)
 {
 	return counters->outcomes.of[counter].value;

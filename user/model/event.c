@@ -29,6 +29,7 @@ const struct cqs_type cqs_event_type = CQS_TYPE(
 	CQS_VALUE(cqs_event, type, "type", CQS_A_TYPE), CQS_VALUE(cqs_event, text, "text", 0),
 	CQS_VALUE(cqs_event, count, "count", CQS_A_COUNT),
 	CQS_VALUE(cqs_event, last_time_ns, "last_time", CQS_A_LAST_TIME, CQS_DATE),
+	CQS_VALUE(cqs_event, aligned_ns, "aligned_time", 0, CQS_DATE),
 	CQS_VALUE(cqs_event, series, "series", CQS_A_SERIES),
 	CQS_VALUE(cqs_event, host, "host", 0, CQS_NULLABLE),
 	CQS_VALUE(cqs_event, device, "device", CQS_A_DEVICE, CQS_NULLABLE),
@@ -51,7 +52,8 @@ const struct cqs_type cqs_event_type = CQS_TYPE(
 	CQS_INLINE(cqs_event, caller, 0, cqs_caller));
 
 static const struct cqs_type cqs_blind_spot_type =
-	CQS_TYPE(cqs_blind_spot, CQS_VALUE(cqs_blind_spot, what, "what", CQS_A_NAME));
+	CQS_TYPE(cqs_blind_spot, CQS_VALUE(cqs_blind_spot, what, "what", CQS_A_NAME),
+		 CQS_VALUE(cqs_blind_spot, host, "host", 0, CQS_OPTIONAL));
 
 const struct cqs_type cqs_events_type =
 	CQS_TYPE(cqs_events, CQS_LIST(cqs_events, events, "events", 0, cqs_event),
@@ -68,6 +70,15 @@ enum cqs_event_type cqs_event_type_of(const struct cqs_event *event)
 	while (type < CQS_NR_EVENT_TYPES && strcmp(event->type, cqs_event_type_names[type]) != 0)
 		type++;
 	return type;
+}
+
+bool cqs_event_is_notable(const struct cqs_event *event)
+{
+#define X(type, name, notable) notable,
+	static const bool is_notable[] = { CQS_EVENT_TYPES(X) true };
+#undef X
+
+	return is_notable[cqs_event_type_of(event)];
 }
 
 const struct cqs_amount *cqs_event_amount(const struct cqs_event *event,

@@ -43,6 +43,7 @@ struct cqs_event {
 	CQS_LIST_OF(struct cqs_named_amount) numbers;
 	struct cqs_optional_number ongoing_ns; /* for how long, when it was read */
 	struct cqs_silence *silence; /* of the port, while a step waits */
+	struct cqs_optional_number aligned_ns; /* only among several machines: see merge.h */
 };
 
 struct cqs_event_list {
@@ -52,6 +53,7 @@ struct cqs_event_list {
 
 struct cqs_blind_spot {
 	const char *what;
+	const char *host; /* only among several machines */
 };
 
 struct cqs_events {
@@ -71,6 +73,9 @@ extern const char *const cqs_event_type_names[CQS_NR_EVENT_TYPES];
 
 /* CQS_NR_EVENT_TYPES if the type is newer than this build. */
 enum cqs_event_type cqs_event_type_of(const struct cqs_event *event);
+
+/* Can it start or explain a failure? So can a type that is newer than this build. */
+bool cqs_event_is_notable(const struct cqs_event *event);
 
 /* NULL if @event does not have it. */
 const struct cqs_amount *cqs_event_amount(const struct cqs_event *event,

@@ -35,6 +35,15 @@ static const struct cqs_type cqs_backlog_type =
 		 CQS_VALUE(cqs_backlog, receives, "receives", CQS_A_RECEIVES),
 		 CQS_VALUE(cqs_backlog, age_ns, "age_ns", CQS_A_AGE));
 
+static const struct cqs_type cqs_other_end_type =
+	CQS_TYPE(cqs_other_end, CQS_VALUE(cqs_other_end, host, "host", 0),
+		 CQS_INLINE(cqs_other_end, queue, 0, cqs_queue_id),
+		 CQS_VALUE(cqs_other_end, state, "state", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_other_end, incident, "incident", 0, CQS_NULLABLE),
+		 CQS_VALUE(cqs_other_end, kind, "kind", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_other_end, aligned_ns, "aligned_time", 0, CQS_DATE),
+		 CQS_VALUE(cqs_other_end, order, "order", 0, CQS_OPTIONAL));
+
 const struct cqs_type cqs_incident_type = CQS_TYPE(
 	cqs_incident, CQS_VALUE(cqs_incident, id, "id", CQS_A_ID),
 	CQS_INLINE(cqs_incident, queue, 0, cqs_queue_id),
@@ -48,10 +57,15 @@ const struct cqs_type cqs_incident_type = CQS_TYPE(
 	CQS_OBJECT(cqs_incident, cause, "cause", CQS_A_CAUSE, cqs_cause, CQS_NULLABLE),
 	CQS_OBJECT(cqs_incident, closed_by, "closed_by", CQS_A_CLOSED_BY, cqs_caller, CQS_NULLABLE),
 	CQS_LIST(cqs_incident, last_requests, "last_requests", CQS_A_RECENT, cqs_work_request),
+	CQS_FIELD(cqs_incident, last_counts, "last_counts", CQS_A_LAST_COUNTS,
+		  &cqs_last_counts_type, CQS_FORM_POINTER, CQS_OPTIONAL),
 	CQS_VALUE(cqs_incident, time_ns, "time", CQS_A_TIME, CQS_DATE),
 	CQS_VALUE(cqs_incident, explanation, "explanation", 0),
 	CQS_LIST(cqs_incident, just_before, "just_before", 0, cqs_event, CQS_OPTIONAL),
 	CQS_LIST(cqs_incident, port_counters, "port_counters", 0, cqs_moved_counter, CQS_OPTIONAL),
+	CQS_VALUE(cqs_incident, host, "host", 0, CQS_OPTIONAL),
+	CQS_VALUE(cqs_incident, aligned_ns, "aligned_time", 0, CQS_DATE),
+	CQS_OBJECT(cqs_incident, other_end, "other_end", 0, cqs_other_end, CQS_OPTIONAL),
 	CQS_VALUE(cqs_incident, sequence, NULL, CQS_A_SEQUENCE),
 	CQS_OBJECT(cqs_incident, key, "key", CQS_A_KEY_TRACE, cqs_key_trace, CQS_OPTIONAL),
 	CQS_OBJECT(cqs_incident, commands, "commands", CQS_A_DEAD_COMMANDS, cqs_dead_commands,

@@ -4,6 +4,7 @@
 #define CQS_INCIDENT_H
 
 #include "model/chain.h"
+#include "model/counters.h"
 #include "model/event.h"
 #include "model/queue.h"
 #include "model/region.h"
@@ -52,6 +53,17 @@ struct cqs_repeat {
 	u64 id, time_ns, qpn, flushed;
 };
 
+/* The QP that an incident's was connected to. */
+struct cqs_other_end {
+	const char *host;
+	struct cqs_queue_id queue;
+	const char *state; /* if it still exists; may be absent, as may the rest */
+	struct cqs_optional_number incident;
+	const char *kind;
+	struct cqs_optional_number aligned_ns;
+	const char *order; /* "earlier" or "later" than this end's, if the clocks can tell */
+};
+
 struct cqs_incident {
 	u64 id;
 	u64 time_ns;
@@ -67,11 +79,17 @@ struct cqs_incident {
 	CQS_LIST_OF(struct cqs_work_request) last_requests; /* oldest first */
 	struct cqs_key_trace *key; /* if the request that failed used one */
 	struct cqs_dead_commands *commands; /* if they were followed */
+	struct cqs_counters *last_counts; /* of a QP that failed and has gone; may be absent */
 	const char *explanation;
 	struct cqs_event_list just_before; /* see context.h; may be absent, as may the next */
 	struct cqs_moved_counters port_counters;
 	u64 sequence; /* only as the module announces it */
 	CQS_LIST_OF(struct cqs_repeat) repeats; /* only once they have been grouped */
+
+	/* Only among several machines: see merge.h. */
+	const char *host;
+	struct cqs_optional_number aligned_ns;
+	struct cqs_other_end *other_end; /* NULL unless it is in one of the captures */
 };
 
 struct cqs_incident_list {

@@ -44,8 +44,8 @@ static size_t **group_of(struct cqs_pool *pool, const struct cqs_incident_list *
 	char *text;
 	FILE *key = cqs_must(open_memstream(&text, &len));
 
-	fprintf(key, "%s\n%s\n%s\n%s\n", incident->queue.device, incident->queue.owner,
-		incident->kind, incident->event ?: "");
+	fprintf(key, "%s\n%s\n%s\n%s\n%s\n", incident->host ?: "", incident->queue.device,
+		incident->queue.owner, incident->kind, incident->event ?: "");
 	put_peer(key, &incident->info);
 	if (incident->cause)
 		put_cause(key, incident->cause);
@@ -90,5 +90,14 @@ size_t cqs_repeats_count(const struct cqs_incident_list *firsts)
 
 	cqs_list_for_each(first, firsts)
 		count += first->repeats.nr;
+	return count;
+}
+
+size_t cqs_repeats_count_kind(const struct cqs_incident_list *firsts, const char *kind)
+{
+	size_t count = 0;
+
+	cqs_list_for_each(first, firsts)
+		count += cqs_incident_is(first, kind) ? first->repeats.nr + 1 : 0;
 	return count;
 }

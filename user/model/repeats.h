@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Groups incidents that tell the same story: one owner, peer, cause and chain. */
+/* Groups incidents that tell the same story: one host, owner, peer, cause and chain. */
 #ifndef CQS_REPEATS_H
 #define CQS_REPEATS_H
 
@@ -18,5 +18,6 @@ struct cqs_incident_list cqs_repeats_group(struct cqs_pool *pool,
 
 /* With their repeats. */
 size_t cqs_repeats_count(const struct cqs_incident_list *firsts);
+size_t cqs_repeats_count_kind(const struct cqs_incident_list *firsts, const char *kind);
 
 #endif

@@ -1,35 +1,59 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "output/events.h"
 #include "output/frames.h"
 #include "util/units.h"
 
 /* As in "rping[412] on rxe0 QP 17: " */
-static void print_origin(const struct cqs_event *event)
+static void put_origin(FILE *out, const struct cqs_event *event)
 {
 	if (event->owner)
-		fputs(event->owner, stdout);
+		fputs(event->owner, out);
 	if (event->pid.is_known)
-		printf("[%llu]", event->pid.value);
+		fprintf(out, "[%llu]", event->pid.value);
 	if (event->device)
-		printf("%s%s", event->owner ? " on " : "", event->device);
+		fprintf(out, "%s%s", event->owner ? " on " : "", event->device);
 	if (event->qpn.is_known)
-		printf(" QP %llu", event->qpn.value);
+		fprintf(out, " QP %llu", event->qpn.value);
 	if (event->owner || event->device)
-		fputs(": ", stdout);
+		fputs(": ", out);
 }
 
-void cqs_event_print(const struct cqs_event *event)
+/* One of its times, aligned if it is among those of several machines. */
+static u64 shown_ns(const struct cqs_event *event, u64 time_ns)
 {
-	printf("%s %-15s ", cqs_date_text(event->time_ns), event->type);
-	print_origin(event);
-	fputs(event->text, stdout);
+	return event->aligned_ns.is_known ? time_ns - event->time_ns + event->aligned_ns.value :
+					    time_ns;
+}
+
+char *cqs_event_line(const struct cqs_event *event)
+{
+	size_t len;
+	char *line;
+	FILE *out = cqs_must(open_memstream(&line, &len));
+
+	put_origin(out, event);
+	fputs(event->text, out);
 	if (event->count > 1)
-		printf(" [%llu times, until %s]", event->count, cqs_date_text(event->last_time_ns));
-	putchar('\n');
+		fprintf(out, " [%llu times, until %s]", event->count,
+			cqs_date_text(shown_ns(event, event->last_time_ns)));
+	fclose(out);
+	return line;
+}
+
+void cqs_event_print(const struct cqs_event *event, int host_width)
+{
+	char *line = cqs_event_line(event);
+
+	printf("%s ", cqs_date_text(shown_ns(event, event->time_ns)));
+	if (host_width)
+		printf("%-*s ", host_width, event->host);
+	printf("%-15s %s\n", event->type, line);
 	if (event->caller.chain)
 		cqs_frames_print(4, &event->caller.stack);
+	free(line);
 }
 
 void cqs_events_print_gaps(const struct cqs_events *log)

@@ -55,6 +55,47 @@ char *cqs_incident_headline(const struct cqs_incident *incident)
 	return line;
 }
 
+const char *cqs_incident_name(struct cqs_pool *pool, const struct cqs_incident *incident)
+{
+	return cqs_pool_format(pool, "Incident %llu%s%s", incident->id,
+			       incident->host ? " on " : "", incident->host ?: "");
+}
+
+static const char *fate_text(struct cqs_pool *pool, const struct cqs_incident *incident)
+{
+	const struct cqs_other_end *other = incident->other_end;
+	u64 own_ns = incident->aligned_ns.value, other_ns = other->aligned_ns.value;
+
+	if (!other->incident.is_known)
+		return cqs_pool_format(pool, "no incident is in its log, and its state is %s",
+				       other->state ?: "not known");
+	if (!other->order)
+		return cqs_pool_format(pool, "%s, and the clocks cannot tell which came first",
+				       other->kind ?: "?");
+	return cqs_pool_format(pool, "%s, %s %s", other->kind ?: "?",
+			       cqs_time_text(MAX(own_ns, other_ns) - MIN(own_ns, other_ns)),
+			       other->order);
+}
+
+const char *cqs_other_end_text(struct cqs_pool *pool, const struct cqs_incident *incident)
+{
+	const struct cqs_other_end *other = incident->other_end;
+
+	if (!other)
+		return incident->host && !incident->peer_incident.value &&
+				       !cqs_qp_never_connected(&incident->info) ?
+			       "not found in these captures" :
+			       NULL;
+	return cqs_pool_format(pool, "%s, %s on %s QP %llu: %s", other->host, other->queue.owner,
+			       other->queue.device, other->queue.qpn.value,
+			       fate_text(pool, incident));
+}
+
+u64 cqs_incident_shown_ns(const struct cqs_incident *incident)
+{
+	return incident->aligned_ns.is_known ? incident->aligned_ns.value : incident->time_ns;
+}
+
 static const char *repeats_text(struct cqs_pool *pool, const struct cqs_incident *incident)
 {
 	struct cqs_texts ids = {};
@@ -179,6 +220,8 @@ struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_inci
 	struct cqs_facts facts = {};
 
 	add_fact(pool, &facts, "Time", cqs_date_text(incident->time_ns));
+	if (cqs_incident_shown_ns(incident) != incident->time_ns)
+		add_fact(pool, &facts, "Aligned", cqs_date_text(incident->aligned_ns.value));
 	add_fact(pool, &facts, "Repeated", repeats_text(pool, incident));
 	add_fact(pool, &facts, "Connection", cqs_qp_ends_text(pool, info));
 	add_fact(pool, &facts, "Established", established_text(info));
@@ -231,6 +274,17 @@ static void print_posters(struct cqs_pool *pool, const struct cqs_cause *cause)
 		print_chain(cqs_candidate_title(pool, candidate), &candidate->poster);
 }
 
+static void print_other_end(struct cqs_pool *pool, const struct cqs_incident *incident)
+{
+	const struct cqs_other_end *other = incident->other_end;
+	const char *text = cqs_other_end_text(pool, incident);
+
+	if (other && other->incident.is_known)
+		text = cqs_pool_format(pool, "incident %llu on %s", other->incident.value, text);
+	if (text)
+		printf("  %-*s %s\n", LABEL_WIDTH, "Other end", text);
+}
+
 void cqs_incident_print(const struct cqs_incident *incident)
 {
 	struct cqs_pool *pool = cqs_pool_new();
@@ -238,9 +292,10 @@ void cqs_incident_print(const struct cqs_incident *incident)
 	struct cqs_key_story key = cqs_key_story(pool, incident);
 	char *headline = cqs_incident_headline(incident);
 
-	printf("Incident %llu: %s\n", incident->id, headline);
+	printf("%s: %s\n", cqs_incident_name(pool, incident), headline);
 	cqs_list_for_each(fact, &facts)
 		printf("  %-*s %s\n", LABEL_WIDTH, fact->label, fact->text);
+	print_other_end(pool, incident);
 	if (incident->cause)
 		print_posters(pool, incident->cause);
 	cqs_list_for_each(step, &key.steps)
@@ -272,7 +327,7 @@ static const char *function_of(const struct cqs_caller *caller, const char *owne
 	return outside_core ?: cqs_frames_poster(&caller->stack);
 }
 
-void cqs_incident_print_line(const struct cqs_incident *incident)
+void cqs_incident_print_line(const struct cqs_incident *incident, int host_width)
 {
 	const struct cqs_caller *caller = incident->cause ? &incident->cause->poster :
 							    incident->closed_by;
@@ -280,10 +335,16 @@ void cqs_incident_print_line(const struct cqs_incident *incident)
 	char *headline = cqs_incident_headline(incident);
 	struct cqs_pool *pool = cqs_pool_new();
 
-	printf("%-5llu %s %4zux %s", incident->id, cqs_date_text(incident->time_ns),
+	if (host_width)
+		printf("%-*s ", host_width, incident->host);
+	printf("%-5llu %s %4zux %s", incident->id, cqs_date_text(cqs_incident_shown_ns(incident)),
 	       incident->repeats.nr + 1, headline);
 	if (ends.remote_address)
 		printf(", peer %s", cqs_address_text(pool, ends.remote_address, ends.remote_port));
+	if (incident->other_end)
+		printf(" on %s", incident->other_end->host);
+	if (incident->other_end && incident->other_end->incident.is_known)
+		printf(" (incident %llu)", incident->other_end->incident.value);
 	if (caller && cqs_stack_depth(&caller->stack))
 		printf(", %s by %s", incident->cause ? "posted" : "closed",
 		       function_of(caller, incident->queue.owner));
@@ -301,18 +362,16 @@ const char *cqs_incidents_none_text(const struct cqs_recording *recording)
 	return "No incidents: no watched QP has gone to the error state.";
 }
 
-static void print_census(const struct cqs_incident_list *firsts)
+void cqs_incidents_print_census(const struct cqs_incident_list *firsts)
 {
 	const char *gap = ":";
 
+	if (cqs_repeats_count(firsts) == firsts->nr)
+		return;
 	printf("%zu incidents", cqs_repeats_count(firsts));
 	for (size_t i = 0; i < CQS_NR_KINDS; i++) {
-		size_t count = 0;
+		size_t count = cqs_repeats_count_kind(firsts, cqs_incident_kinds[i]);
 
-		cqs_list_for_each(first, firsts)
-			count += cqs_incident_is(first, cqs_incident_kinds[i]) ?
-					 first->repeats.nr + 1 :
-					 0;
 		if (count)
 			printf("%s %zu %s", gap, count, cqs_incident_kinds[i]);
 		gap = count ? "," : gap;
@@ -324,8 +383,7 @@ void cqs_incidents_print_ending(const struct cqs_recording *recording)
 {
 	const struct cqs_incidents *log = &recording->incidents;
 
-	if (cqs_repeats_count(&log->incidents) > log->incidents.nr)
-		print_census(&log->incidents);
+	cqs_incidents_print_census(&log->incidents);
 	if (log->lost)
 		printf("%llu more were lost: raise the module parameter incident_capacity.\n",
 		       log->lost);

@@ -2,6 +2,7 @@
 /* An owner on a device is a process, each of its QPs a thread, and its history its counters. */
 #include <stdlib.h>
 
+#include "model/merge.h"
 #include "output/frames.h"
 #include "output/table.h"
 #include "output/trace.h"
@@ -26,6 +27,8 @@ struct trace {
 	struct cqs_json_writer json;
 	struct cqs_pool *pool;
 	u64 last_id; /* of processes and threads alike */
+	const struct cqs_machine *machine; /* that is being written */
+	bool names_hosts;
 };
 
 /* An event, from when its work began. */
@@ -71,14 +74,16 @@ static struct process *process_of(struct trace *trace, const char *owner, const 
 			   owner  ?:
 			   device ?:
 				    "cqscope";
-	const char *shared = cqs_pool_text(trace->pool, name);
+	const char *shared = trace->names_hosts ? cqs_pool_format(trace->pool, "%s: %s",
+								  trace->machine->name, name) :
+						  cqs_pool_text(trace->pool, name);
 	struct process **slot =
 		(struct process **)cqs_pool_slot(trace->pool, trace, &shared, sizeof(shared));
 
 	if (!*slot) {
 		*slot = cqs_pool_alloc(trace->pool, sizeof(**slot));
 		(*slot)->pid = ++trace->last_id;
-		put_name(trace, "process_name", (*slot)->pid, (*slot)->pid, name);
+		put_name(trace, "process_name", (*slot)->pid, (*slot)->pid, shared);
 	}
 	return *slot;
 }
@@ -173,10 +178,11 @@ static void put_events(struct trace *trace, const struct cqs_event_list *events)
 
 	cqs_list_for_each(event, events) {
 		const struct cqs_amount *latency = cqs_event_amount(event, CQS_NUMBER_LATENCY);
-		u64 start_ns = event->time_ns - MIN(latency ? latency->value : 0, event->time_ns);
+		u64 end_ns = cqs_aligned_ns(trace->machine, event->time_ns);
+		u64 start_ns = end_ns - MIN(latency ? latency->value : 0, end_ns);
 
 		*cqs_list_add(trace->pool, &spans) = (struct span){ event, start_ns / NSEC_PER_USEC,
-								    event->time_ns / NSEC_PER_USEC,
+								    end_ns / NSEC_PER_USEC,
 								    latency };
 	}
 	cqs_list_sort(&spans, outer_first);
@@ -187,7 +193,8 @@ static void put_events(struct trace *trace, const struct cqs_event_list *events)
 static void begin_counters(struct trace *trace, const char *name, u64 pid, u64 time_ns)
 {
 	begin_record(trace, "C", name, pid, pid);
-	cqs_json_put_number(&trace->json, "ts", time_ns / NSEC_PER_USEC);
+	cqs_json_put_number(&trace->json, "ts",
+			    cqs_aligned_ns(trace->machine, time_ns) / NSEC_PER_USEC);
 	begin_args(trace);
 }
 
@@ -229,14 +236,17 @@ static void put_history(struct trace *trace, const struct cqs_seconds *history)
 		end_busy_spell(trace, process_of(trace, second->owner, second->device), ~0ULL);
 }
 
-void cqs_trace_print(const struct cqs_events *log, const struct cqs_seconds *history)
+void cqs_trace_print(struct cqs_machine *const *machines, size_t nr)
 {
-	struct trace trace = { { stdout }, cqs_pool_new() };
+	struct trace trace = { { stdout }, cqs_pool_new(), .names_hosts = nr > 1 };
 
 	cqs_json_open(&trace.json, NULL, '{');
 	cqs_json_open(&trace.json, "traceEvents", '[');
-	put_events(&trace, &log->events);
-	put_history(&trace, history);
+	for (size_t i = 0; i < nr; i++) {
+		trace.machine = machines[i];
+		put_events(&trace, cqs_machine_events(machines[i]));
+		put_history(&trace, &machines[i]->recording->history);
+	}
 	cqs_json_close(&trace.json, ']');
 	cqs_json_close(&trace.json, '}');
 	putchar('\n');

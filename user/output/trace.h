@@ -2,10 +2,9 @@
 #ifndef CQS_OUTPUT_TRACE_H
 #define CQS_OUTPUT_TRACE_H
 
-#include "model/event.h"
-#include "model/history.h"
+#include "model/clocks.h"
 
-/* In the Trace Event Format, which Perfetto and chrome://tracing open. */
-void cqs_trace_print(const struct cqs_events *log, const struct cqs_seconds *history);
+/* In the Trace Event Format, which Perfetto and chrome://tracing open. Times are aligned. */
+void cqs_trace_print(struct cqs_machine *const *machines, size_t nr);
 
 #endif

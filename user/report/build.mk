@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The page's style and script go into the command, as the bytes of an array.
-user-generated += $(USER_BUILD)/report/page.css.inc $(USER_BUILD)/report/flame.js.inc
-user-generated += $(USER_BUILD)/report/chart.css.inc
+user-generated += $(patsubst user/%,$(USER_BUILD)/%.inc,$(wildcard user/report/*.css user/report/*.js))
 
 $(USER_BUILD)/report/%.inc: user/report/%
 	@mkdir -p $(@D)

@@ -3,6 +3,7 @@
 #include "output/qps.h"
 #include "output/stat.h"
 #include "report/html.h"
+#include "util/units.h"
 
 /* The totals say which counters the recording has. */
 static void begin_table(FILE *page, const struct cqs_traffic *traffic, const char *const *first)
@@ -13,22 +14,33 @@ static void begin_table(FILE *page, const struct cqs_traffic *traffic, const cha
 		if (traffic->totals.counters.outcomes.of[i].is_known)
 			cqs_html(page, "<th class=n>%s", cqs_counter_keys[i]);
 	}
-	cqs_html(page, "<th>posted, by opcode");
-	if (traffic->totals.counters.bytes.at)
-		cqs_html(page, "<th>bytes, by opcode");
+	cqs_html(page, "<th class=n>p50<th class=n>p99<th class=n>max<th>posted, by opcode");
 }
 
-static void write_counts(FILE *page, const struct cqs_counts *counts)
+static void write_counts(FILE *page, const struct cqs_counts *counts,
+			 const struct cqs_counts *bytes)
 {
 	const char *gap = "";
 
 	cqs_html(page, "<td class=wrap>");
 	cqs_list_for_each(each, counts) {
-		if (each->count) {
-			cqs_html(page, "%s%llu&nbsp;%s", gap, each->count, each->name);
-			gap = ", ";
-		}
+		u64 moved = cqs_counts_get(bytes, each->name);
+
+		if (!each->count)
+			continue;
+		cqs_html(page, "%s%llu&nbsp;%s", gap, each->count, each->name);
+		if (moved)
+			cqs_html(page, "&nbsp;(%s)", cqs_size_text(moved));
+		gap = ", ";
 	}
+}
+
+static void write_latency(FILE *page, const struct cqs_latency *latency)
+{
+	const u64 values[] = { latency->p50, latency->p99, latency->max };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		cqs_html(page, "<td class=n>%s", latency->count ? cqs_time_text(values[i]) : "-");
 }
 
 static void write_cells(FILE *page, const struct cqs_traffic *traffic,
@@ -42,9 +54,8 @@ static void write_cells(FILE *page, const struct cqs_traffic *traffic,
 		if (traffic->totals.counters.outcomes.of[i].is_known)
 			cqs_html(page, "<td class=\"n %s\">%llu", count ? style : "zero", count);
 	}
-	write_counts(page, &counters->posted);
-	if (traffic->totals.counters.bytes.at)
-		write_counts(page, &counters->bytes);
+	write_latency(page, &counters->latency);
+	write_counts(page, &counters->posted, &counters->bytes);
 }
 
 static void write_owners(FILE *page, const struct cqs_traffic *traffic)
@@ -59,16 +70,64 @@ static void write_owners(FILE *page, const struct cqs_traffic *traffic)
 	cqs_html_table_end(page);
 }
 
-static void write_queues(FILE *page, const struct cqs_traffic *traffic, const char *title,
-			 const struct cqs_queues *queues)
+/* The incidents of the QPs that failed, and have been destroyed. */
+static struct cqs_incident_list failed_and_gone(struct cqs_pool *pool,
+						const struct cqs_recording *recording)
 {
-	if (!queues->nr)
+	struct cqs_incident_list gone = {};
+
+	cqs_list_for_each(qp, &recording->stat.traffic.qps)
+		*cqs_queue_slot(pool, &qp->id) = qp;
+	cqs_list_for_each(incident, &recording->incidents.incidents) {
+		if (!cqs_incident_is(incident, "teardown") &&
+		    !*cqs_queue_slot(pool, &incident->queue))
+			*cqs_list_add(pool, &gone) = *incident;
+	}
+	return gone;
+}
+
+static void write_qps(FILE *page, const struct cqs_recording *recording)
+{
+	const struct cqs_traffic *traffic = &recording->stat.traffic;
+	struct cqs_pool *pool = cqs_pool_new();
+	struct cqs_incident_list gone = failed_and_gone(pool, recording);
+
+	if (!traffic->qps.nr && !gone.nr)
+		goto out;
+	cqs_html(page, "<details class=by-qp><summary>By QP (%llu", (u64)traffic->qps.nr);
+	if (gone.nr)
+		cqs_html(page, ", and %llu that failed and went", (u64)gone.nr);
+	cqs_html(page, ")</summary>");
+	begin_table(page, traffic, (const char *[]){ "Device", ">QP", "Owner", "State", NULL });
+	cqs_list_for_each(qp, &traffic->qps) {
+		cqs_html_queue(page, &qp->id);
+		cqs_html(page, "<td>%s", qp->info.state ?: "-");
+		write_cells(page, traffic, &qp->counters);
+	}
+	cqs_list_for_each(incident, &gone) {
+		cqs_html_queue(page, &incident->queue);
+		cqs_html(page, "<td><a href=\"#%s\">gone</a>",
+			 cqs_html_anchor(pool, incident->host, incident->id));
+		if (incident->last_counts)
+			write_cells(page, traffic, incident->last_counts);
+		else
+			cqs_html(page, "<td class=note colspan=9>Its counts were not kept.");
+	}
+	cqs_html_table_end(page);
+	cqs_html(page, "</details>\n");
+out:
+	cqs_pool_free(pool);
+}
+
+static void write_srqs(FILE *page, const struct cqs_traffic *traffic)
+{
+	if (!traffic->srqs.nr)
 		return;
-	cqs_html(page, "<details><summary>%s (%llu)</summary>", title, (u64)queues->nr);
+	cqs_html(page, "<details><summary>By SRQ (%llu)</summary>", (u64)traffic->srqs.nr);
 	begin_table(page, traffic, (const char *[]){ "Device", ">QP", "Owner", NULL });
-	cqs_list_for_each(queue, queues) {
-		cqs_html_queue(page, &queue->id);
-		write_cells(page, traffic, &queue->counters);
+	cqs_list_for_each(srq, &traffic->srqs) {
+		cqs_html_queue(page, &srq->id);
+		write_cells(page, traffic, &srq->counters);
 	}
 	cqs_html_table_end(page);
 	cqs_html(page, "</details>\n");
@@ -78,7 +137,7 @@ static void write_side(FILE *page, const char *name, const struct cqs_iser_side 
 {
 	cqs_html(page, "\n<tr><td>%s<td class=n>%llu<td class=n>%llu", name, side->commands,
 		 side->completions);
-	write_counts(page, &side->errors);
+	write_counts(page, &side->errors, &(struct cqs_counts){});
 }
 
 static void write_iser(FILE *page, const struct cqs_iser *iser)
@@ -97,14 +156,13 @@ static void write_identities(FILE *page, struct cqs_pool *pool, const struct cqs
 	struct cqs_grid qps = cqs_qps_grid(pool, stat), cqs = cqs_cqs_grid(pool, &stat->cqs);
 
 	if (stat->cqs.at && qps.cells.nr) {
-		cqs_html(page,
-			 "<details id=qps><summary>Each QP's state and addresses (%llu)</summary>",
-			 (u64)(stat->traffic.qps.nr + stat->user_qps.nr));
+		cqs_html(page, "<details><summary>Each QP's state and addresses (%llu)</summary>",
+			 (u64)stat->traffic.qps.nr + stat->user_qps.nr);
 		cqs_html_grid(page, &qps);
 		cqs_html(page, "</details>\n");
 	}
 	if (cqs.cells.nr) {
-		cqs_html(page, "<details id=cqs><summary>Completion queues (%llu)</summary>",
+		cqs_html(page, "<details><summary>Completion queues (%llu)</summary>",
 			 (u64)stat->cqs.nr);
 		cqs_html_grid(page, &cqs);
 		cqs_html(page, "<p class=note>%s</p></details>\n", CQS_CQS_LEGEND);
@@ -138,8 +196,8 @@ void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 		cqs_html(page, "<p class=note>%s</p>\n", CQS_DRAIN_REMARK);
 	if (of_users)
 		cqs_html(page, "<p class=note>%s</p>\n", of_users);
-	write_queues(page, traffic, "By QP", &traffic->qps);
-	write_queues(page, traffic, "By SRQ", &traffic->srqs);
+	write_qps(page, recording);
+	write_srqs(page, traffic);
 	write_identities(page, recording->pool, &recording->stat);
 	write_iser(page, status->iser);
 	cqs_html_loss(page, status->missed, "queues could not be followed, for lack of memory.");

@@ -35,13 +35,17 @@ static void write_flame(FILE *page, struct cqs_pool *pool, const struct cqs_chai
 	put_tree(&json, tree);
 	fclose(json.out);
 	text[len - 1] = '\0';
-	cqs_html(page,
-		 "<div class=flame data-unit=\"%s\" data-tree=\"%s\">\n"
-		 "<div class=bar><h3>%s</h3><output></output>"
-		 "<input type=search placeholder=Search aria-label=Search>"
-		 "<button class=reset disabled>Reset zoom</button></div>\n"
-		 "<div class=graph></div><p class=\"note status\"></p></div>\n",
-		 source.is_timed ? "ns" : source.counted, text, source.title);
+	cqs_html(
+		page,
+		"<div class=flame data-unit=\"%s\" data-tree=\"%s\">\n"
+		"<div class=bar><h3>%s</h3><output></output>"
+		"<input type=search placeholder=Search aria-label=Search>"
+		"<button class=next disabled>Next match</button>"
+		"<button class=reset disabled>Reset zoom</button></div>\n"
+		"<div class=graph></div><p class=\"note status\">Callers are below. Click or Enter "
+		"zooms, arrows move, Escape resets. Inlined functions are blue-green, with the line "
+		"and column of their call.</p></div>\n",
+		source.is_timed ? "ns" : source.counted, text, source.title);
 	free(text);
 }
 

@@ -52,6 +52,11 @@ void cqs_html(FILE *page, const char *format, ...)
 	va_end(args);
 }
 
+const char *cqs_html_anchor(struct cqs_pool *pool, const char *host, u64 id)
+{
+	return cqs_pool_format(pool, "%s%sincident-%llu", host ?: "", host ? "/" : "", id);
+}
+
 void cqs_html_frames(FILE *page, const struct cqs_stack *stack)
 {
 	char *line;
@@ -69,6 +74,15 @@ void cqs_html_frames(FILE *page, const struct cqs_stack *stack)
 	cqs_html(page, "</ol>\n");
 }
 
+void cqs_html_chain(FILE *page, const char *title, const struct cqs_caller *caller)
+{
+	if (!caller)
+		return;
+	cqs_html(page, "<div><h4>%s</h4>", title);
+	cqs_html_frames(page, &caller->stack);
+	cqs_html(page, "</div>");
+}
+
 void cqs_html_poster(FILE *page, const struct cqs_caller *poster)
 {
 	cqs_html(page, "<details><summary>%s</summary>", cqs_frames_poster(&poster->stack));
@@ -80,6 +94,12 @@ void cqs_html_queue(FILE *page, const struct cqs_queue_id *queue)
 {
 	cqs_html(page, "\n<tr><td>%s<td class=n>%s<td>%s", queue->device,
 		 queue->qpn.is_known ? cqs_count_text(queue->qpn.value) : "srq", queue->owner);
+}
+
+void cqs_html_notes(FILE *page, const struct cqs_texts *notes)
+{
+	cqs_list_for_each(note, notes)
+		cqs_html(page, "<p class=note>%s</p>\n", *note);
 }
 
 void cqs_html_loss(FILE *page, u64 count, const char *what)
@@ -105,14 +125,13 @@ void cqs_html_table_end(FILE *page)
 
 void cqs_html_grid(FILE *page, const struct cqs_grid *grid)
 {
-	const char *const *heading = grid->headings;
-
 	cqs_html_table(page, grid->headings);
-	cqs_list_for_each(cell, &grid->cells) {
-		if (heading == grid->headings)
-			cqs_html(page, "\n<tr>");
-		cqs_html(page, "<td class=\"%s\">%s", **heading == '>' ? "n" : "", *cell);
-		heading = heading[1] ? heading + 1 : grid->headings;
+	for (size_t at = 0; at < grid->cells.nr && *grid->headings;) {
+		cqs_html(page, "\n<tr>");
+		for (const char *const *heading = grid->headings; *heading && at < grid->cells.nr;
+		     heading++)
+			cqs_html(page, "<td class=\"%s\">%s", **heading == '>' ? "n" : "",
+				 grid->cells.at[at++]);
 	}
 	cqs_html_table_end(page);
 }
