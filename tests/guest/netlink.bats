@@ -179,5 +179,5 @@ outlasts_reloads() {
 
 # bats test_tags=long
 @test "the same holds for 110 reloads and the store's usual size" {
-	outlasts_reloads 110 40 4096
+	outlasts_reloads 110 50 4096
 }
