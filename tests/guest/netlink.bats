@@ -19,7 +19,7 @@ setup() {
 
 # shut_out WRAPPER...
 shut_out() {
-	"$@" /run/nlprobe each | holds 'length >= 16 and all(.error == "EPERM")' --slurp
+	"$@" /run/nlprobe each | holds 'length >= 29 and all(.error == "EPERM")' --slurp
 	fails_with 1 'not permitted' "$@" /run/nlprobe join
 	fails_with 1 'needs root.*sudo' "$@" /run/cqscope stat
 	for file in "$DEBUGFS"/*; do
@@ -65,10 +65,12 @@ shut_out() {
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
 	{
 		cat "$DEBUGFS"/*
-		for command in stat chains incidents pending hints; do
+		for command in stat chains incidents pending events hints; do
 			cqscope $command
 			cqscope $command --json
 		done
+		cqscope stat --qps
+		cqscope save --no-lines -
 		cqscope stat --prometheus
 	} >"$BATS_TEST_TMPDIR/all"
 	grep -q rem_access_err "$BATS_TEST_TMPDIR/all"
@@ -131,7 +133,7 @@ shut_out() {
 	rdma dev set rxe0 name "$name"
 	set_all $POSTER connect='1 1' post='1 1'
 	fails_with 1 rem_access_err cqscope load --address "$ADDR" --fault bad-rkey
-	for command in "watch" stat chains incidents pending; do
+	for command in "watch" stat chains incidents pending events; do
 		[[ $(cqscope $command) != *$'\e'* ]]
 		cqscope $command --json | gojq -e . >/dev/null
 	done

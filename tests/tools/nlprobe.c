@@ -23,20 +23,22 @@
 
 typedef void row_fn(struct nlmsghdr *row);
 
-static const enum cqs_command dumps[] = { CQS_CMD_ACCOUNTS,  CQS_CMD_QPS,     CQS_CMD_CHAINS,
-					  CQS_CMD_INCIDENTS, CQS_CMD_PENDING, CQS_CMD_HINTS };
+struct operation {
+	enum cqs_command command;
+	int flags;
+};
 
+/* As the kernel lists them, so that none is overlooked. */
+static struct operation operations[2 * UINT8_MAX];
+static size_t nr_operations;
 static struct nl_sock *sock;
 static int family;
 static bool explained;
 
-static struct nl_msg *request(enum cqs_command command)
+static struct nl_msg *request(enum cqs_command command, int flags)
 {
 	struct nl_msg *message = nlmsg_alloc();
-	int flags = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(dumps); i++)
-		flags |= dumps[i] == command ? NLM_F_DUMP : 0;
 	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, family, 0, flags, command,
 		    CQS_GENL_VERSION);
 	return message;
@@ -68,14 +70,39 @@ static int exchange(struct nl_msg *message, row_fn *take)
 	}
 }
 
+static void take_operations(struct nlmsghdr *row)
+{
+	struct nlattr *item;
+	int left;
+
+	nla_for_each_nested(item, nlmsg_find_attr(row, GENL_HDRLEN, CTRL_ATTR_OPS), left) {
+		u32 command = nla_get_u32(nla_find(nla_data(item), nla_len(item), CTRL_ATTR_OP_ID));
+		u32 can = nla_get_u32(nla_find(nla_data(item), nla_len(item), CTRL_ATTR_OP_FLAGS));
+
+		if (can & GENL_CMD_CAP_DO)
+			operations[nr_operations++] = (struct operation){ command, 0 };
+		if (can & GENL_CMD_CAP_DUMP)
+			operations[nr_operations++] = (struct operation){ command, NLM_F_DUMP };
+	}
+}
+
+static void list_operations(void)
+{
+	struct nl_msg *message = nlmsg_alloc();
+
+	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, GENL_ID_CTRL, 0, 0, CTRL_CMD_GETFAMILY, 1);
+	nla_put_u16(message, CTRL_ATTR_FAMILY_ID, family);
+	if (exchange(message, take_operations) || !nr_operations)
+		errx(1, "the family lists no operations");
+}
+
 static int try_each(void)
 {
-	for (int command = 1; command < UINT8_MAX; command++) {
-		int error = exchange(request(command), NULL);
+	for (struct operation *op = operations; op < operations + nr_operations; op++) {
+		int error = exchange(request(op->command, op->flags), NULL);
 
-		if (error != EOPNOTSUPP)
-			printf("{\"command\": %d, \"error\": \"%s\"}\n", command,
-			       strerrorname_np(error));
+		printf("{\"command\": %d, \"error\": \"%s\"}\n", op->command,
+		       strerrorname_np(error));
 	}
 	return 0;
 }
@@ -111,10 +138,14 @@ static void refuse_addresses(struct nlmsghdr *row)
 
 static int seek_addresses(void)
 {
-	int error = exchange(request(CQS_CMD_STATUS), refuse_addresses);
+	int error = exchange(request(CQS_CMD_STATUS, 0), refuse_addresses) ?:
+			    exchange(request(CQS_CMD_EVENT_STATUS, 0), refuse_addresses);
 
-	for (size_t i = 0; i < ARRAY_SIZE(dumps) && !error; i++)
-		error = exchange(request(dumps[i]), refuse_addresses);
+	/* This socket has no profile. */
+	for (struct operation *op = operations; op < operations + nr_operations && !error; op++) {
+		if (op->flags && op->command != CQS_CMD_PROFILE_CHAINS)
+			error = exchange(request(op->command, op->flags), refuse_addresses);
+	}
 	return error;
 }
 
@@ -127,7 +158,8 @@ static void add_flaw(struct nl_msg *message)
 		CQS_A_BLOCK_SIZE,  CQS_A_DURATION,     CQS_A_WARMUP,   CQS_A_RATE,
 		CQS_A_FAULT_EVERY,
 	};
-	static const enum cqs_attribute flags[] = { CQS_A_TEMPORARY, CQS_A_VERIFY, CQS_A_COUNTING };
+	static const enum cqs_attribute flags[] = { CQS_A_TEMPORARY, CQS_A_VERIFY, CQS_A_COUNTING,
+						    CQS_A_QUERY };
 	char bytes[CQS_MAX_IQN_LEN + 32];
 
 	for (size_t i = 0; i < sizeof(bytes); i++)
@@ -161,7 +193,8 @@ static int send_malformed(unsigned long seed, unsigned long count)
 
 	srandom(seed);
 	for (unsigned long i = 0; i < count; i++) {
-		struct nl_msg *message = request(1 + random() % CQS_CMD_HINTS);
+		const struct operation *op = &operations[random() % nr_operations];
+		struct nl_msg *message = request(op->command, op->flags);
 
 		add_flaw(message);
 		if (exchange(message, NULL))
@@ -176,7 +209,7 @@ static int send_malformed(unsigned long seed, unsigned long count)
 
 static int profile_from(u32 portid)
 {
-	struct nl_msg *start = request(CQS_CMD_PROFILE_START);
+	struct nl_msg *start = request(CQS_CMD_PROFILE_START, 0);
 	char line[16];
 
 	nl_socket_free(sock);
@@ -189,7 +222,7 @@ static int profile_from(u32 portid)
 	setlinebuf(stdout);
 	printf("start: %s\n", strerror(exchange(start, NULL)));
 	while (fgets(line, sizeof(line), stdin))
-		printf("read: %s\n", strerror(exchange(request(CQS_CMD_PROFILE_STATUS), NULL)));
+		printf("read: %s\n", strerror(exchange(request(CQS_CMD_PROFILE_STATUS, 0), NULL)));
 	nl_socket_free(sock);
 	return 0;
 }
@@ -211,14 +244,16 @@ int main(int argc, char **argv)
 	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	nl_socket_set_buffer_size(sock, BUFFER_SIZE, 0);
 
-	if (!strcmp(argv[1], "each"))
-		return try_each();
 	if (!strcmp(argv[1], "join"))
 		return join();
+	list_operations();
+	if (!strcmp(argv[1], "each"))
+		return try_each();
 	if (!strcmp(argv[1], "addresses"))
 		return seek_addresses();
 	if (!strcmp(argv[1], "ids") && argc == 3)
-		return exchange(request(!strcmp(argv[2], "qps") ? CQS_CMD_QPS : CQS_CMD_CHAINS),
+		return exchange(request(!strcmp(argv[2], "qps") ? CQS_CMD_QPS : CQS_CMD_CHAINS,
+					NLM_F_DUMP),
 				print_id);
 	if (!strcmp(argv[1], "profile") && argc == 3)
 		return profile_from(strtoul(argv[2], NULL, 0));
