@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-@test "a short soak" {
-	tests/soak/guest 1 40
+# bats file_tags=long
+@test "two rounds of the soak, under the checkers" {
+	tests/soak/guest 2 70
 }
