@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Fails the module's allocations, one after another.
+# bats file_tags=long
 load ../guest/lib
 
 setup_file() {
@@ -9,6 +10,7 @@ setup_file() {
 	export DISK
 	set_all /sys/kernel/debug/failslab ignore-gfp-wait=N verbose=0
 	insmod "$BUILD/cqs_starve.ko"
+	module_up chain_capacity=64
 }
 
 # starving COMMAND...: runs it until each of its allocations has failed once. Whatever it says
@@ -27,35 +29,66 @@ starving() {
 	((failures > 0))
 }
 
-cycle() {
-	module_up watch=1 chain_capacity=64 && rmmod cqscope
-}
-
 reads() {
 	one_by_one read 4k 2
 }
 
-@test "loading unwinds" {
-	starving cycle
-	[[ ! -e /sys/module/cqscope ]]
-}
-
-read_everything() {
-	cqscope reset
+watch_once() {
 	cqscope watch
 	reads
-	cat "$DEBUGFS"/* >/dev/null
-	cqscope chains
+	cqscope reset
 	cqscope unwatch
 }
 
-@test "watching and reading unwind" {
-	module_up chain_capacity=64
-	starving read_everything
+@test "watching unwinds" {
+	starving watch_once
+}
+
+# A capture holds every table.
+@test "reading unwinds" {
+	cqscope watch
+	reads
+	fails_with 1 rem_access_err cqscope load --address "$ADDR" --size 64k --depth 1 --fault bad-rkey
+	starving cqscope save --no-lines /run/capture
+	starving cat "$DEBUGFS"/*
+	cqscope save --no-lines /run/capture
+	shows 'events /run/capture' 'any(.events[]; .type == "incident")'
+}
+
+add_device() {
+	rdma link add rxe1 type rxe netdev net1 || exit 1
+	cqscope stat
+	rdma link delete rxe1 || exit 1
+}
+
+@test "a device that comes while we watch never fails because of us" {
+	cqscope watch
+	ip link add net1 up type dummy
+	starving add_device
+}
+
+connect_program() {
+	[[ $(cmpeer connect "$ADDR" 7001 1) == 1 ]] || exit 1
+}
+
+@test "nor does a program's connection" {
+	modprobe rdma_ucm
+	cqscope watch
+	in_background cmpeer accept "$ADDR" 7001 >/run/accepting
+	within 120 grep listening /run/accepting
+	starving connect_program
+	kill "$JOB"
+}
+
+@test "the profiles unwind" {
+	cqscope unwatch
+	for kind in cpu offwake; do
+		starving cqscope profile $kind --no-lines --capacity 16 --time 100ms
+	done
 }
 
 connect_again() {
-	set_all /sys/module/cqs_poster/parameters connect='2 1' post='1 1' connect='0 0' || exit
+	set_all /sys/module/cqs_poster/parameters connect='2 1' post='1 1' connect='0 0' || exit 1
 	cqscope reset
 }
 
@@ -73,7 +106,13 @@ connect_again() {
 	[[ $(rdma resource show qp | grep -c 'type RC') == 2 ]]
 }
 
-@test "nothing has leaked" {
+cycle() {
+	module_up chain_capacity=64 && rmmod cqscope
+}
+
+@test "loading unwinds, and nothing has leaked" {
 	rmmod cqscope
+	starving cycle
+	[[ ! -e /sys/module/cqscope ]]
 	nothing_leaked
 }
