@@ -231,11 +231,20 @@ static void key_unknown(void **state)
 	assert_says("latest key is 0x1a03");
 	host->recording.regions.nr = 0;
 	assert_why("key_unknown");
+	assert_says("was not registered");
 
 	/* It may have been registered before watching began. */
 	host->recording.stat.regions->devices.at->partial = true;
 	host->recording.incidents.incidents.at->info.adopted = true;
 	assert_why("request_failed");
+
+	write_through_key();
+	host->recording.regions.nr = 0;
+	host->recording.incidents.incidents.nr = 0;
+	*cqs_list_add(pool, &host->recording.stat.user_qps) =
+		(struct cqs_user_qp){ .id = ours->id, .info = ours->info };
+	assert_why("key_unknown");
+	assert_says("memory window");
 }
 
 static void receive_too_small(void **state)

@@ -266,13 +266,17 @@ static struct cqs_clue *out_of_range(const struct use *use)
 static struct cqs_clue *unknown(const struct use *use)
 {
 	const char *device = cqs_device_text(use->inquiry, use->machine, use->device);
+	bool may_be_window = !use->region && (!use->holder || use->holder->is_users);
 	struct cqs_clue *clue;
 
 	/* A connection that is older than watching can use registrations that are too. */
 	if ((use->is_partial || use->region) && (!use->holder || use->holder->info->adopted) &&
 	    !(use->region && use->region->keys.nr))
 		return NULL;
-	clue = begin(use, CQS_FOUND_KEY_UNKNOWN, "through a key that was not registered", NULL);
+	clue = begin(use, CQS_FOUND_KEY_UNKNOWN,
+		     may_be_window ? "through a key whose registration was not seen" :
+				     "through a key that was not registered",
+		     NULL);
 	if (use->key)
 		cqs_clue_note(clue, "%s registered that key only after the failure",
 			      owner_text(use));
@@ -290,6 +294,10 @@ static struct cqs_clue *unknown(const struct use *use)
 			      use->wanted, device,
 			      use->is_partial ? ", apart from those that are older than watching" :
 						"");
+	if (may_be_window)
+		cqs_clue_note(
+			clue,
+			"it could also be that of a program's memory window or dma-buf region, which are not followed");
 	cqs_clue_advise(
 		clue,
 		"Check where the key came from: its byte order, whether it is the rkey or the lkey, and whether it belongs to this connection and this command.");
