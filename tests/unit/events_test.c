@@ -45,11 +45,11 @@ static void each_type_has_words_of_its_own_even_without_facts(void **state)
 
 static void a_newer_type_keeps_its_facts(void **state)
 {
-	assert_string_equal(text_of((struct cqs_event){ .type = "slow_request",
+	assert_string_equal(text_of((struct cqs_event){ .type = "from_the_future",
 							.subject = "send",
 							.error_number = { 524, true },
 							.numbers = NUMBERS({ "bytes", { 512 } }) }),
-			    "slow_request send: bytes 512: error 524");
+			    "from_the_future send: bytes 512: error 524");
 }
 
 static void a_full_queue_is_told_from_a_long_list(void **state)
