@@ -326,7 +326,7 @@ static void cq_overrun(void **state)
 	assert_why("cq_overrun");
 }
 
-static void slow_handler(void **state)
+static void a_slow_handler(void **state)
 {
 	struct cqs_cq *cq = stall_on_cq("workqueue", 200, 100);
 	struct cqs_event *event;
@@ -434,7 +434,7 @@ static void mtu(void **state)
 	assert_why("");
 }
 
-static void packet_loss(void **state)
+static void lost_packets(void **state)
 {
 	connect_two();
 	lives(ours);
@@ -540,12 +540,12 @@ int main(void)
 		scene(no_receives),
 		scene(cq_not_polled_or_peer_unreachable),
 		scene(cq_overrun),
-		scene(slow_handler),
+		scene(a_slow_handler),
 		scene(drain_stuck),
 		scene(command_unanswered),
 		scene(a_dead_path_explains_its_commands),
 		scene(mtu),
-		scene(packet_loss),
+		scene(lost_packets),
 		scene(port_down),
 		scene(ports_down_together),
 		scene(device_removed),
