@@ -17,7 +17,7 @@
 #include <linux/sort.h>
 #include <linux/spinlock.h>
 #include <linux/string.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/types.h>
 
 /* Verbs may be called in any context but NMI, so the lock is raw and turns interrupts off. */

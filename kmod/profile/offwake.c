@@ -10,7 +10,7 @@
  */
 #include <linux/hash.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <trace/events/sched.h>
 
 #include "callchain/walk.h"

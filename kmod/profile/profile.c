@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A profile's life. Before its start and after its end, nothing of it exists. */
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "profile/cpu.h"
 #include "profile/offwake.h"
