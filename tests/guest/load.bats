@@ -50,8 +50,8 @@ messages_sent() {
 
 @test "a read is a registration, an RDMA WRITE and a Send with Invalidate" {
 	own_load --ios 100
-	# Two probes read as well, and the kernel drains each QP with an RDMA WRITE.
-	shows stat '.totals.posted | .reg_mr == 102 and .rdma_write == 104 and .send_with_inv == 102'
+	# Two probes read as well. The marker that drains each QP is an RDMA WRITE, and is counted apart.
+	shows stat '.totals.posted | .reg_mr == 102 and .rdma_write == 102 and .drain_sq == 2 and .send_with_inv == 102'
 	cqscope reset
 	own_load --ios 100 --rw write --bs 64k --local-invalidate
 	shows stat '.totals.posted | .rdma_read >= 100 and .local_inv > 0 and (.send_with_inv // 0) == 0'
