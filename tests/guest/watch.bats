@@ -49,6 +49,9 @@ stacks_were_remembered() {
 	cqscope stat --json >"$BATS_TEST_TMPDIR/stat"
 	gojq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
 		(to_entries[] | select(.value | numbers) | "\(.key) \(.value)"),
+		(.bytes | to_entries[] | "bytes.\(.key) \(.value)"),
+		(.commands | "commands.latency_ns.max \(.latency_ns.max)",
+			(to_entries[] | select(.value | numbers) | "commands.\(.key) \(.value)")),
 		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
 		sort | diff - <(sed '/^initiator/,$d' "$DEBUGFS"/counters | sort)
 	grep -q 'owner ib_iser posted 2550 ' "$DEBUGFS"/qps
