@@ -187,7 +187,9 @@ struct ib_mr *cqs_hook_get_dma_mr(struct ib_pd *pd, int access)
 struct ib_mr *cqs_hook_reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				   CQS_USER_MR_PARAMETERS)
 {
-	const struct cqs_registration key = { .length = length, .place = cqs_place(iova), .access = access };
+	const struct cqs_registration key = { .length = length,
+					      .place = cqs_place(iova),
+					      .access = access };
 	int cookie;
 	struct cqs_device *device = cqs_device_enter(pd->device, &cookie);
 	struct ib_mr *mr =

@@ -147,11 +147,10 @@ static void add_row(struct audit *audit, const struct cqs_site *site)
 	static const char bypassed[] =
 		"the compiler finds this header by a path that audit cannot redirect";
 	const struct cqs_unit_file *file = cqs_unit_file_of(&audit->unit, site);
-	json_t *row = json_pack("{sosbsIsIsosososbs[]}", "file",
-				cqs_text_to_json(file->name), "in_header",
-				file != audit->unit.files.at, "line", (json_int_t)site->line,
-				"column", (json_int_t)site->column, "function",
-				cqs_text_to_json(site->function), "hint",
+	json_t *row = json_pack("{sosbsIsIsosososbs[]}", "file", cqs_text_to_json(file->name),
+				"in_header", file != audit->unit.files.at, "line",
+				(json_int_t)site->line, "column", (json_int_t)site->column,
+				"function", cqs_text_to_json(site->function), "hint",
 				cqs_text_to_json(site->hint), "text", cqs_text_to_json(site->text),
 				"compiled", site->compiled, "functions");
 
