@@ -20,8 +20,7 @@ struct cqs_cputime cqs_cputime_now(void)
 	struct cqs_cputime time = {};
 	int cpu;
 
-	for_each_online_cpu(cpu)
-	{
+	for_each_online_cpu(cpu) {
 		time.busy_ns += ktime_get_ns() - idle_ns(cpu);
 		time.cpus++;
 	}

@@ -24,7 +24,7 @@
 	X(get_dma_mr)       \
 	X(reg_user_mr)
 
-#define CQS_DECLARE_HOOK(op) typeof(*((struct ib_device_ops *)NULL)->op) cqs_hook_##op;
+#define CQS_DECLARE_HOOK(op) extern typeof(*((struct ib_device_ops *)NULL)->op) cqs_hook_##op;
 
 struct cqs_device {
 	struct hlist_node hash;

@@ -77,6 +77,7 @@ static inline int fls64(u64 word)
 #define WRITE_ONCE(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
 /* The barriers, in the terms that ThreadSanitizer understands. */
 #define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+/* It pairs with the load above. */
 #define smp_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 #define cmpxchg(pointer, old, new) __sync_val_compare_and_swap(pointer, old, new)
 
