@@ -67,7 +67,7 @@ is_restored() {
 }
 
 @test "rates and latency are shown by owner and by QP, under a watch that ends with top" {
-	local rates=' +[1-9][0-9.]* +[1-9][0-9.]* +0 +0 .* [0-9.]+ [umn]?s$'
+	local rates=' +[1-9][0-9.]* +[1-9][0-9.]* +0 +0 .* [0-9.]+ [umn]?s +[1-9][0-9.]* ?[KM]iB +[0-9.]+ [umn]?s '
 
 	start
 	for name in ib_iser ib_isert '  rxe0 QP [0-9]+' '  rxe1 QP [0-9]+'; do
@@ -102,7 +102,7 @@ is_restored() {
 	press Right
 	within 30 sees ' -POST/s'
 	press '<' '<'
-	within 30 sees ' -MAX'
+	within 30 sees '[-]CMD-AGE'
 	press p
 	within 30 sees PAUSED
 	[[ $(screen) == "$(sleep 2 && screen)" ]]
@@ -135,7 +135,7 @@ is_restored() {
 	within 30 sees ' 0 pending$'
 	wire_cut
 	in_background one_by_one write 4k
-	within 30 sees '^ib_iser .* 1 +[0-9.]+ s( +-){4}$'
+	within 30 sees '^ib_iser .* 1 +[0-9.]+ s( +-){4} +0 B +- +[0-9.]+ s$'
 	press Enter End
 	within 60 sees '^  1 send on rxe1 QP [0-9]+, for up to [0-9.]+ s'
 	wire_mend
