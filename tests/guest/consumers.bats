@@ -151,5 +151,5 @@ each() {
 	spoil nvmet_rdma rkey_of="$RDMA_WRITE"
 	one_by_one read 4k
 	scrape fault.after
-	tests/consumers/alerts $SCRAPES fault:RdmaCompletionFailed:nvmet_rdma fault:RdmaFailure:
+	tests/consumers/alerts $SCRAPES fault:RdmaCompletionFailed:nvmet_rdma fault:RdmaFailure
 }
