@@ -138,8 +138,8 @@ offers() {
 
 	mkdir module
 	cp -r "$OLDPWD"/{Kbuild,kmod} module
-	make -sC "$kdir" M="$PWD/module" KCFLAGS=-Werror kmod/watch/adopt.o
-	grep -q "$PWD/common/include/linux/hrtimer.h" module/kmod/watch/.adopt.o.cmd
+	make -sC "$kdir" M="$PWD/module" KCFLAGS=-Werror kmod/watch/lifecycle.o
+	grep -q "$PWD/common/include/linux/hrtimer.h" module/kmod/watch/.lifecycle.o.cmd
 }
 
 @test "the packages and the arm64 guest ask for every library that a plain build installs" {

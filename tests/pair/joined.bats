@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # The captures that the two guests have left in $PAIR. The target's clock is a minute ahead.
 
+# The initiator may have tried to connect before the target was up, which is rightly found too.
 why() {
 	cqscope why --json --no-lines --older-than 1min "$@" >"$BATS_TEST_TMPDIR/json" || (($? == 1))
 	cat "$BATS_TEST_TMPDIR/json" >&2
-	cat "$BATS_TEST_TMPDIR/json"
+	jq 'del(.findings[] | select(.code | test("^(connect_|no_route)")))' "$BATS_TEST_TMPDIR/json"
 }
 
 @test "the target's capture alone says what the other would settle" {
