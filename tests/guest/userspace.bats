@@ -21,16 +21,16 @@ despite_login_race() {
 	local result
 
 	for _ in {1..5}; do
-		: >/run/tgtd
+		: >/run/tgtd.log
 		result=$("$@") && break
-		grep 'non-login pdu during login phase' /run/tgtd >&2 || break
+		grep 'non-login pdu during login phase' /run/tgtd.log >&2 || break
 	done
 	echo "$result"
 }
 
 @test "verified loads pass against tgt" {
 	truncate -s 16M /run/disk
-	in_background tgtd --foreground --iser pool_sz_mb=64 --iscsi portal="$ADDR":3270 &>>/run/tgtd
+	in_background tgtd --foreground --iser pool_sz_mb=64 --iscsi portal="$ADDR":3270 &>>/run/tgtd.log
 	within 60 tgtadm -L iser -m target -o new -t 1 -T "$IQN"
 	tgtadm -L iser -m logicalunit -o new -t 1 -l 1 -b /run/disk
 	tgtadm -L iser -m target -o bind -t 1 -I ALL
