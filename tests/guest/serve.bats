@@ -196,6 +196,7 @@ no_errors() {
 	within 10 grep -q '1 connected, 11 accepted' "$SERVER_LOG"
 }
 
+# bats test_tags=long
 @test "the stock initiator recovers from each fault that ends a connection" {
 	for fault in bad-rkey bad-lkey bad-opcode overlong-send disconnect; do
 		serve --fault $fault --fault-at 20 --size 1M

@@ -40,6 +40,7 @@ verdict() {
 	done
 }
 
+# bats test_tags=long
 @test "hints added to ib_isert.c change nothing at its posts, and most of its DMA mappings" {
 	"$top/tests/audit/isert" .
 	sed -i -E -e '/ret = ib_post_(send|recv)\(/ { n; s/if \(ret\)/if (ADDED(ret != 0))/ }' \
