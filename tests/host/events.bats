@@ -41,7 +41,7 @@ selects() {
 	refused 2 'give listening, resolving' events "$capture" --type bogus
 	refused 2 "--qp cannot be '-1'" events "$capture" --qp -1
 	refused 2 "--qp cannot be '16777216'" events "$capture" --qp 16777216
-	refused 2 'give text or json' events "$capture" --format xml
+	refused 2 'give text, json or trace' events "$capture" --format xml
 	refused 2 'nothing to --follow' events "$capture" --follow
 	refused 1 'has no event log' events "$inputs/captures/version1.json"
 }
