@@ -30,11 +30,6 @@ static inline void cqs_set_number(json_t *object, const char *key, u64 value)
 #define cqs_for_each(item, array) \
 	for (size_t item##_at = 0; ((item) = json_array_get(array, item##_at)); item##_at++)
 
-/* Stable. */
-void cqs_json_sort(json_t *array, int (*compare)(const json_t *a, const json_t *b));
-
-/* A document is indented; a line is one of a stream. */
 void cqs_json_print(const json_t *document);
-void cqs_json_print_line(const json_t *line);
 
 #endif
