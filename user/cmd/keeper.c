@@ -18,7 +18,7 @@
 #define LOOK_EVERY (2 * NSEC_PER_SEC)
 #define LOOK_BACK (120 * NSEC_PER_SEC)
 
-/* Documentation/reference.md states these. */
+/* Documentation/why.md states these. */
 #define BETWEEN_CAPTURES (10 * NSEC_PER_SEC)
 #define BETWEEN_REPEATS (600 * NSEC_PER_SEC)
 #define MOST_FILES 32
