@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * All that portable code takes from outside: types, a lock, clocks and memory. It is included as
- * <platform.h>, so that a program can put a header of its own first. tests/record/ has one, which
+ * <platform.h>, so that a program can put a header of its own first. user/preload/ has one, which
  * also shows how much of the kernel's headers may be used.
  */
 #ifndef CQS_PLATFORM_H

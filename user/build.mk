@@ -10,7 +10,7 @@ USER_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wmissing-prototype
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))
 USER_LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 
-user-sources := $(wildcard user/*/*.c)
+user-sources := $(filter-out user/preload/%,$(wildcard user/*/*.c))
 user-objects := $(user-sources:user/%.c=$(USER_BUILD)/%.o)
 # What a folder generates, it adds to user-objects, or to user-generated if others include it.
 user-generated :=

@@ -3,7 +3,7 @@
 
 FUZZ_SECONDS ?= 1800
 FUZZ_FLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -g -Wall -Werror -fsanitize=fuzzer,address,undefined \
-	-fno-sanitize-recover=all -Itests/fuzz -Itests/record -Ikmod
+	-fno-sanitize-recover=all -Itests/fuzz -Itests/record -Iuser/preload -Ikmod
 
 fuzzers := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
 fuzz-shared := $(patsubst %,$(BUILD)/fuzz/%.o,tests/fuzz/fuzz \

@@ -3,7 +3,7 @@
 # races threads is built twice, since the sanitizers of addresses and of threads do not go together.
 
 RECORD_FLAGS := -std=gnu11 -D_GNU_SOURCE -O1 -g -pthread -Wall -Wextra -Wshadow -Werror \
-	-Wno-unused-parameter -Wno-missing-field-initializers -Itests/record -Ikmod
+	-Wno-unused-parameter -Wno-missing-field-initializers -Itests/record -Iuser/preload -Ikmod
 record-flags-address := -fsanitize=address,undefined -fno-sanitize-recover=all
 # TSan would not see a memcpy() that the compiler has inlined.
 record-flags-thread := -fsanitize=thread -fno-builtin
