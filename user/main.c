@@ -10,35 +10,50 @@ static const struct command {
 	const char *name;
 	cqs_command_fn *run;
 	const char *summary;
+	/* Set in the first command of each group in --help. */
+	const char *heading;
 } commands[] = {
-	{ "why", cqs_cmd_why, "What is wrong, the root cause first" },
-	{ "watch", cqs_cmd_watch, "Start recording, or record while a command runs" },
+	{ "why", cqs_cmd_why, "What is wrong, the root cause first",
+	  "Find the cause of a failure" },
+	{ "incidents", cqs_cmd_incidents, "What failed first, and who posted it" },
+	{ "events", cqs_cmd_events, "What happened to connections, QPs and ports" },
+	{ "pending", cqs_cmd_pending, "What is still outstanding" },
+
+	{ "watch", cqs_cmd_watch, "Start recording, or record while a command runs", "Record" },
 	{ "unwatch", cqs_cmd_unwatch, "Stop recording" },
 	{ "reset", cqs_cmd_reset, "Clear what was recorded" },
-	{ "stat", cqs_cmd_stat, "Counters and latency" },
+
+	{ "stat", cqs_cmd_stat, "Counters and latency", "Measure" },
 	{ "top", cqs_cmd_top, "Rates, latency and incidents, full-screen" },
-	{ "events", cqs_cmd_events, "What happened to connections, QPs and ports" },
-	{ "incidents", cqs_cmd_incidents, "What failed first, and who posted it" },
-	{ "pending", cqs_cmd_pending, "What is still outstanding" },
-	{ "chains", cqs_cmd_chains, "Who posts, by call chain" },
-	{ "save", cqs_cmd_save, "Keep all that was recorded in a file" },
-	{ "report", cqs_cmd_report, "Show it as one web page" },
-	{ "load", cqs_cmd_load, "Run an iSER load" },
-	{ "serve", cqs_cmd_serve, "Be an iSER target, on RAM" },
-	{ "profile", cqs_cmd_profile, "Where the kernel runs, or waits and who wakes it" },
-	{ "hints", cqs_cmd_hints, "Are a module's branch hints true?" },
+	{ "chains", cqs_cmd_chains, "Which code posts requests, by call chain" },
+	{ "profile", cqs_cmd_profile, "Where the kernel spends CPU time, or where tasks wait" },
+
+	{ "save", cqs_cmd_save, "Write all that was recorded to a capture file",
+	  "Share a recording" },
+	{ "report", cqs_cmd_report, "Show a recording as one web page" },
+
+	{ "load", cqs_cmd_load, "Run an iSER load", "Generate load" },
+	{ "serve", cqs_cmd_serve, "Be an iSER target with a disk in RAM" },
+
+	{ "hints", cqs_cmd_hints, "Are a module's branch hints true?",
+	  "Check a micro-optimization" },
 	{ "audit", cqs_cmd_audit, "Which hints in a C file change its code?" },
 	{ "codediff", cqs_cmd_codediff, "Which functions and data differ between two objects?" },
 	{ "compare", cqs_cmd_compare, "Do two benchmark results differ in speed?" },
-	{ "doctor", cqs_cmd_doctor, "Find out why cqscope does not work here" },
+
+	{ "doctor", cqs_cmd_doctor, "Why cqscope does not work on this machine", "Set up" },
 };
 
+/* The man page and the completion take each indented line for a command. */
 static void usage(FILE *out)
 {
 	fputs("Usage: cqscope COMMAND [OPTION...]\n", out);
-	fputs("A flight recorder and load tester for RDMA in the Linux kernel.\n\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	fputs("A flight recorder and load tester for RDMA in the Linux kernel.\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].heading)
+			fprintf(out, "\n%s:\n", commands[i].heading);
 		fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
+	}
 	fputs("\n'cqscope COMMAND --help' gives its options and examples.\n", out);
 }
 

@@ -17,6 +17,12 @@ refused() {
 	done
 }
 
+@test "help groups the commands by task, with why first" {
+	run cqscope --help
+	[[ $output == *$'\n\nFind the cause of a failure:\n  why '*$'\n\nRecord:\n  '* ]]
+	[[ $(awk '/^  [a-z]/ { print $1; exit }' <<<"$output") == why ]]
+}
+
 @test "unknown commands and options exit 2" {
 	refused "no command 'sta'.*--help" sta
 	refused 'unrecognized option' stat --bogus
