@@ -40,6 +40,19 @@ static inline u64 cqs_wall_ns(void)
 	return ktime_get_real_ns();
 }
 
+/* A word of the running stack, without the signature that arm64 may give a return address. */
+static __always_inline unsigned long cqs_stack_word(const unsigned long *place)
+{
+#ifdef CONFIG_ARM64
+	register unsigned long word asm("x30") = READ_ONCE_NOCHECK(*place);
+
+	asm("hint #7" : "+r"(word)); /* xpaclri, whose macro is not in all kernels */
+	return word;
+#else
+	return READ_ONCE_NOCHECK(*place);
+#endif
+}
+
 /* Not stable. */
 static inline void cqs_sort(void *base, size_t nr, size_t size,
 			    int (*compare)(const void *, const void *))

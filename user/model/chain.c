@@ -15,7 +15,10 @@ const struct cqs_type cqs_frame_type =
 		 CQS_VALUE(cqs_frame, file, "file", 0, CQS_OPTIONAL | CQS_RAW),
 		 CQS_VALUE(cqs_frame, line, "line", 0), CQS_VALUE(cqs_frame, column, "column", 0),
 		 CQS_VALUE(cqs_frame, instance, "instance", 0),
-		 CQS_VALUE(cqs_frame, symbol, "symbol", 0, CQS_OPTIONAL));
+		 CQS_VALUE(cqs_frame, symbol, "symbol", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_frame, path, "path", 0, CQS_OPTIONAL | CQS_RAW),
+		 CQS_VALUE(cqs_frame, address, "address", 0),
+		 CQS_VALUE(cqs_frame, stamp, "stamp", 0, CQS_OPTIONAL));
 
 const struct cqs_type cqs_stack_type =
 	CQS_TYPE(cqs_stack, CQS_VALUE(cqs_stack, truncated, "truncated", CQS_A_TRUNCATED),
@@ -62,6 +65,9 @@ struct cqs_frame *cqs_frame_share(struct cqs_pool *pool, const struct cqs_frame 
 		(uintptr_t)frame->build_id,
 		(uintptr_t)frame->file,
 		(uintptr_t)frame->symbol,
+		(uintptr_t)frame->path,
+		(uintptr_t)frame->stamp,
+		frame->address.value,
 		frame->offset,
 		frame->size.value,
 		frame->line.value,
@@ -69,7 +75,7 @@ struct cqs_frame *cqs_frame_share(struct cqs_pool *pool, const struct cqs_frame 
 		frame->instance.value,
 		frame->gone | frame->inlined << 1 | frame->size.is_known << 2 |
 			frame->line.is_known << 3 | frame->column.is_known << 4 |
-			frame->instance.is_known << 5,
+			frame->instance.is_known << 5 | frame->address.is_known << 6,
 	};
 	void **slot = cqs_pool_slot(pool, &cqs_frame_type, key, sizeof(key));
 
@@ -139,13 +145,20 @@ struct cqs_chain_groups cqs_chains_by_source(struct cqs_pool *pool,
 	return groups;
 }
 
+static bool is_core(const struct cqs_frame *frame)
+{
+	if (frame->path)
+		return !strncmp(frame->module, "libibverbs.so", strlen("libibverbs.so")) ||
+		       !strncmp(frame->module, "librdmacm.so", strlen("librdmacm.so"));
+	return cqs_text_is(frame->module, "ib_core") || cqs_text_is(frame->module, "rdma_cm");
+}
+
 const struct cqs_frame *cqs_stack_consumer(const struct cqs_stack *stack)
 {
 	const struct cqs_frame *frame;
 
 	for (size_t at = 0; (frame = cqs_stack_frame(stack, at)); at++) {
-		if (!frame->inlined && !cqs_text_is(frame->module, "ib_core") &&
-		    !cqs_text_is(frame->module, "rdma_cm"))
+		if (!frame->inlined && !is_core(frame))
 			break;
 	}
 	return frame;

@@ -22,6 +22,10 @@ struct cqs_frame {
 	struct cqs_optional_number column;
 	struct cqs_optional_number instance;
 	const char *symbol; /* if @offset counts from a piece, such as "read.cold" */
+	/* Only in a program, where @module is the name of the file: */
+	const char *path; /* any bytes */
+	struct cqs_optional_number address; /* of the call's last byte, as addr2line takes it */
+	const char *stamp; /* the file's size and time, if it has no build id */
 };
 
 /* Innermost first. */

@@ -25,6 +25,12 @@ static void put_function(FILE *out, const struct cqs_frame *frame)
 {
 	const char *symbol = frame->symbol ?: "", *module = frame->module;
 
+	/* A program's frame that has no name is shown as addr2line wants it. */
+	if (frame->path && *frame->path && !frame->offset && !frame->line.is_known &&
+	    !frame->inlined) {
+		fprintf(out, "%s+%#llx", frame->path, frame->address.value);
+		return;
+	}
 	fputs(frame->function, out);
 	if (frame->inlined) {
 		fputs(" (inlined)", out);

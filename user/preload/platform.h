@@ -135,6 +135,18 @@ static inline u64 cqs_wall_ns(void)
 	return cqs_read_clock(CLOCK_REALTIME);
 }
 
+static __always_inline unsigned long cqs_stack_word(const unsigned long *place)
+{
+#ifdef __aarch64__
+	register unsigned long word asm("x30") = READ_ONCE(*place);
+
+	asm("hint #7" : "+r"(word)); /* xpaclri */
+	return word;
+#else
+	return READ_ONCE(*place);
+#endif
+}
+
 static inline void cqs_sort(void *base, size_t nr, size_t size,
 			    int (*compare)(const void *, const void *))
 {

@@ -21,7 +21,7 @@ struct cqs_process_chain_counts {
 struct cqs_process_chains_status {
 	u64 chains, capacity;
 	u64 dropped; /* captures that found no room */
-	u64 remembered; /* posts that needed no walk */
+	u64 remembered; /* captures that needed no walk */
 	u64 walked;
 	u64 verified, disagreements; /* with CQSCOPE_CHAIN_VERIFY=1 */
 	bool lacks_unwinder; /* libunwind could not be loaded, so each chain is only its caller */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -48,6 +49,7 @@ struct cqs_binary *cqs_binary_open(const char *path, int fd)
 void cqs_binary_close(struct cqs_binary *binary)
 {
 	dwfl_end(binary->session);
+	free(binary->symbols);
 	free(binary->build_id);
 	free(binary);
 }
@@ -132,4 +134,101 @@ const struct cqs_binary_symbol *cqs_binary_symbols(const struct cqs_binary *bina
 	while (first && first + *nr < end && !by_name(first + *nr, &key))
 		++*nr;
 	return first;
+}
+
+static Dwarf *dwarf_of(struct cqs_binary *binary)
+{
+	Dwarf_Addr bias;
+
+	return dwfl_module_getdwarf(binary->module, &bias);
+}
+
+static Elf *elf_of(struct cqs_binary *binary)
+{
+	Dwarf_Addr bias;
+
+	return dwfl_module_getelf(binary->module, &bias);
+}
+
+bool cqs_binary_has_dwarf(struct cqs_binary *binary)
+{
+	return dwarf_of(binary);
+}
+
+void cqs_binary_load_lines(struct cqs_binary *binary)
+{
+	binary->scopes = cqs_scopes_new(dwarf_of(binary));
+}
+
+/* Of a function's names, the one that its callers know comes last. */
+static int by_start_and_rank(const void *left, const void *right)
+{
+	const struct cqs_binary_symbol *a = left, *b = right;
+	int underscores = (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
+
+	return by_start(a, b) ?: a->global - b->global ?: underscores ?: by_name(b, a);
+}
+
+static void load_functions(struct cqs_binary *binary)
+{
+	Dwarf_Addr bias = 0;
+	size_t nr = 0;
+
+	dwfl_module_getelf(binary->module, &bias);
+	read_symbols(binary, bias);
+	for (size_t i = 0; i < binary->nr_symbols; i++) {
+		if (binary->symbols[i].function && binary->symbols[i].size)
+			binary->symbols[nr++] = binary->symbols[i];
+	}
+	binary->nr_symbols = nr;
+	qsort(binary->symbols, nr, sizeof(*binary->symbols), by_start_and_rank);
+}
+
+/* In a stripped file, the symbol before an address is seldom that of its function. */
+const struct cqs_binary_symbol *cqs_binary_function_at(struct cqs_binary *binary, u64 address)
+{
+	size_t low = 0, high;
+
+	if (!binary->symbols)
+		load_functions(binary);
+	for (high = binary->nr_symbols; low < high;) {
+		size_t middle = (low + high) / 2;
+
+		if (binary->symbols[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || address - binary->symbols[low - 1].start >= binary->symbols[low - 1].size)
+		return NULL;
+	return &binary->symbols[low - 1];
+}
+
+const char *cqs_binary_debuglink(struct cqs_binary *binary, u32 *crc)
+{
+	Elf *elf = elf_of(binary);
+
+	return elf ? dwelf_elf_gnu_debuglink(elf, crc) : NULL;
+}
+
+const char *cqs_binary_supplement(struct cqs_binary *binary, char **build_id)
+{
+	const void *bits;
+	const char *name;
+	ssize_t len = dwelf_dwarf_gnu_debugaltlink(dwarf_of(binary), &name, &bits);
+
+	if (len <= 0)
+		return NULL;
+	*build_id = cqs_hex(bits, len);
+	return name;
+}
+
+/* It has no symbols, without which libdwfl would not give its DWARF. */
+bool cqs_binary_add_supplement(struct cqs_binary *binary, struct cqs_binary *supplement)
+{
+	Dwarf *dwarf = dwarf_begin_elf(elf_of(supplement), DWARF_C_READ, NULL);
+
+	if (dwarf)
+		dwarf_setalt(dwarf_of(binary), dwarf);
+	return dwarf;
 }

@@ -5,9 +5,12 @@
 #include <gelf.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "symbols/locate.h"
+#include "symbols/stamp.h"
 #include "symbols/unpack.h"
 #include "util/grow.h"
 
@@ -18,6 +21,7 @@ struct file {
 	char *path;
 	char *build_id; /* once it has been opened */
 	bool given; /* by itself, so its name does not matter */
+	bool is_program; /* so it is opened only if its name fits */
 };
 
 struct files {
@@ -27,16 +31,21 @@ struct files {
 
 struct search {
 	const char *release, *module, *build_id;
+	/* Is the file, which is of the right build, of use? If not, returns why, or "". */
+	const char *(*load)(struct search *search, struct cqs_binary *binary, const char *path);
+	bool is_program;
 	struct cqs_binary *found;
+	struct cqs_binary *without_lines; /* of a program */
 	char *obstacle;
 };
 
 static struct files given_paths, given_files;
 
-static void add_file(struct files *files, const char *path, bool given)
+static struct file *add_file(struct files *files, const char *path, bool given)
 {
 	files->all = cqs_grow(files->all, files->nr, sizeof(*files->all));
-	files->all[files->nr++] = (struct file){ cqs_format("%s", path), .given = given };
+	files->all[files->nr] = (struct file){ cqs_format("%s", path), .given = given };
+	return &files->all[files->nr++];
 }
 
 void cqs_locate_add(const char *path)
@@ -67,6 +76,9 @@ static void add_tree(struct files *files, char *root)
 			fts_set(walk, entry, FTS_SKIP);
 		else if (is_file && (!entry->fts_level || may_be_binary(entry->fts_name)))
 			add_file(files, entry->fts_path, !entry->fts_level);
+		else if (entry->fts_info == FTS_F &&
+			 (entry->fts_statp->st_mode & 0100 || strstr(entry->fts_name, ".so")))
+			add_file(files, entry->fts_path, false)->is_program = true;
 	}
 	if (walk)
 		fts_close(walk);
@@ -83,7 +95,7 @@ static bool is_named_for(const char *path, const char *module)
 		if (*name != *module && !(*name == '-' && *module == '_'))
 			return false;
 	}
-	return *name == '.';
+	return *name == '.' || !*name;
 }
 
 static void note_obstacle(struct search *search, const char *path, const char *why)
@@ -95,6 +107,7 @@ static void note_obstacle(struct search *search, const char *path, const char *w
 static void try_open_file(struct search *search, struct file *file, int fd)
 {
 	struct cqs_binary *binary = cqs_binary_open(file->path, fd);
+	const char *why;
 
 	if (!file->build_id)
 		file->build_id = cqs_format("%s", binary ? binary->build_id : "");
@@ -102,15 +115,19 @@ static void try_open_file(struct search *search, struct file *file, int fd)
 		note_obstacle(search, file->path, "damaged, or no ELF file");
 		return;
 	}
-	if (!*binary->build_id)
-		note_obstacle(search, file->path, "damaged, or it has no build id");
+	if (!*binary->build_id && *search->build_id)
+		why = "damaged, or it has no build id";
 	else if (strcmp(binary->build_id, search->build_id) != 0)
-		note_obstacle(search, file->path, "another build");
-	else if (cqs_binary_load(binary))
-		search->found = binary;
+		why = "another build";
 	else
-		note_obstacle(search, file->path, "no debug information");
-	if (!search->found)
+		why = search->load(search, binary, file->path);
+	if (!why) {
+		search->found = binary;
+		return;
+	}
+	if (*why)
+		note_obstacle(search, file->path, why);
+	if (binary != search->without_lines)
 		cqs_binary_close(binary);
 }
 
@@ -138,9 +155,9 @@ static void try_file(struct search *search, struct file *file)
 {
 	int fd;
 
-	if (search->found)
+	if (search->found || (file->is_program && !search->is_program))
 		return;
-	fd = cqs_unpack_open(file->path);
+	fd = search->is_program ? cqs_elf_open(file->path) : cqs_unpack_open(file->path);
 	if (fd >= 0 && has_only_types(fd))
 		close(fd);
 	else if (fd >= 0)
@@ -181,6 +198,8 @@ static void try_renamed(struct search *search, struct files *files)
 	for (size_t i = 0; i < files->nr; i++) {
 		struct file *file = &files->all[i];
 
+		if (file->is_program)
+			continue;
 		if (file->build_id ? !strcmp(file->build_id, search->build_id) :
 				     fnmatch("*.@(gz|xz|zst)", file->path, FNM_EXTMATCH))
 			try_file(search, file);
@@ -304,10 +323,15 @@ static bool is_build_id(const char *text)
 	       strspn(text, "0123456789abcdef") == len;
 }
 
+static const char *load_module(struct search *search, struct cqs_binary *binary, const char *path)
+{
+	return cqs_binary_load(binary) ? NULL : "no debug information";
+}
+
 struct cqs_binary *cqs_locate(const char *release, const char *module, const char *build_id,
 			      char **obstacle)
 {
-	struct search search = { release, module, build_id };
+	struct search search = { release, module, build_id, load_module };
 
 	*obstacle = NULL;
 	/* All three may come from a capture, and become parts of paths. */
@@ -330,4 +354,163 @@ struct cqs_binary *cqs_locate(const char *release, const char *module, const cha
 	else
 		*obstacle = search.obstacle;
 	return search.found;
+}
+
+static const char *take_as_it_is(struct search *search, struct cqs_binary *binary, const char *path)
+{
+	return NULL;
+}
+
+static bool has_stamp(int fd, const char *wanted)
+{
+	struct stat status;
+	bool is_same;
+	char *stamp;
+
+	if (!wanted || fstat(fd, &status))
+		return false;
+	stamp = cqs_program_stamp(status.st_size,
+				  status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec);
+	is_same = !strcmp(stamp, wanted);
+	free(stamp);
+	return is_same;
+}
+
+struct cqs_binary *cqs_locate_program(const struct cqs_program_file *wanted, char **obstacle)
+{
+	struct search search = { "", wanted->name, wanted->build_id ?: "", take_as_it_is, true };
+	struct file file = { (char *)wanted->path };
+	int fd;
+
+	if (wanted->path[0] != '/')
+		return NULL;
+	fd = cqs_elf_open(wanted->path);
+	if (fd < 0) {
+		note_obstacle(&search, wanted->path, strerror(errno));
+	} else if (!*search.build_id && !has_stamp(fd, wanted->stamp)) {
+		note_obstacle(&search, wanted->path, "it has changed since, and had no build id");
+		close(fd);
+	} else {
+		try_open_file(&search, &file, fd);
+	}
+	free(file.build_id);
+	*obstacle = search.obstacle;
+	return search.found;
+}
+
+static void search_by_build_id(struct search *search)
+{
+	search_given(search);
+	try_build_id_link(search, DEBUG_ROOT);
+}
+
+/* @name is relative to the folder that @path really is in, unless it is absolute. */
+static char *beside(const char *path, const char *name)
+{
+	char *real = name[0] == '/' ? NULL : realpath(path, NULL);
+	char *joined = real ? cqs_format("%s/%s", dirname(real), name) : cqs_format("%s", name);
+
+	free(real);
+	return joined;
+}
+
+/* Left to itself, libdw would open whatever path the file names. */
+static bool add_supplement(struct cqs_binary *binary, const char *path)
+{
+	char *build_id;
+	const char *name = cqs_binary_supplement(binary, &build_id);
+	struct search search = { "", "", "", take_as_it_is, true };
+
+	if (!name)
+		return true;
+	if (is_build_id(build_id)) {
+		search.build_id = build_id;
+		try_path(&search, beside(path, name));
+		search_by_build_id(&search);
+		search_debuginfod(&search);
+	}
+	free(search.obstacle);
+	free(build_id);
+	return search.found && cqs_binary_add_supplement(binary, search.found);
+}
+
+static const char *load_program(struct search *search, struct cqs_binary *binary, const char *path)
+{
+	const char *why = "";
+
+	if (cqs_binary_has_dwarf(binary)) {
+		if (add_supplement(binary, path)) {
+			cqs_binary_load_lines(binary);
+			return NULL;
+		}
+		why = "the file that dwz split off it is missing";
+	}
+	search->without_lines = search->without_lines ?: binary;
+	return why;
+}
+
+static bool has_crc(int fd, u32 wanted)
+{
+	unsigned long crc = crc32(0, NULL, 0);
+	u8 bytes[1 << 16];
+	ssize_t len;
+
+	for (off_t at = 0; (len = pread(fd, bytes, sizeof(bytes), at)) > 0; at += len)
+		crc = crc32(crc, bytes, len);
+	return crc == wanted;
+}
+
+/* Frees @path. The checksum matters only where no build id can decide. */
+static void try_linked(struct search *search, char *path, u32 crc)
+{
+	struct file file = { path };
+	int fd = search->found ? -1 : cqs_elf_open(path);
+
+	if (fd >= 0 && (*search->build_id || has_crc(fd, crc))) {
+		try_open_file(search, &file, fd);
+	} else if (fd >= 0) {
+		note_obstacle(search, path, "another build");
+		close(fd);
+	}
+	free(file.build_id);
+	free(path);
+}
+
+static void search_debuglink(struct search *search, struct cqs_binary *code, const char *path)
+{
+	int folder = (int)(strrchr(path, '/') - path);
+	u32 crc;
+	const char *link = cqs_binary_debuglink(code, &crc);
+
+	if (!link)
+		return;
+	for (size_t i = 0; i < given_paths.nr; i++)
+		try_linked(search, cqs_format("%s/%s", given_paths.all[i].path, link), crc);
+	try_linked(search, cqs_format("%.*s/%s", folder, path, link), crc);
+	try_linked(search, cqs_format("%.*s/.debug/%s", folder, path, link), crc);
+	try_linked(search, cqs_format(DEBUG_ROOT "%.*s/%s", folder, path, link), crc);
+}
+
+struct cqs_binary *cqs_locate_debug(const struct cqs_program_file *file, struct cqs_binary *code,
+				    char **obstacle)
+{
+	struct search search = { "", file->name, file->build_id ?: "", load_program, true };
+	bool has_id = is_build_id(search.build_id);
+
+	search.obstacle = *obstacle;
+	if (code && cqs_binary_has_dwarf(code)) {
+		const char *why = load_program(&search, code, file->path);
+
+		if (!why)
+			return code;
+		note_obstacle(&search, file->path, why);
+	}
+	if (has_id)
+		search_by_build_id(&search);
+	if (code)
+		search_debuglink(&search, code, file->path);
+	if (has_id)
+		search_debuginfod(&search);
+	*obstacle = search.obstacle;
+	return search.found ?: search.without_lines;
 }

@@ -15,4 +15,20 @@ void cqs_locate_add(const char *path);
 struct cqs_binary *cqs_locate(const char *release, const char *module, const char *build_id,
 			      char **obstacle);
 
+/* A program or library that ran. All of it may come from anybody. */
+struct cqs_program_file {
+	const char *name, *path;
+	const char *build_id, *stamp; /* either or both may be NULL */
+};
+
+/* The file at that path, if it is still the same. Else *@obstacle may say why not. */
+struct cqs_binary *cqs_locate_program(const struct cqs_program_file *file, char **obstacle);
+
+/*
+ * Its debug file with the lines loaded, or else another copy with perhaps more symbols, or NULL.
+ * @code is what the above gave. It sets *@obstacle unless that is set.
+ */
+struct cqs_binary *cqs_locate_debug(const struct cqs_program_file *file, struct cqs_binary *code,
+				    char **obstacle);
+
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/demangle.h"
 #include "symbols/scopes.h"
 #include "util/grow.h"
 
@@ -233,6 +234,13 @@ static const char *path_of(struct cqs_pool *pool, Dwarf_Die *unit, const char *f
 	return cqs_pool_text(pool, file);
 }
 
+static const char *linkage_name(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+}
+
 static struct cqs_frame new_frame(struct cqs_pool *pool, Dwarf_Die *unit, Dwarf_Die *scope,
 				  struct position position)
 {
@@ -240,9 +248,11 @@ static struct cqs_frame new_frame(struct cqs_pool *pool, Dwarf_Die *unit, Dwarf_
 					      dwarf_tag(scope) == DW_TAG_inlined_subroutine };
 
 	if (scope && (frame.inlined || dwarf_diename(scope))) {
-		char *name = cqs_printable(dwarf_diename(scope) ?: "[unknown]");
+		char *demangled = cqs_demangle(linkage_name(scope));
+		char *name = cqs_printable(demangled ?: dwarf_diename(scope) ?: "[unknown]");
 
 		frame.function = cqs_pool_text(pool, name);
+		free(demangled);
 		free(name);
 	}
 	if (!position.file || !position.line)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "symbols/locate.h"
+#include "symbols/programs.h"
 #include "symbols/symbols.h"
 #include "util/grow.h"
 
@@ -226,7 +227,8 @@ static bool needs_line(const struct cqs_frames *frames, size_t at)
 {
 	const struct cqs_frame *frame = frames->at[at];
 
-	return frame->build_id && !frame->line.is_known && !frame->inlined && !frame->gone &&
+	return (frame->path ? frame->address.is_known : !!frame->build_id) &&
+	       !frame->line.is_known && !frame->inlined && !frame->gone &&
 	       !(at && frames->at[at - 1]->inlined);
 }
 
@@ -244,14 +246,16 @@ static void expand_frames(void *any, void *context)
 	for (size_t at = frames->nr; at--;) {
 		const struct cqs_frames *found = NULL;
 
-		if (needs_line(frames, at)) {
+		if (!needs_line(frames, at)) {
+			clues.caller = NULL;
+		} else if (frames->at[at]->path) {
+			found = cqs_program_describe(frames->at[at]);
+		} else {
 			const struct site *site =
 				site_of(frames->at[at], recording->kernel.release);
 
 			clues.caller = choose(site, &clues);
 			found = clues.caller ? clues.caller->frames : common_frames(site);
-		} else {
-			clues.caller = NULL;
 		}
 		if (!found || found->nr + at > room)
 			expanded[--room] = frames->at[at];
@@ -295,31 +299,60 @@ void cqs_symbols_never_advise(void)
 	has_advised = true;
 }
 
+/* The files for which no lines were found. */
+struct lack {
+	const char *names[MAX_MODULES_NAMED], *obstacle;
+	size_t nr;
+};
+
+static void add_lack(const char *name, const char *obstacle, void *context)
+{
+	struct lack *lack = context;
+
+	if (lack->nr < MAX_MODULES_NAMED)
+		lack->names[lack->nr] = name;
+	lack->obstacle = lack->obstacle ?: obstacle;
+	lack->nr++;
+}
+
+static void advise(const struct lack *lack, const char *remedy, const char *release)
+{
+	char *text, *printable;
+	size_t len;
+	FILE *out;
+
+	if (!lack->nr)
+		return;
+	out = cqs_must(open_memstream(&text, &len));
+	for (size_t i = 0; i < MIN(lack->nr, MAX_MODULES_NAMED); i++)
+		fprintf(out, "%s%s", i ? ", " : "", lack->names[i]);
+	if (lack->nr > MAX_MODULES_NAMED)
+		fprintf(out, " and %zu more", lack->nr - MAX_MODULES_NAMED);
+	if (lack->obstacle)
+		fprintf(out, " (%s)", lack->obstacle);
+	fclose(out);
+	printable = cqs_printable(text);
+	cqs_warn("no source lines for %s: %s%s, give --debug-dir DIR or set DEBUGINFOD_URLS",
+		 printable, remedy, release);
+	free(printable);
+	free(text);
+}
+
 void cqs_symbols_advise(void)
 {
-	const char *obstacle = NULL, *release = NULL;
-	size_t nr = 0, len;
-	char *text;
-	FILE *out = cqs_must(open_memstream(&text, &len));
+	struct lack modules = {}, programs = {};
+	const char *release = NULL;
 
+	if (has_advised)
+		return;
 	for (size_t i = 0; i < nr_builds; i++) {
 		if (builds[i].binary)
 			continue;
-		if (nr < MAX_MODULES_NAMED)
-			fprintf(out, "%s%s", nr ? ", " : "no source lines for ", builds[i].module);
-		obstacle = obstacle ?: builds[i].obstacle;
+		add_lack(builds[i].module, builds[i].obstacle, &modules);
 		release = builds[i].release;
-		nr++;
 	}
-	if (nr > MAX_MODULES_NAMED)
-		fprintf(out, " and %zu more", nr - MAX_MODULES_NAMED);
-	if (obstacle)
-		fprintf(out, " (%s)", obstacle);
-	fclose(out);
-	if (nr && !has_advised)
-		cqs_warn(
-			"%s: install the debug package of Linux %s, give --debug-dir DIR or set %s",
-			text, release, "DEBUGINFOD_URLS");
-	has_advised |= nr > 0;
-	free(text);
+	cqs_programs_without_lines(add_lack, &programs);
+	advise(&modules, "install the debug package of Linux ", release);
+	advise(&programs, "build with -g, install the debug packages", "");
+	has_advised = modules.nr || programs.nr;
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,5 +78,27 @@ int cqs_unpack_open(const char *path)
 		return close_and_fail(fd, ENOEXEC);
 	if (pread(fd, &magic, sizeof(magic), 0) > 0 && le32toh(magic) == ZSTD_MAGICNUMBER)
 		return unzstd(fd);
+	return fd;
+}
+
+/* Merely opening a device can act on it, and reading a file of /proc, which has no size, too. */
+int cqs_elf_open(const char *path)
+{
+	int fd, place = open(path, O_PATH | O_CLOEXEC);
+	char same[32], magic[SELFMAG];
+	struct stat status;
+
+	if (place < 0)
+		return -1;
+	if (fstat(place, &status) || !S_ISREG(status.st_mode) ||
+	    status.st_size < (off_t)sizeof(Elf64_Ehdr))
+		return close_and_fail(place, ENOEXEC);
+	snprintf(same, sizeof(same), "/proc/self/fd/%d", place);
+	fd = open(same, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return close_and_fail(place, errno);
+	close(place);
+	if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+		return close_and_fail(fd, ENOEXEC);
 	return fd;
 }

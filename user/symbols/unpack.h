@@ -8,4 +8,7 @@
  */
 int cqs_unpack_open(const char *path);
 
+/* The same for a path that anybody may have chosen. It opens only an ELF file, as it is. */
+int cqs_elf_open(const char *path);
+
 #endif
