@@ -10,7 +10,7 @@ cqs-watch := $(call cqs-part,record) $(call cqs-part,record/protocol) \
 	$(call cqs-part,events) $(call cqs-part,watch)
 cqs-iser := $(call cqs-part,iser)
 cqs-profile := $(call cqs-part,profile)
-cqs-control := $(call cqs-part,control)
+cqs-control := $(call cqs-part,encode) $(call cqs-part,control)
 
 ccflags-y += -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))

@@ -3,24 +3,12 @@
 #include <net/netlink.h>
 
 #include "control/encode.h"
+#include "events/line.h"
 #include "lib/text.h"
 
 void cqs_encode_number(struct cqs_writer *w, enum cqs_attribute type, u64 value)
 {
 	w->full |= nla_put_u64_64bit(w->skb, type, value, CQS_A_PAD);
-}
-
-/* For a number whose 0 means that it is not known. */
-void cqs_encode_nonzero(struct cqs_writer *w, enum cqs_attribute type, u64 value)
-{
-	if (value)
-		cqs_encode_number(w, type, value);
-}
-
-/* The clock can step back a little while it is being adjusted. */
-void cqs_encode_age(struct cqs_writer *w, enum cqs_attribute type, u64 since_ns, u64 now_ns)
-{
-	cqs_encode_number(w, type, max_t(s64, now_ns - since_ns, 0));
 }
 
 void cqs_encode_bool(struct cqs_writer *w, enum cqs_attribute type, bool value)
@@ -42,6 +30,27 @@ void cqs_encode_escaped(struct cqs_writer *w, enum cqs_attribute type, const cha
 	cqs_encode_string(w, type, text);
 }
 
+void cqs_encode_address(struct cqs_writer *w, enum cqs_attribute type,
+			const struct cqs_address *address)
+{
+	cqs_encode_string(w, type, cqs_address_text(address, false).text);
+}
+
+void cqs_encode_time(struct cqs_writer *w, enum cqs_attribute type, u64 clock_ns)
+{
+	cqs_encode_number(w, type, ktime_mono_to_real(clock_ns));
+}
+
+void cqs_encode_counts(struct cqs_writer *w, const u64 *counts, unsigned int nr)
+{
+	struct nlattr *nest = cqs_encode_begin(w, CQS_A_COUNTERS);
+
+	/* Here the types are counters, so padding has the one type that is left: 0. */
+	for (unsigned int i = 0; i < nr; i++)
+		w->full |= nla_put_u64_64bit(w->skb, i + 1, counts[i], 0);
+	cqs_encode_end(w, nest);
+}
+
 struct nlattr *cqs_encode_begin(struct cqs_writer *w, enum cqs_attribute type)
 {
 	struct nlattr *nest = nla_nest_start(w->skb, type);
@@ -54,15 +63,6 @@ void cqs_encode_end(struct cqs_writer *w, struct nlattr *nest)
 {
 	if (nest)
 		nla_nest_end(w->skb, nest);
-}
-
-void cqs_encode_pair(struct cqs_writer *w, const char *name, u64 count)
-{
-	struct nlattr *item = cqs_encode_begin(w, CQS_A_ITEM);
-
-	cqs_encode_string(w, CQS_A_NAME, name);
-	cqs_encode_number(w, CQS_A_COUNT, count);
-	cqs_encode_end(w, item);
 }
 
 void cqs_encode_histogram(struct cqs_writer *w, const struct cqs_histogram *histogram)

@@ -3,14 +3,10 @@
 #define CQS_CONTROL_EVENTS_H
 
 #include "control/reply.h"
-#include "record/event.h"
 
 extern const struct cqs_table cqs_table_events;
 extern const struct nla_policy cqs_events_policy[CQS_A_SINCE + 1];
 
 int cqs_events_get_status(struct sk_buff *skb, struct genl_info *info);
-
-/* Leaves out what is not known, and the whole nest if nothing is. */
-void cqs_encode_endpoints(struct cqs_writer *w, const struct cqs_endpoints *ends);
 
 #endif

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/chains.h"
-#include "control/commands.h"
 #include "control/incidents.h"
 #include "control/qp_info.h"
-#include "control/queues.h"
 #include "control/regions.h"
-#include "control/transfers.h"
+#include "encode/commands.h"
+#include "encode/counters.h"
+#include "encode/requests.h"
 #include "events/events.h"
 #include "lib/status.h"
 #include "watch/incident.h"
@@ -24,121 +24,21 @@ static bool read_incident(struct cqs_cursor *cursor, void *row)
 	return cqs_incident_read(&cursor->index, row);
 }
 
-static void put_requests(struct cqs_writer *w, enum cqs_attribute type,
-			 const struct cqs_request *requests, u32 nr, u64 now_ns)
-{
-	struct nlattr *list = cqs_encode_begin(w, type);
-
-	for (const struct cqs_request *request = requests; request < requests + nr; request++) {
-		struct nlattr *item = cqs_encode_begin(w, CQS_A_ITEM);
-
-		cqs_encode_string(w, CQS_A_OPCODE, cqs_opcode_names[request->opcode]);
-		cqs_encode_bool(w, CQS_A_SIGNALLED, request->signalled);
-		if (type == CQS_A_RECENT)
-			cqs_encode_string(w, CQS_A_OUTCOME, cqs_counter_names[request->outcome]);
-		cqs_encode_age(w, CQS_A_AGE, request->posted_ns, now_ns);
-		cqs_encode_number(w, CQS_A_CHAIN, request->chain);
-		cqs_encode_transfer(w, request->opcode, &request->transfer);
-		cqs_encode_end(w, item);
-	}
-	cqs_encode_end(w, list);
-}
-
-/* What all candidates have in common, so that a reader who knows of no others blames none. */
-static const char *shared_opcode(const struct cqs_cause *cause)
-{
-	for (u32 i = 1; i < cause->nr_candidates; i++) {
-		if (cause->candidates[i].opcode != cause->candidates[0].opcode)
-			return NULL;
-	}
-	if (!cause->nr_candidates || cause->nr_unlisted)
-		return NULL;
-	return cqs_opcode_names[cause->candidates[0].opcode];
-}
-
-static u32 shared_chain(const struct cqs_cause *cause)
-{
-	for (u32 i = 1; i < cause->nr_candidates; i++) {
-		if (cause->candidates[i].chain != cause->candidates[0].chain)
-			return 0;
-	}
-	return cause->nr_candidates && !cause->nr_unlisted ? cause->candidates[0].chain : 0;
-}
-
-static void put_cause(struct cqs_writer *w, const struct cqs_incident_record *record)
-{
-	struct nlattr *nest = cqs_encode_begin(w, CQS_A_CAUSE);
-	const struct cqs_cause *cause = &record->cause;
-
-	cqs_encode_string(w, CQS_A_STATUS, cqs_status_name(cause->status).text);
-	cqs_encode_string(w, CQS_A_OPCODE, shared_opcode(cause));
-	cqs_encode_number(w, CQS_A_VENDOR_ERR, cause->vendor_err);
-	cqs_encode_number(w, CQS_A_CHAIN, shared_chain(cause));
-	if (cause->nr_candidates == 1) {
-		cqs_encode_age(w, CQS_A_AGE, cause->candidates->posted_ns, record->recent_ns);
-		cqs_encode_transfer(w, cause->candidates->opcode, &cause->candidates->transfer);
-	}
-	if (cqs_cause_is_ambiguous(cause)) {
-		cqs_encode_number(w, CQS_A_COUNT, cause->nr_candidates + cause->nr_unlisted);
-		put_requests(w, CQS_A_CANDIDATES, cause->candidates, cause->nr_candidates,
-			     record->recent_ns);
-	}
-	cqs_encode_end(w, nest);
-}
-
-static void put_outstanding(struct cqs_writer *w, const struct cqs_incident_record *record)
-{
-	struct nlattr *nest = cqs_encode_begin(w, CQS_A_OUTSTANDING);
-
-	cqs_encode_number(w, CQS_A_SENDS, record->sends.nr);
-	cqs_encode_number(w, CQS_A_RECEIVES, record->receives.nr);
-	if (record->sends.nr)
-		cqs_encode_age(w, CQS_A_AGE, record->sends.oldest_posted_ns, record->clock_ns);
-	cqs_encode_end(w, nest);
-}
-
-static void put_last_counts(struct cqs_writer *w, const struct cqs_last_counts *last)
-{
-	struct nlattr *nest = cqs_encode_begin(w, CQS_A_LAST_COUNTS), *quantiles;
-
-	cqs_encode_counters(w, &last->counters);
-	quantiles = cqs_encode_begin(w, CQS_A_QUANTILES);
-	cqs_encode_number(w, CQS_A_COUNT, last->nr_timed);
-	cqs_encode_number(w, CQS_A_P50, last->p50);
-	cqs_encode_number(w, CQS_A_P99, last->p99);
-	cqs_encode_number(w, CQS_A_P999, last->p999);
-	cqs_encode_number(w, CQS_A_MAX, last->max);
-	cqs_encode_end(w, quantiles);
-	cqs_encode_end(w, nest);
-}
-
 static void encode_incident(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_incident *incident = what;
 	const struct cqs_incident_record *record = &incident->record;
+	const struct cqs_incident_work *work = &incident->work;
 
-	cqs_encode_number(w, CQS_A_ID, record->id);
-	cqs_encode_number(w, CQS_A_TIME, record->time_ns);
 	cqs_encode_queue(w, &incident->who, &incident->info, record->clock_ns);
-	cqs_encode_string(w, CQS_A_KIND, cqs_kind_names[record->kind]);
-	cqs_encode_number(w, CQS_A_FLUSHED, record->flushed);
-	if (record->has_event)
-		cqs_encode_string(w, CQS_A_EVENT, cqs_async_event_name(record->event));
+	cqs_encode_incident_record(w, record);
 	cqs_encode_nonzero(w, CQS_A_PEER_INCIDENT, incident->peer);
-	if (record->kind == CQS_KIND_ERROR) {
-		put_cause(w, record);
-	} else if (record->kind == CQS_KIND_TEARDOWN) {
-		struct nlattr *nest = cqs_encode_begin(w, CQS_A_CLOSED_BY);
-
-		cqs_encode_number(w, CQS_A_CHAIN, record->closed_by);
-		cqs_encode_end(w, nest);
-	}
-	put_outstanding(w, record);
 	if (incident->has_last_counts)
-		put_last_counts(w, &incident->last_counts);
-	put_requests(w, CQS_A_RECENT, record->recent, record->nr_recent, record->recent_ns);
-	cqs_encode_key_trace(w, &incident->work.key);
-	cqs_encode_dead_commands(w, &incident->work, record->clock_ns);
+		cqs_encode_last_counts(w, &incident->last_counts);
+	cqs_encode_key_trace(w, &work->key);
+	if (work->protocol)
+		cqs_encode_dead_commands(w, work->protocol, work->nr_died, work->oldest,
+					 work->nr_oldest, record->clock_ns);
 }
 
 static void show_candidates(struct seq_file *file, const struct cqs_cause *cause)
@@ -164,7 +64,8 @@ static void show_incident(struct seq_file *file, const void *what)
 	if (record->kind == CQS_KIND_ERROR)
 		seq_printf(file, " status %s opcode %s vendor_err %u",
 			   cqs_status_name(record->cause.status).text,
-			   shared_opcode(&record->cause) ?: "unknown", record->cause.vendor_err);
+			   cqs_cause_shared_opcode(&record->cause) ?: "unknown",
+			   record->cause.vendor_err);
 	if (record->has_event)
 		seq_printf(file, " event %s", cqs_async_event_name(record->event));
 	if (connection->known & IB_QP_DEST_QPN)

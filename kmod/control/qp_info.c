@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "control/events.h"
 #include "control/qp_info.h"
+#include "encode/events.h"
 #include "watch/survey.h"
 
 void cqs_encode_owner(struct cqs_writer *w, const char *device, const char *owner)

@@ -1,49 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "control/qp_info.h"
 #include "control/queues.h"
+#include "encode/counters.h"
 #include "watch/incident.h"
 #include "watch/snapshot.h"
 #include "watch/user_qps.h"
-
-static void put_by_opcode(struct cqs_writer *w, enum cqs_attribute type, const u64 *counts)
-{
-	struct nlattr *nest = cqs_encode_begin(w, type);
-
-	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
-		if (counts[i])
-			cqs_encode_pair(w, cqs_opcode_names[i], counts[i]);
-	}
-	cqs_encode_end(w, nest);
-}
-
-static void put_counters(struct cqs_writer *w, const u64 *counts, unsigned int nr)
-{
-	struct nlattr *nest = cqs_encode_begin(w, CQS_A_COUNTERS);
-
-	/* Here the types are counters, so padding has the one type that is left: 0. */
-	for (unsigned int i = 0; i < nr; i++)
-		w->full |= nla_put_u64_64bit(w->skb, i + 1, counts[i], 0);
-	cqs_encode_end(w, nest);
-}
-
-void cqs_encode_counters(struct cqs_writer *w, const struct cqs_counters *counters)
-{
-	put_by_opcode(w, CQS_A_POSTED, counters->posted);
-	put_by_opcode(w, CQS_A_MOVED, counters->bytes);
-	put_counters(w, counters->count, CQS_NR_COUNTERS);
-}
-
-static void put_totals(struct cqs_writer *w, const struct cqs_totals *totals)
-{
-	struct nlattr *nest;
-
-	cqs_encode_counters(w, &totals->counters);
-	cqs_encode_histogram(w, &totals->latency);
-	nest = cqs_encode_begin(w, CQS_A_COMMAND_TOTALS);
-	put_counters(w, totals->commands.count, CQS_NR_COMMAND_COUNTERS);
-	cqs_encode_histogram(w, &totals->commands.latency);
-	cqs_encode_end(w, nest);
-}
 
 static void show_work(struct seq_file *file, const struct cqs_totals *totals, char gap)
 {
@@ -101,7 +62,7 @@ static void encode_account(struct cqs_writer *w, const void *what)
 	struct nlattr *nest;
 
 	cqs_encode_owner(w, row->who.device, row->who.owner);
-	put_totals(w, &row->totals);
+	cqs_encode_totals(w, &row->totals);
 	nest = cqs_encode_begin(w, CQS_A_INCIDENTS);
 	for (unsigned int kind = 0; kind < CQS_NR_KINDS; kind++) {
 		if (row->incidents[kind])
@@ -109,7 +70,7 @@ static void encode_account(struct cqs_writer *w, const void *what)
 	}
 	cqs_encode_end(w, nest);
 	nest = cqs_encode_begin(w, CQS_A_RETIRED);
-	put_totals(w, &row->retired);
+	cqs_encode_totals(w, &row->retired);
 	cqs_encode_end(w, nest);
 }
 
@@ -137,7 +98,7 @@ static void encode_qp(struct cqs_writer *w, const void *what)
 	const struct cqs_qp_row *row = what;
 
 	cqs_encode_queue(w, &row->who, &row->info, cqs_clock_ns());
-	put_totals(w, &row->totals);
+	cqs_encode_totals(w, &row->totals);
 }
 
 static void show_qp(struct seq_file *file, const void *what)

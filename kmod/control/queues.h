@@ -8,7 +8,6 @@
 
 extern const struct cqs_table cqs_table_accounts, cqs_table_qps, cqs_table_user_qps;
 
-void cqs_encode_counters(struct cqs_writer *w, const struct cqs_counters *counters);
 void cqs_show_totals(struct seq_file *file, const struct cqs_totals *totals, char gap);
 
 #endif

@@ -3,57 +3,17 @@
 
 #include "control/regions.h"
 #include "control/reply.h"
-#include "control/transfers.h"
+#include "encode/regions.h"
 
 /* Past this many, owners are summed up in the last row. */
 #define MAX_OWNERS 512
 #define OTHERS "(others)"
 
-static void encode_deed(struct cqs_writer *w, enum cqs_attribute type, const struct cqs_deed *deed)
-{
-	struct nlattr *nest;
-
-	if (!deed->ns)
-		return;
-	nest = cqs_encode_begin(w, type);
-	cqs_encode_number(w, CQS_A_TIME, ktime_mono_to_real(deed->ns));
-	if (deed->qpn)
-		cqs_encode_number(w, CQS_A_QPN, deed->qpn);
-	cqs_encode_number(w, CQS_A_CHAIN, deed->chain);
-	cqs_encode_end(w, nest);
-}
-
-static void encode_key(struct cqs_writer *w, const struct cqs_registration *key)
-{
-	struct nlattr *item = cqs_encode_begin(w, CQS_A_ITEM);
-
-	cqs_encode_number(w, CQS_A_KEY, key->key);
-	cqs_encode_number(w, CQS_A_PLACE, key->place);
-	cqs_encode_number(w, CQS_A_LENGTH, key->length);
-	cqs_encode_access(w, key->access);
-	encode_deed(w, CQS_A_CREATED, &key->registered);
-	encode_deed(w, CQS_A_ENDED, &key->invalidated);
-	cqs_encode_bool(w, CQS_A_BY_PEER, key->by_peer);
-	cqs_encode_end(w, item);
-}
-
 static void encode_region(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_region_row *row = what;
-	const struct cqs_region_facts *facts = &row->facts;
-	struct nlattr *list;
 
-	cqs_encode_string(w, CQS_A_DEVICE, row->device);
-	cqs_encode_escaped(w, CQS_A_OWNER, facts->owner);
-	cqs_encode_string(w, CQS_A_KIND, cqs_region_kind_names[facts->kind]);
-	cqs_encode_string(w, CQS_A_STATE, cqs_region_state_names[facts->state]);
-	cqs_encode_number(w, CQS_A_ID, cqs_key_index(facts->key));
-	encode_deed(w, CQS_A_CREATED, &facts->created);
-	encode_deed(w, CQS_A_ENDED, &facts->ended);
-	list = cqs_encode_begin(w, CQS_A_KEYS);
-	for (unsigned int back = 0; back < facts->nr_keys; back++)
-		encode_key(w, cqs_region_key(facts, back));
-	cqs_encode_end(w, list);
+	cqs_encode_region(w, row->device, &row->facts);
 }
 
 void cqs_encode_key_trace(struct cqs_writer *w, const struct cqs_key_trace *trace)

@@ -2,6 +2,7 @@
 /* Follows a device: its ports, and its events that concern no single QP. */
 #include <linux/slab.h>
 
+#include "lib/status.h"
 #include "events/events.h"
 #include "events/followed.h"
 #include "events/ports.h"

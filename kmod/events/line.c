@@ -21,14 +21,6 @@ struct cqs_address_text cqs_address_text(const struct cqs_address *address, bool
 	return result;
 }
 
-/* NULL if it is not known. */
-const char *cqs_cm_side_name(enum cqs_cm_side side)
-{
-	if (side == CQS_CM_SIDE_UNKNOWN)
-		return NULL;
-	return side == CQS_CM_SIDE_ACTIVE ? "active" : "passive";
-}
-
 static __printf(2, 3) void add(char *line, const char *format, ...)
 {
 	size_t len = strlen(line);

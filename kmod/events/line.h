@@ -14,7 +14,6 @@ struct cqs_address_text {
 };
 
 struct cqs_address_text cqs_address_text(const struct cqs_address *address, bool with_port);
-const char *cqs_cm_side_name(enum cqs_cm_side side);
 void cqs_event_line(const struct cqs_event *event, char *line);
 
 #endif

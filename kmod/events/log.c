@@ -112,34 +112,6 @@ void cqs_events_owner(struct cqs_event *event, const struct rdma_restrack_entry 
 	rcu_read_unlock();
 }
 
-const char *cqs_async_event_name(enum ib_event_type type)
-{
-	static const char *const names[] = {
-		[IB_EVENT_CQ_ERR] = "cq_err",
-		[IB_EVENT_QP_FATAL] = "qp_fatal",
-		[IB_EVENT_QP_REQ_ERR] = "qp_req_err",
-		[IB_EVENT_QP_ACCESS_ERR] = "qp_access_err",
-		[IB_EVENT_COMM_EST] = "comm_est",
-		[IB_EVENT_SQ_DRAINED] = "sq_drained",
-		[IB_EVENT_PATH_MIG] = "path_mig",
-		[IB_EVENT_PATH_MIG_ERR] = "path_mig_err",
-		[IB_EVENT_DEVICE_FATAL] = "device_fatal",
-		[IB_EVENT_PORT_ACTIVE] = "port_active",
-		[IB_EVENT_PORT_ERR] = "port_err",
-		[IB_EVENT_LID_CHANGE] = "lid_change",
-		[IB_EVENT_PKEY_CHANGE] = "pkey_change",
-		[IB_EVENT_SM_CHANGE] = "sm_change",
-		[IB_EVENT_SRQ_ERR] = "srq_err",
-		[IB_EVENT_SRQ_LIMIT_REACHED] = "srq_limit_reached",
-		[IB_EVENT_QP_LAST_WQE_REACHED] = "qp_last_wqe_reached",
-		[IB_EVENT_CLIENT_REREGISTER] = "client_reregister",
-		[IB_EVENT_GID_CHANGE] = "gid_change",
-		[IB_EVENT_WQ_FATAL] = "wq_fatal",
-	};
-
-	return (unsigned int)type < ARRAY_SIZE(names) && names[type] ? names[type] : "other";
-}
-
 int cqs_events_create_log(void)
 {
 	u32 capacity = roundup_pow_of_two(event_capacity);

@@ -11,7 +11,6 @@
 void cqs_events_log(struct ib_device *ib, struct cqs_event *event);
 void cqs_events_log_at(struct ib_device *ib, struct cqs_event *event, u64 time_ns);
 void cqs_events_owner(struct cqs_event *event, const struct rdma_restrack_entry *res);
-const char *cqs_async_event_name(enum ib_event_type type);
 
 /* It is NULL until watching first begins, and then lasts as long as the module. */
 struct cqs_event_log *cqs_events_the_log(void);

@@ -95,3 +95,11 @@ u64 cqs_event_series(const struct cqs_event *event)
 	/* JSON keeps 53 bits of a number. */
 	return hash >> 11;
 }
+
+/* NULL if it is not known. */
+const char *cqs_cm_side_name(enum cqs_cm_side side)
+{
+	if (side == CQS_CM_SIDE_UNKNOWN)
+		return NULL;
+	return side == CQS_CM_SIDE_ACTIVE ? "active" : "passive";
+}

@@ -104,6 +104,7 @@ static inline unsigned int cqs_event_nr_numbers(const struct cqs_event *event)
 extern const char *const cqs_event_type_names[CQS_NR_EVENT_TYPES];
 extern const char *const cqs_event_number_names[CQS_NR_EVENT_NUMBERS];
 
+const char *cqs_cm_side_name(enum cqs_cm_side side);
 bool cqs_event_is_notable(const struct cqs_event *event);
 u64 cqs_event_series(const struct cqs_event *event);
 

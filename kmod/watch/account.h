@@ -5,18 +5,13 @@
 
 #include <linux/xarray.h>
 
+#include "record/totals.h"
 #include "lib/text.h"
 #include "record/commands.h"
 #include "record/history.h"
 #include "record/qp_error.h"
 
 #define CQS_MAX_ACCOUNTS 1024
-
-struct cqs_totals {
-	struct cqs_counters counters;
-	struct cqs_histogram latency;
-	struct cqs_command_totals commands;
-};
 
 struct cqs_account {
 	u32 number; /* in the tag of its chains, and never given out again */

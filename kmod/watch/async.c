@@ -6,6 +6,7 @@
  * A handler that is NULL is left alone. Drivers test the pointer and then read it again to call it,
  * so putting a NULL back could crash them. That leaves out every CQ from ib_alloc_cq() and the pool.
  */
+#include "lib/status.h"
 #include "events/events.h"
 #include "watch/async.h"
 #include "watch/incident.h"

@@ -52,12 +52,6 @@ struct cqs_identity {
 	bool is_srq;
 };
 
-/* What is kept of a QP's totals without its histogram, which is 9 KiB. */
-struct cqs_last_counts {
-	struct cqs_counters counters;
-	u64 nr_timed, p50, p99, p999, max;
-};
-
 #define CQS_QP_HASH_BITS 12
 
 extern struct hlist_head cqs_qps_by_key[1 << CQS_QP_HASH_BITS];

@@ -1,27 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <rdma/ib_verbs.h>
-
-#include "control/transfers.h"
+#include "encode/transfers.h"
 
 void cqs_encode_access(struct cqs_writer *w, u32 access)
 {
-	static const struct {
-		u32 flag;
-		const char *name;
-	} rights[] = {
-		{ IB_ACCESS_LOCAL_WRITE, "local_write" },
-		{ IB_ACCESS_REMOTE_WRITE, "remote_write" },
-		{ IB_ACCESS_REMOTE_READ, "remote_read" },
-		{ IB_ACCESS_REMOTE_ATOMIC, "remote_atomic" },
-		{ IB_ACCESS_MW_BIND, "mw_bind" },
-	};
+	/* By their bits, which the kernel's verbs and libibverbs share. */
+	static const char *const rights[] = { "local_write", "remote_write", "remote_read",
+					      "remote_atomic", "mw_bind" };
 	char text[80] = "";
 	int len = 0;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(rights); i++) {
-		if (access & rights[i].flag)
-			len += scnprintf(text + len, sizeof(text) - len, "%s%s", len ? "," : "",
-					 rights[i].name);
+		if (access & BIT(i))
+			len += snprintf(text + len, sizeof(text) - len, "%s%s", len ? "," : "",
+					rights[i]);
 	}
 	cqs_encode_string(w, CQS_A_ACCESS, text);
 }
