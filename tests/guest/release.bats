@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# What the last release promised, as far as it takes the module. tests/host/release.bats has the rest.
+# What the releases promised, as far as it takes the module. tests/host/release.bats has the rest.
 load lib
 load ../release/lib
 
@@ -10,23 +10,12 @@ setup_file() {
 	export DISK
 }
 
-has_released_names() {
-	tests/release/names >"/run/out/$1.names"
-	keeps tests/inputs/release/names "/run/out/$1.names"
+gets_its_names() {
+	with_release "$1" tests/release/names >"/run/out/$1.names"
+	keeps "tests/inputs/release/$1.names" "/run/out/$1.names"
 }
 
-@test "every released JSON key, metric, parameter and debugfs name is still there" {
-	has_released_names today
-}
-
-@test "the released command gets all of them from today's module" {
-	needs_release
-	PATH=$RELEASE/bin:$PATH has_released_names released
-}
-
-@test "the released command counts, blames and saves correctly" {
-	needs_release
-	PATH=$RELEASE/bin:$PATH
+counts_blames_and_saves() {
 	cqscope watch
 	cqscope reset
 	cqscope load --address "$ADDR" --size 1M --ios 50 --rw mix --verify --json | holds '.ios == 50 and .errors == 0'
@@ -40,4 +29,25 @@ has_released_names() {
 		$command incidents --from /run/capture --json | holds '[.incidents[].cause | values] |
 			all(.status == "rem_access_err" and .opcode == "rdma_write" and through("^cqs_"))'
 	done
+}
+
+@test "every released JSON key, metric, parameter and debugfs name is still there" {
+	tests/release/names >/run/out/today.names
+	keeps <(cat tests/inputs/release/*.names) /run/out/today.names
+}
+
+@test "the last released command gets all of its names from today's module" {
+	needs_release
+	gets_its_names "${RELEASES[-1]}"
+}
+
+# bats test_tags=long
+@test "so do the earlier ones" {
+	needs_release
+	for release in "${RELEASES[@]::${#RELEASES[@]}-1}"; do gets_its_names "$release"; done
+}
+
+@test "each released command counts, blames and saves correctly" {
+	needs_release
+	for release in "${RELEASES[@]}"; do with_release "$release" counts_blames_and_saves; done
 }
