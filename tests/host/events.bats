@@ -22,6 +22,14 @@ selects() {
 	same "$(cqscope events "$capture" --owner nobody)" 'No event matches.'
 }
 
+@test "an owner of rtrs selects both its connections and its QPs" {
+	jq '.events.events |= [.[0] | .owner = ("rtrs_client", "rtrs_core", "rtrs_server", "other")]' "$capture" >rtrs.json
+	run -0 cqscope events rtrs.json --json --owner rtrs-client
+	gives '.events[].owner' 'rtrs_client rtrs_core'
+	run -0 cqscope events rtrs.json --json --owner rtrs_core
+	gives '.events[].owner' 'rtrs_client rtrs_core rtrs_server'
+}
+
 @test "each event has the promised keys, and its text is the line that is printed" {
 	run -0 cqscope events "$capture" --format json
 	gives '.lost, ([.events[] | has("time", "type", "text", "count", "host", "device", "qpn", "owner")] | all)' '0 true'

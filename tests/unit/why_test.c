@@ -501,6 +501,37 @@ static void qp_failed(void **state)
 	assert_why("");
 }
 
+static void a_later_connection_that_is_closed_in_order_is_no_consequence(void **state)
+{
+	connect_two();
+	for (u64 round = 0, ms = 5000; round < 2; round++, ms += 4000) {
+		struct qp *failing = new_qp(host, "initiator", 40 + round, ms - 500);
+		struct qp *sibling = new_qp(host, "initiator", 50 + round, ms - 400);
+		struct qp *later = new_qp(host, "initiator", 60 + round, ms + 1000);
+
+		point_at(failing, TARGET, 140 + round, 1, 4420);
+		point_at(sibling, TARGET, 150 + round, 2, 4420);
+		point_at(later, TARGET, 160 + round, 3, 4420);
+		fails(failing, ms, "loc_len_err", "send");
+		ends(sibling, ms + 100, "teardown");
+		ends(later, ms + 2000, "teardown");
+		assert_why("request_failed");
+		assert_says(round ? "40 requests flushed; 4 QPs" : "20 requests flushed; 2 QPs");
+	}
+}
+
+static void rtrs_connects_again_under_another_owner(void **state)
+{
+	connect_two();
+	ours->id.owner = "rtrs_core";
+	fails(ours, 5000, "loc_len_err", "send");
+	happens(host, 6000, "established", .owner = "other", .endpoints = ours->info.endpoints);
+	happens(host, 7000, "established", .owner = "rtrs_client",
+		.endpoints = ours->info.endpoints);
+	assert_why("request_failed");
+	assert_says("connected again after 2");
+}
+
 static void nothing_watched(void **state)
 {
 	struct cqs_glanced_qp *qp;
@@ -550,6 +581,8 @@ int main(void)
 		scene(ports_down_together),
 		scene(device_removed),
 		scene(qp_failed),
+		scene(a_later_connection_that_is_closed_in_order_is_no_consequence),
+		scene(rtrs_connects_again_under_another_owner),
 		scene(nothing_watched),
 	};
 

@@ -145,7 +145,7 @@ static bool has_qpn(const struct cqs_filter *qpns, struct cqs_optional_number qp
 static bool passes(const struct options *options, const struct cqs_event *event)
 {
 	return cqs_filter_passes(&options->types, event->type) &&
-	       cqs_filter_passes(&options->owners, event->owner) &&
+	       cqs_filter_passes_owner(&options->owners, event->owner) &&
 	       cqs_filter_passes(&options->devices, event->device) &&
 	       cqs_filter_passes(&options->hosts, event->host) &&
 	       has_qpn(&options->qpns, event->qpn);
@@ -209,7 +209,7 @@ static void select_history(const struct options *options, const struct cqs_machi
 		cqs_live_history(recording);
 	cqs_list_keep(second, &recording->history,
 		      second->time_ns + NSEC_PER_SEC > since_ns &&
-			      cqs_filter_passes(&options->owners, second->owner) &&
+			      cqs_filter_passes_owner(&options->owners, second->owner) &&
 			      cqs_filter_passes(&options->devices, second->device) &&
 			      cqs_filter_passes(&options->hosts, machine->name));
 }

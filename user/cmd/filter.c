@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -33,6 +34,21 @@ bool cqs_filter_passes(const struct cqs_filter *filter, const char *name)
 			return true;
 	}
 	return !filter->nr;
+}
+
+bool cqs_filter_passes_owner(const struct cqs_filter *filter, const char *owner)
+{
+	bool passes = cqs_filter_passes(filter, owner);
+
+	for (size_t i = 0; i < filter->nr && !passes; i++) {
+		char *wanted = cqs_format("%s", filter->at[i]);
+
+		for (char *dash; (dash = strchr(wanted, '-'));)
+			*dash = '_';
+		passes = cqs_is_same_consumer(wanted, owner);
+		free(wanted);
+	}
+	return passes;
 }
 
 struct cqs_since cqs_since_parse(const char *text)

@@ -17,6 +17,9 @@ void cqs_filter_add(struct cqs_filter *filter, const char *option, char *list);
 /* @name may be NULL. */
 bool cqs_filter_passes(const struct cqs_filter *filter, const char *name);
 
+/* Also passes the other modules of a consumer that has several. */
+bool cqs_filter_passes_owner(const struct cqs_filter *filter, const char *owner);
+
 /* The argument of --since. It starts zeroed, and then means 1970. */
 struct cqs_since {
 	u64 ns;

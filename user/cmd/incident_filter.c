@@ -107,7 +107,7 @@ static bool id_passes(u64 id)
 bool cqs_incident_filter_passes(const struct cqs_incident *incident)
 {
 	return host_passes && cqs_filter_passes(&kinds, incident->kind) &&
-	       cqs_filter_passes(&owners, incident->queue.owner) &&
+	       cqs_filter_passes_owner(&owners, incident->queue.owner) &&
 	       cqs_filter_passes(&devices, incident->queue.device) &&
 	       incident->time_ns >= since_ns && id_passes(incident->id);
 }

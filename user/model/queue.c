@@ -90,3 +90,17 @@ void **cqs_queue_slot(struct cqs_pool *index, const struct cqs_queue_id *id)
 	return cqs_pool_slot(index, cqs_pool_format(index, "%s/%s", id->device ?: "", id->owner),
 			     NULL, 0);
 }
+
+/* rtrs creates its rdma_cm ids in two modules, and the protection domains of both in a third. */
+const char *cqs_qp_owner_of(const char *owner)
+{
+	if (cqs_text_is(owner, "rtrs_client") || cqs_text_is(owner, "rtrs_server"))
+		return "rtrs_core";
+	return owner;
+}
+
+bool cqs_is_same_consumer(const char *one, const char *other)
+{
+	return cqs_text_is(one, other) || cqs_text_is(cqs_qp_owner_of(one), other) ||
+	       cqs_text_is(one, cqs_qp_owner_of(other));
+}

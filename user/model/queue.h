@@ -62,6 +62,12 @@ bool cqs_state_is_error(const char *state);
 const char *cqs_address_text(struct cqs_pool *pool, const char *address,
 			     struct cqs_optional_number port);
 
+/* The owner of the QPs of a consumer whose connections are @owner's. Mostly that is @owner. */
+const char *cqs_qp_owner_of(const char *owner);
+
+/* Are these the same owner, or those of one consumer's connections and QPs? False if either is NULL. */
+bool cqs_is_same_consumer(const char *one, const char *other);
+
 /* Is @part the queue that @whole names, or one of that account's or that owner's? */
 bool cqs_queue_belongs(const struct cqs_queue_id *part, const struct cqs_queue_id *whole);
 

@@ -91,7 +91,7 @@ static const struct cqs_event *disconnect_of(const struct cqs_inquiry *inquiry,
 		if (event->count > 1 && event->time_ns <= time_ns &&
 		    time_ns <= event->last_time_ns + IWARP_NOTICE &&
 		    cqs_event_type_of(event) == CQS_EVENT_DISCONNECTED &&
-		    cqs_text_is(event->owner, end->id->owner) &&
+		    cqs_is_same_consumer(event->owner, end->id->owner) &&
 		    cqs_text_is(event->device, end->id->device))
 			return event;
 	}

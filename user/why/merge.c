@@ -222,7 +222,7 @@ static void find_reconnection(struct group *group)
 	cqs_list_for_each(event, cqs_machine_events(group->first->machine)) {
 		if (event->time_ns > details->last_time_ns && event->endpoints &&
 		    cqs_event_type_of(event) == CQS_EVENT_ESTABLISHED &&
-		    cqs_text_is(event->owner, group->finding.owner) &&
+		    cqs_is_same_consumer(event->owner, group->finding.owner) &&
 		    cqs_text_is(event->endpoints->remote_address, details->remote_address) &&
 		    group->first->end && group->first->end->incident &&
 		    event->time_ns > group->first->end->incident->time_ns) {

@@ -20,6 +20,7 @@ struct reach {
 	u32 codes;
 	u64 lag_ns;
 	u64 until_ns; /* by the clock of the cause's machine */
+	CQS_LIST_OF(const struct cqs_clue *) repeats; /* of the cause, in order of time */
 };
 
 struct reaches {
@@ -90,10 +91,17 @@ static void file(const void *place, struct reach reach)
 
 	if (last && last->group == reach.group && last->codes == reach.codes &&
 	    last->cause->machine == reach.cause->machine &&
-	    reach.cause->finding.time_ns <= last->until_ns + last->lag_ns)
+	    reach.cause->finding.time_ns <= last->until_ns + last->lag_ns) {
 		last->until_ns = MAX(last->until_ns, reach.until_ns);
-	else if (reaches)
+		*cqs_list_add(reach.cause->inquiry->pool, &last->repeats) = reach.cause;
+	} else if (reaches) {
 		*cqs_list_add(reach.cause->inquiry->pool, reaches) = reach;
+	}
+}
+
+static u64 lasts_until_ns(const struct cqs_clue *cause)
+{
+	return MAX(cause->finding.details.last_time_ns, cause->bears_until_ns);
 }
 
 static void add_outage(const struct cqs_clue *cause, struct reach reach)
@@ -113,9 +121,7 @@ static void add_outage(const struct cqs_clue *cause, struct reach reach)
 
 void cqs_reach_add(const struct cqs_clue *cause, void *group)
 {
-	struct reach reach = { cause, group,
-			       .until_ns = MAX(cause->finding.details.last_time_ns,
-					       cause->bears_until_ns) };
+	struct reach reach = { cause, group, .until_ns = lasts_until_ns(cause) };
 	bool is_path = cause->code == CQS_FOUND_PEER_UNREACHABLE || cause->code == CQS_FOUND_MTU;
 
 	if (cause->code == CQS_FOUND_PORT_DOWN || cause->code == CQS_FOUND_DEVICE_REMOVED) {
@@ -141,8 +147,9 @@ static bool is_of_session(const struct cqs_clue *cause, const struct cqs_clue *c
 {
 	const struct cqs_end *peer = clue->end ? clue->end->peer : NULL;
 
-	return !clue->finding.owner || cqs_text_is(clue->finding.owner, cause->finding.owner) ||
-	       (peer && cqs_text_is(peer->id->owner, cause->finding.owner));
+	return !clue->finding.owner ||
+	       cqs_is_same_consumer(clue->finding.owner, cause->finding.owner) ||
+	       (peer && cqs_is_same_consumer(peer->id->owner, cause->finding.owner));
 }
 
 /* What cannot be ordered is taken to overlap. */
@@ -174,6 +181,38 @@ static bool began_earlier(const struct cqs_clue *clue, const struct cqs_clue *ca
 				 (struct cqs_moment){ cause->machine, cause->finding.time_ns });
 }
 
+/* Of the cause and its repeats, the last that may have come before @clue. */
+static const struct cqs_clue *last_cause_before(const struct reach *reach,
+						const struct cqs_clue *clue)
+{
+	size_t low = 0, high = reach->repeats.nr;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		const struct cqs_clue *repeat = reach->repeats.at[middle];
+
+		if (cqs_surely_before((struct cqs_moment){ clue->machine, clue->finding.time_ns },
+				      (struct cqs_moment){ repeat->machine,
+							   repeat->finding.time_ns }))
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return low ? reach->repeats.at[low - 1] : reach->cause;
+}
+
+/* A connection that came up after the failure, and was closed in order, is no victim of it. */
+static bool is_later_connection(const struct cqs_clue *clue, const struct reach *reach)
+{
+	const struct cqs_clue *cause;
+
+	if (clue->code != CQS_FOUND_NOTHING || cqs_qp_never_connected(clue->end->info))
+		return false;
+	cause = last_cause_before(reach, clue);
+	return cqs_surely_before((struct cqs_moment){ cause->machine, lasts_until_ns(cause) },
+				 (struct cqs_moment){ clue->machine, clue->end->born_ns });
+}
+
 static void *find_at(const struct cqs_clue *clue, const void *place)
 {
 	const struct reaches *reaches = place ? reaches_at(clue, place) : NULL;
@@ -184,6 +223,7 @@ static void *find_at(const struct cqs_clue *clue, const void *place)
 
 		if (reach->codes & 1U << clue->code && is_within(reach, clue, place == clue->end) &&
 		    !began_earlier(clue, reach->cause) &&
+		    (place == clue->end || !is_later_connection(clue, reach)) &&
 		    (is_wide || place == clue->end || !(VAGUE & 1U << clue->code) ||
 		     is_of_session(reach->cause, clue)))
 			return reach->group;
