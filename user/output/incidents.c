@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/repeats.h"
 #include "output/commands.h"
@@ -21,10 +20,8 @@ static const char *failed_request(struct cqs_pool *pool, const struct cqs_cause 
 
 	if (!cause->ambiguous)
 		return cause->opcode ?: "a request from before the watch";
-	cqs_list_for_each(candidate, &cause->candidates) {
-		cqs_list_keep(opcode, &opcodes, strcmp(*opcode, candidate->opcode) != 0);
-		*cqs_list_add(pool, &opcodes) = candidate->opcode;
-	}
+	cqs_list_for_each(candidate, &cause->candidates)
+		cqs_texts_add_once(pool, &opcodes, candidate->opcode);
 	return cqs_pool_format(pool, "%s (ambiguous)",
 			       cqs_texts_join(pool, &opcodes, " or ") ?: "?");
 }
@@ -184,23 +181,25 @@ static const char *event_text(struct cqs_pool *pool, const struct cqs_event *eve
 			       lead_us < 0 ? "later" : "earlier", event->text, repeats);
 }
 
-static void add_context(struct cqs_pool *pool, struct cqs_facts *facts,
-			const struct cqs_incident *incident)
-{
-	cqs_list_for_each(event, &incident->just_before)
-		add_fact(pool, facts, event == incident->just_before.at ? "Just before" : "",
-			 event_text(pool, event, incident->time_ns));
-	cqs_list_for_each(moved, &incident->port_counters)
-		add_fact(pool, facts, moved == incident->port_counters.at ? "Whole port" : "",
-			 cqs_moved_counter_text(pool, moved));
-}
-
 /* Only the first line has the label. */
 static void add_lines(struct cqs_pool *pool, struct cqs_facts *facts, const char *label,
 		      struct cqs_texts lines)
 {
 	cqs_list_for_each(line, &lines)
 		add_fact(pool, facts, line == lines.at ? label : "", *line);
+}
+
+static void add_context(struct cqs_pool *pool, struct cqs_facts *facts,
+			const struct cqs_incident *incident)
+{
+	struct cqs_texts events = {}, counters = {};
+
+	cqs_list_for_each(event, &incident->just_before)
+		*cqs_list_add(pool, &events) = event_text(pool, event, incident->time_ns);
+	cqs_list_for_each(moved, &incident->port_counters)
+		*cqs_list_add(pool, &counters) = cqs_moved_counter_text(pool, moved);
+	add_lines(pool, facts, "Just before", events);
+	add_lines(pool, facts, "Whole port", counters);
 }
 
 static struct cqs_texts dead_commands(struct cqs_pool *pool, const struct cqs_dead_commands *dead)
@@ -214,7 +213,8 @@ static struct cqs_texts dead_commands(struct cqs_pool *pool, const struct cqs_de
 	return lines;
 }
 
-struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident)
+struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident,
+				    const struct cqs_key_story *key)
 {
 	const struct cqs_qp_info *info = &incident->info;
 	struct cqs_facts facts = {};
@@ -232,7 +232,7 @@ struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_inci
 		add_fact(pool, &facts, "Outstanding", backlog_text(pool, incident->outstanding));
 	if (incident->cause)
 		add_cause(pool, &facts, incident);
-	add_lines(pool, &facts, "Key", cqs_key_story(pool, incident).lines);
+	add_lines(pool, &facts, "Key", key->lines);
 	if (incident->commands)
 		add_lines(pool, &facts, "Unanswered", dead_commands(pool, incident->commands));
 	add_context(pool, &facts, incident);
@@ -288,8 +288,8 @@ static void print_other_end(struct cqs_pool *pool, const struct cqs_incident *in
 void cqs_incident_print(const struct cqs_incident *incident)
 {
 	struct cqs_pool *pool = cqs_pool_new();
-	struct cqs_facts facts = cqs_incident_facts(pool, incident);
 	struct cqs_key_story key = cqs_key_story(pool, incident);
+	struct cqs_facts facts = cqs_incident_facts(pool, incident, &key);
 	char *headline = cqs_incident_headline(incident);
 
 	printf("%s: %s\n", cqs_incident_name(pool, incident), headline);
@@ -310,21 +310,11 @@ void cqs_incident_print(const struct cqs_incident *incident)
 	cqs_pool_free(pool);
 }
 
-/* The innermost function of the owner itself says more than the RDMA core's helper that it called. */
-static const char *function_of(const struct cqs_caller *caller, const char *owner)
+static const char *function_of(const struct cqs_caller *caller)
 {
-	const struct cqs_frame *frame;
-	const char *outside_core = NULL;
+	const struct cqs_frame *frame = cqs_stack_consumer(&caller->stack);
 
-	for (size_t at = 0; (frame = cqs_stack_frame(&caller->stack, at)); at++) {
-		if (frame->inlined)
-			continue;
-		if (!strcmp(frame->module, owner))
-			return frame->function;
-		if (!outside_core && strcmp(frame->module, "ib_core") != 0)
-			outside_core = frame->function;
-	}
-	return outside_core ?: cqs_frames_poster(&caller->stack);
+	return frame ? frame->function : cqs_frames_poster(&caller->stack);
 }
 
 void cqs_incident_print_line(const struct cqs_incident *incident, int host_width)
@@ -346,8 +336,7 @@ void cqs_incident_print_line(const struct cqs_incident *incident, int host_width
 	if (incident->other_end && incident->other_end->incident.is_known)
 		printf(" (incident %llu)", incident->other_end->incident.value);
 	if (caller && cqs_stack_depth(&caller->stack))
-		printf(", %s by %s", incident->cause ? "posted" : "closed",
-		       function_of(caller, incident->queue.owner));
+		printf(", %s by %s", incident->cause ? "posted" : "closed", function_of(caller));
 	putchar('\n');
 	cqs_pool_free(pool);
 	free(headline);

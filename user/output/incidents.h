@@ -3,6 +3,7 @@
 #define CQS_INCIDENTS_H
 
 #include "model/recording.h"
+#include "output/keys.h"
 #include "output/table.h"
 
 /* Whose QP it was and what happened, in one line. */
@@ -28,7 +29,8 @@ struct cqs_facts {
 };
 
 /* What is known of it, but for its chains and its last requests. */
-struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident);
+struct cqs_facts cqs_incident_facts(struct cqs_pool *pool, const struct cqs_incident *incident,
+				    const struct cqs_key_story *key);
 
 /* Which request a candidate is. */
 const char *cqs_candidate_title(struct cqs_pool *pool, const struct cqs_candidate *candidate);

@@ -37,9 +37,9 @@ static void write_peer(const struct cqs_report *report, const struct cqs_inciden
 }
 
 static void write_facts(const struct cqs_report *report, struct cqs_pool *pool,
-			const struct cqs_incident *incident)
+			const struct cqs_incident *incident, const struct cqs_key_story *key)
 {
-	struct cqs_facts facts = cqs_incident_facts(pool, incident);
+	struct cqs_facts facts = cqs_incident_facts(pool, incident, key);
 	FILE *page = report->page;
 
 	cqs_html(page, "<p>%s</p>\n<dl>", incident->explanation);
@@ -117,7 +117,7 @@ static void write_incident(const struct cqs_report *report, const struct cqs_inc
 		cqs_html(page, " (%llu times)", count);
 	cqs_html(page, " <span class=note>%s</span></summary>\n<div class=columns><div>",
 		 cqs_date_text(cqs_incident_shown_ns(incident)));
-	write_facts(report, pool, incident);
+	write_facts(report, pool, incident, &key);
 	cqs_html(page, "</div>");
 	if (incident->cause)
 		write_posters(page, pool, incident->cause);
