@@ -89,6 +89,7 @@ static void print_line(const struct cqs_top_sample *sample, const struct cqs_inc
 		if (!old || cqs_incident_has_changed(incident, old))
 			*cqs_list_add(index, &line.incidents) = *incident;
 	}
+	/* Only a log that was just read has any, and its frames are not looked at again. */
 	cqs_list_for_each(incident, &line.incidents)
 		cqs_source_complete_incident(now, incident, true);
 	cqs_print_json_line(&line_type, &line);
@@ -159,5 +160,6 @@ int cqs_cmd_top(int argc, char **argv)
 	else
 		show(&options, &sample);
 	cqs_recording_free(sample.recording);
+	cqs_top_logs_free(&sample.logs);
 	return 0;
 }

@@ -107,7 +107,7 @@ char *cqs_page_incidents(const struct cqs_top_sample *sample)
 	cqs_live_context(sample->recording);
 	grouped = *sample->recording;
 	*firsts = cqs_repeats_group(pool, firsts);
-	name_frames(&grouped, &cqs_incidents_type, &grouped.incidents);
+	name_frames(sample->logs.incidents, &cqs_incidents_type, &grouped.incidents);
 	begin(&page);
 	for (size_t i = firsts->nr; i--;) {
 		cqs_incident_add_context(&grouped, &firsts->at[i]);

@@ -6,7 +6,7 @@
 #include "top/sample.h"
 #include "util/wait.h"
 
-/* It takes the whole event log. */
+/* The rules go through the whole event log. */
 #define FINDING_EVERY (3 * NSEC_PER_SEC)
 
 static void add_in_flight(struct cqs_queue *row, u64 count, u64 age_ns)
@@ -82,6 +82,7 @@ void cqs_top_sample_judge(struct cqs_top_sample *sample)
 
 	if (sample->finding_ns && sample->time_ns < sample->finding_ns + FINDING_EVERY)
 		return;
+	cqs_top_logs_lend_events(&sample->logs, sample->recording);
 	findings = cqs_live_verdict(sample->recording, 0).findings;
 	sample->finding_ns = sample->time_ns;
 	sample->finding[0] = '\0';
@@ -105,7 +106,7 @@ struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample)
 	cqs_live_pending_quickly(now, 0);
 	sample->time_ns = cqs_now_ns();
 	cqs_live_stat(now);
-	cqs_live_incidents(now);
+	cqs_top_logs_lend_incidents(&sample->logs, now);
 	sample->interval.traffic =
 		cqs_stat_since(now->pool, &now->stat, &(before.recording ?: now)->stat);
 	sample->interval.seconds = (double)(sample->time_ns - before.time_ns) / NSEC_PER_SEC;

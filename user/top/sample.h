@@ -4,11 +4,12 @@
 #define CQS_SAMPLE_H
 
 #include "model/interval.h"
-#include "model/recording.h"
+#include "top/logs.h"
 
 struct cqs_top_sample {
 	struct cqs_recording *recording; /* its rows have in_flight and oldest_ns */
 	struct cqs_interval interval; /* the same rows, since the sample before */
+	struct cqs_top_logs logs; /* lent to the recording */
 	u64 time_ns;
 	char finding[256]; /* the first of 'why', or "" */
 	u64 finding_ns; /* when that was looked for */
