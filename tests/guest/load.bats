@@ -254,6 +254,23 @@ no_device_is_left() {
 	done
 }
 
+@test "--soft unloads the modules that it loaded, but not from under another's device" {
+	rmmod rdma_rxe tun
+	cqscope load --soft --ios 10
+	[[ ! -e /sys/module/rdma_rxe && ! -e /sys/module/tun ]]
+
+	cqscope reset
+	in_background env --default-signal cqscope load --soft --time 1h
+	within 30 is_loading
+	rdma link add other type rxe netdev net0
+	kill -INT "$JOB"
+	wait "$JOB"
+	rdma link delete other
+
+	cqscope load --soft --ios 10
+	[[ -e /sys/module/rdma_rxe ]]
+}
+
 @test "of two devices it lists both, and runs on the one that is chosen" {
 	ip link delete net0
 	within 30 no_device_is_left

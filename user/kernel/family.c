@@ -53,7 +53,7 @@ static void connect_to_module(void)
 	requests = open_socket();
 	family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
 	if (family < 0) {
-		if (!cqs_module_is_loaded())
+		if (!cqs_module_is_loaded(CQS_GENL_NAME))
 			cqs_module_load();
 		family = genl_ctrl_resolve(requests, CQS_GENL_NAME);
 	}

@@ -152,6 +152,16 @@ int cqs_module_load_stock(const char *name)
 	return err;
 }
 
+void cqs_module_unload_stock(const char *name)
+{
+	struct kmod_module *module;
+
+	if (kmod_module_new_from_name(context(), name, &module))
+		return;
+	kmod_module_remove_module(module, 0);
+	kmod_module_unref(module);
+}
+
 /* libkmod knows what a module needs only if it is installed. */
 static int insert_needs(const struct kmod_module *needy)
 {
@@ -239,12 +249,12 @@ char *cqs_module_try_load(const char *file)
 	return message;
 }
 
-bool cqs_module_is_loaded(void)
+bool cqs_module_is_loaded(const char *name)
 {
 	struct kmod_module *module;
 	bool is_loaded;
 
-	if (kmod_module_new_from_name(context(), CQS_GENL_NAME, &module))
+	if (kmod_module_new_from_name(context(), name, &module))
 		return false;
 	is_loaded = kmod_module_get_initstate(module) == KMOD_MODULE_LIVE;
 	kmod_module_unref(module);

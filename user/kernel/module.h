@@ -15,10 +15,13 @@ void cqs_module_load(void);
 /* Loads one of the kernel's own modules, unless it is there already. Returns 0 or an errno. */
 int cqs_module_load_stock(const char *name);
 
+/* Unloads one of them, unless it is in use. */
+void cqs_module_unload_stock(const char *name);
+
 /* A field of modinfo for @file or the installed module; NULL if either is missing. */
 char *cqs_module_info(const char *file, const char *key);
 
-/* It may be, and yet not answer in this network namespace. */
-bool cqs_module_is_loaded(void);
+/* False for one that is built in. cqscope may be loaded, and yet not answer in this network namespace. */
+bool cqs_module_is_loaded(const char *name);
 
 #endif

@@ -3,10 +3,15 @@
  * The device sits on a TAP interface. The kernel deletes such an interface when its descriptor is
  * closed, and Soft-RoCE then deletes its device, so not even SIGKILL leaves either behind. Nothing
  * reads the descriptor: packets between local addresses do not pass through the interface.
+ *
+ * The modules that had to be loaded are unloaded at exit, since Soft-RoCE can hold RoCE's UDP port
+ * for as long as it is loaded. Unloading it deletes all of its devices, so each load holds a shared
+ * lock from before it looks for the module, and the module stays if any device is left.
  */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <net/if.h>
 #include <linux/if_tun.h>
 #include <netlink/attr.h>
@@ -14,6 +19,7 @@
 #include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -32,7 +38,8 @@
 #define REMOVAL_POLL_US 10000
 
 static char name[IFNAMSIZ]; /* of the interface, and of the device */
-static int tap;
+static int tap, lock;
+static bool has_loaded_tun, has_loaded_rxe;
 
 static void configure(int fd, unsigned long operation, struct ifreq *request, const char *what)
 {
@@ -101,8 +108,30 @@ static void remove_device(void)
 	free(path);
 }
 
-static void need(const char *module)
+/* Of the software devices, only Soft-RoCE's have this file. */
+static bool has_any_soft_device(void)
 {
+	glob_t found;
+	int err = glob("/sys/class/infiniband/*/parent", 0, NULL, &found);
+
+	globfree(&found);
+	return err != GLOB_NOMATCH;
+}
+
+static void unload_modules(void)
+{
+	if (flock(lock, LOCK_EX | LOCK_NB))
+		return;
+	if (has_loaded_rxe && !has_any_soft_device())
+		cqs_module_unload_stock("rdma_rxe");
+	if (has_loaded_tun)
+		cqs_module_unload_stock("tun");
+}
+
+/* Returns whether it was not loaded before. */
+static bool need(const char *module)
+{
+	bool was_loaded = cqs_module_is_loaded(module);
 	int err = cqs_module_load_stock(module);
 
 	if (err)
@@ -110,6 +139,7 @@ static void need(const char *module)
 			"install this kernel's extra modules, or test a real adapter",
 			module, err == ENOENT ? "this kernel lacks" : "could not be loaded: ",
 			err == ENOENT ? "" : strerror(err));
+	return !was_loaded;
 }
 
 struct cqs_portal cqs_soft_device_add(void)
@@ -117,8 +147,11 @@ struct cqs_portal cqs_soft_device_add(void)
 	struct cqs_portal portal;
 	struct in_addr address;
 
-	need("tun");
-	need("rdma_rxe");
+	lock = open("/sys/module/" CQS_GENL_NAME, O_RDONLY | O_CLOEXEC);
+	flock(lock, LOCK_SH);
+	atexit(unload_modules);
+	has_loaded_tun = need("tun");
+	has_loaded_rxe = need("rdma_rxe");
 	snprintf(name, sizeof(name), "cqsoft%d", getpid());
 	address.s_addr = htonl(add_interface());
 	atexit(remove_device);
