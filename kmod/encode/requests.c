@@ -12,6 +12,8 @@ static void put_group(struct cqs_writer *w, const struct cqs_group *group)
 	cqs_encode_bool(w, CQS_A_IDLE, group->wait != CQS_DUE);
 	if (group->wait == CQS_UNPOLLED)
 		cqs_encode_bool(w, CQS_A_UNPOLLED, true);
+	if (group->wait == CQS_UNCERTAIN)
+		cqs_encode_bool(w, CQS_A_UNCERTAIN, true);
 	cqs_encode_number(w, CQS_A_COUNT, group->count);
 	cqs_encode_number(w, CQS_A_AGE, group->age_ns);
 	cqs_encode_number(w, CQS_A_CHAIN, group->chain);

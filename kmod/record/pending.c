@@ -90,6 +90,8 @@ void cqs_groups_add(struct cqs_groups *groups, const struct cqs_copy *copy,
 		if (request->signalled && !cqs_opcode_is_receive(request->opcode))
 			due = request;
 		one = judge(request, due, view);
+		if (request->number < copy->ledger.certain_from)
+			one.wait = CQS_UNCERTAIN;
 		if (one.age_ns >= view->min_age_ns)
 			add(groups, one);
 	}

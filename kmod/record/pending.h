@@ -9,6 +9,7 @@ enum cqs_wait {
 	CQS_DUE,
 	CQS_IDLE, /* a receive, or unsignalled with nothing behind it */
 	CQS_UNPOLLED, /* its completion may lie in a CQ that is polled only on demand */
+	CQS_UNCERTAIN, /* an SRQ's receive, which a QP may have taken along when it went */
 	CQS_NR_WAITS
 };
 

@@ -67,7 +67,8 @@
  *	QPN, info, PARTIAL (it may hold requests that were not seen), NO_RECEIVES (it is connected
  *	and has none posted, which need not be a fault),
  *	GROUPS[OPCODE, SIGNALLED, IDLE, COUNT, AGE, CHAIN, UNPOLLED (idle because its consumer polls
- *	only when it wants to, and has not since)]
+ *	only when it wants to, and has not since), UNCERTAIN (receives of an SRQ, which a QP that
+ *	was reset or destroyed since may have consumed without a completion)]
  * CQS_CMD_EVENTS      dump, oldest first, request: SINCE; or ID (the least: only events that are
  *	not yet folded, and whose COUNT is then final). ID, SERIES (the same for repeats), TIME,
  *	LAST_TIME, COUNT, TYPE, and what is known of DEVICE, DRIVER, PORT, QPN, OWNER, PID, SUBJECT,
@@ -368,7 +369,8 @@ enum cqs_command {
 	X(QUANTILES, OBJECT, "latency_ns")               \
 	X(P50, NUMBER, "p50")                            \
 	X(P99, NUMBER, "p99")                            \
-	X(P999, NUMBER, "p999")
+	X(P999, NUMBER, "p999")                          \
+	X(UNCERTAIN, BOOL, "uncertain")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

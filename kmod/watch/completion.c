@@ -43,6 +43,14 @@ static u32 quirks_for_cause(const struct cqs_quirks *quirks)
 	       (quirks->remote_errors_on_receives ? CQS_REFUSES_RECEIVES : 0);
 }
 
+/* An error whose request was not seen is of the queue that has such requests, if only one does. */
+static struct cqs_ledger *ledger_of_unseen(struct cqs_ledger *sends, struct cqs_ledger *receives)
+{
+	if (!sends || (receives && READ_ONCE(sends->whole) && !READ_ONCE(receives->whole)))
+		return receives;
+	return sends;
+}
+
 /* For an error, a flush, or a completion on a CQ that is not this QP's. */
 __cold void cqs_completion_odd(struct cqs_qp *qp, const struct ib_cq *cq, const struct ib_wc *wc)
 {
@@ -58,9 +66,12 @@ __cold void cqs_completion_odd(struct cqs_qp *qp, const struct ib_cq *cq, const 
 	if (!cqs_ledger_fail(sends, receives, wc->wr_id, &cause)) {
 		if (is_stray(qp, sends) && is_stray(qp, receives))
 			return atomic64_inc(&cqs_strays);
-		cqs_ledger_untracked(sends ?: receives, wc->status, 0);
-		if (sends && wc->status == IB_WC_WR_FLUSH_ERR)
+		if (sends && wc->status == IB_WC_WR_FLUSH_ERR) {
+			cqs_ledger_untracked(sends, wc->status, 0);
 			cqs_ledger_drained(sends);
+		} else {
+			cqs_ledger_untracked(ledger_of_unseen(sends, receives), wc->status, 0);
+		}
 	}
 	cqs_incident_completion(
 		qp, &cause, wc->status != IB_WC_GENERAL_ERR || !qp->quirks->survives_general_err);

@@ -158,6 +158,24 @@ static void destroyed_qp_takes_receives_of_its_srq_along(struct kunit *test)
 	EXPECT_COUNTS_OF(test, staying->srq, "posted 123, completed 3, abandoned 120");
 }
 
+static void receives_that_a_destroyed_qp_may_have_taken_are_uncertain(struct kunit *test)
+{
+	struct ib_qp *staying, *going;
+
+	use_driver(test, "mlx5");
+	staying = new_qp(test, .srq = new_srq(test, 8));
+	going = new_qp(test, .srq = staying->srq);
+	post_receives(going, 0, 3);
+	for (unsigned int i = 0; i < 3; i++)
+		fake_receive(going, NULL, 0, 0);
+	release_qp(test, going);
+	EXPECT_GROUPS(test, staying->srq, "3 recv* uncertain");
+	post_receives(staying, 3, 2);
+	fake_receive(staying, NULL, 0, 0);
+	poll_all(rig.cq);
+	EXPECT_GROUPS(test, staying->srq, "1 recv* idle");
+}
+
 static void ignore(struct ib_cq *cq, struct ib_wc *wc)
 {
 }
@@ -584,6 +602,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(irdma_reports_it_on_one_that_cannot_fail_so),
 	KUNIT_CASE(others_report_it_on_the_request_that_failed),
 	KUNIT_CASE(destroyed_qp_takes_receives_of_its_srq_along),
+	KUNIT_CASE(receives_that_a_destroyed_qp_may_have_taken_are_uncertain),
 	KUNIT_CASE_PARAM(drain_posts_its_markers_unseen, mellanox_gen_params),
 	KUNIT_CASE_PARAM(dead_device_refuses_posts_and_flushes_in_software, mellanox_gen_params),
 	KUNIT_CASE(erdma_disowns_requests_that_then_fail),

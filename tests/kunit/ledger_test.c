@@ -417,6 +417,22 @@ static void srq_serves_its_qps_in_any_order(struct kunit *test)
 	EXPECT_COUNTS_OF(test, one, "");
 }
 
+static void failure_of_an_abandoned_receive_is_counted_on_its_srq(struct kunit *test)
+{
+	struct ib_srq *srq = new_srq(test, 4);
+	struct ib_qp *failing = new_qp(test, .srq = srq), *going = new_qp(test, .srq = srq);
+	struct ib_qp *quick = new_qp(test, .srq = srq, .cq = new_cq(test, rig.device));
+
+	post_receives(failing, 0, 2);
+	fake_fail_receive(failing, IB_WC_LOC_LEN_ERR);
+	release_qp(test, going);
+	fake_receive(quick, NULL, 0, 0);
+	poll_all(quick->recv_cq);
+	EXPECT_COUNTS_OF(test, srq, "posted 2, completed 1, abandoned 1");
+	poll_all(rig.cq);
+	EXPECT_COUNTS_OF(test, srq, "posted 2, completed 1, failed 1, abandoned 1, untracked 1");
+}
+
 static void srq_outlives_a_failed_qp(struct kunit *test)
 {
 	struct ib_srq *srq = new_srq(test, 4);
@@ -588,6 +604,7 @@ static void random_traffic_is_counted_exactly(struct kunit *test)
 		/* After a QP's reset, its SRQ gives up on receives that are overtaken. */
 		nr_untracked = counters->count[CQS_UNTRACKED];
 		counters = &totals_of(test, traffic->qps[2]->srq)->counters;
+		KUNIT_ASSERT_EQ(test, nr_untracked, counters->count[CQS_UNTRACKED]);
 		KUNIT_ASSERT_LE(test, nr_untracked, counters->count[CQS_ABANDONED]);
 	}
 	for (unsigned int i = 0; i < ARRAY_SIZE(traffic->qps); i++) {
@@ -676,6 +693,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(full_ledger_abandons_the_newest),
 	KUNIT_CASE(reset_with_requests_in_flight),
 	KUNIT_CASE(srq_serves_its_qps_in_any_order),
+	KUNIT_CASE(failure_of_an_abandoned_receive_is_counted_on_its_srq),
 	KUNIT_CASE(srq_outlives_a_failed_qp),
 	KUNIT_CASE(latency_is_from_post_to_poll),
 	KUNIT_CASE(latency_is_only_of_successful_signalled_sends),

@@ -66,7 +66,10 @@ const struct cqs_qp_info *info_of(struct kunit *test, const struct ib_qp *qp)
 const char *groups(struct kunit *test, const void *queue, u64 min_age_ns)
 {
 	static const char *const waits[] = {
-		[CQS_DUE] = "", [CQS_IDLE] = " idle", [CQS_UNPOLLED] = " unpolled"
+		[CQS_DUE] = "",
+		[CQS_IDLE] = " idle",
+		[CQS_UNPOLLED] = " unpolled",
+		[CQS_UNCERTAIN] = " uncertain",
 	};
 	const struct cqs_groups *all = &pending_of(test, queue, min_age_ns)->groups;
 	char *text = new_text(test);

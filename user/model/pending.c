@@ -8,6 +8,7 @@ const struct cqs_type cqs_request_group_type =
 		 CQS_VALUE(cqs_request_group, signalled, "signalled", CQS_A_SIGNALLED),
 		 CQS_VALUE(cqs_request_group, idle, "idle", CQS_A_IDLE),
 		 CQS_VALUE(cqs_request_group, unpolled, "unpolled", CQS_A_UNPOLLED, CQS_IF_TRUE),
+		 CQS_VALUE(cqs_request_group, uncertain, "uncertain", CQS_A_UNCERTAIN, CQS_IF_TRUE),
 		 CQS_VALUE(cqs_request_group, count, "count", CQS_A_COUNT),
 		 CQS_VALUE(cqs_request_group, age_ns, "age_ns", CQS_A_AGE),
 		 CQS_VALUE(cqs_request_group, bytes, "bytes", CQS_A_BYTES),

@@ -16,6 +16,7 @@ struct cqs_request_group {
 	bool signalled;
 	bool idle; /* no completion is due */
 	bool unpolled; /* idle, as it may lie in a CQ that its consumer polls only when it wants to */
+	bool uncertain; /* an SRQ's receives, of which a QP that has gone may have taken any */
 	u64 count;
 	u64 age_ns; /* of the oldest */
 	struct cqs_optional_number bytes;
