@@ -28,6 +28,7 @@ struct cqs_store cqs_chains;
 
 /* Held across grace periods, so only by those who take chains out of the store. */
 static DEFINE_MUTEX(retire_lock);
+static void (*before_archiving)(void); /* under that lock */
 /* Held briefly. Protects what follows and the tally, and keeps slots from being released. */
 static DEFINE_MUTEX(chains_lock);
 static struct slot_state *slots;
@@ -207,6 +208,13 @@ int cqs_chains_prepare_posts(void)
 	return err;
 }
 
+void cqs_chains_before_archiving(void (*hold)(void))
+{
+	mutex_lock(&retire_lock);
+	before_archiving = hold;
+	mutex_unlock(&retire_lock);
+}
+
 static void begin_retiring(u32 id)
 {
 	lockdep_assert_held(&retire_lock);
@@ -218,6 +226,8 @@ static void begin_retiring(u32 id)
 static void finish_retiring(void)
 {
 	lockdep_assert_held(&retire_lock);
+	if (before_archiving)
+		before_archiving();
 	cqs_memo_suspend();
 	cqs_for_each_chain(&cqs_chains, id) {
 		struct slot_state *state = state_of(id);

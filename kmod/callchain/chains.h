@@ -32,6 +32,12 @@ void cqs_chain_count_call(u32 id);
 void cqs_chain_hold(u32 id);
 void cqs_chain_release(u32 id);
 
+/*
+ * For a client that takes ids where it cannot sleep: @hold is called before any chain moves to the
+ * archive, and can then hold those that it needs. NULL withdraws it.
+ */
+void cqs_chains_before_archiving(void (*hold)(void));
+
 /* The first chain with a count at or after *@position, which starts at 0 and is moved to it. */
 u32 cqs_chains_next(unsigned long *position);
 

@@ -167,6 +167,5 @@ void cqs_status_reset(void)
 	cqs_capture_reset();
 	cqs_iser_reset();
 	cqs_hints_reset();
-	cqs_events_reset();
 	atomic64_inc(&resets);
 }

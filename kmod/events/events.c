@@ -2,9 +2,11 @@
 /* Starts and stops what feeds the log. */
 #include <linux/slab.h>
 
+#include "callchain/chains.h"
 #include "events/cm.h"
 #include "events/cm_id.h"
 #include "events/events.h"
+#include "events/held_chains.h"
 #include "events/panic.h"
 #include "events/ports.h"
 
@@ -29,6 +31,11 @@ size_t cqs_events_copy(struct cqs_event *events)
 	cqs_cm_mark_waiting(events, nr);
 	cqs_ports_mark_down(events, nr);
 	return nr;
+}
+
+void cqs_events_init(void)
+{
+	cqs_chains_before_archiving(cqs_events_hold_chains);
 }
 
 int cqs_events_start(const struct cqs_events_client *client)
@@ -82,6 +89,7 @@ void cqs_events_reset(void)
 	cqs_cm_count_missed();
 	if (log)
 		clear_all_but_ongoing(log);
+	cqs_events_release_chains(); /* no ongoing event has one */
 	cqs_ports_reset();
 }
 
@@ -90,5 +98,7 @@ void cqs_events_exit(void)
 {
 	cqs_events_stop();
 	cqs_ports_exit();
+	cqs_chains_before_archiving(NULL);
+	cqs_events_release_chains();
 	cqs_events_destroy_log();
 }

@@ -7,6 +7,7 @@
 #include "events/log.h"
 
 /* These may sleep. The caller serialises them, apart from the reset. */
+void cqs_events_init(void);
 int cqs_events_start(const struct cqs_events_client *client);
 void cqs_events_stop(void);
 int cqs_events_follow(struct ib_device *ib, const char *driver);

@@ -409,7 +409,11 @@ void cqs_watch_each_device(void (*visit)(void *context, const char *name, const 
 
 int cqs_watch_init(void)
 {
-	return cqs_incident_log_init() ?: ib_register_client(&client);
+	int err = cqs_incident_log_init() ?: ib_register_client(&client);
+
+	if (!err)
+		cqs_events_init();
+	return err;
 }
 
 /* Call when every set is withdrawn. */

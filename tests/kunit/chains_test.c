@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of the module's chains: counts, the archive, and slots that come free. */
 #include "callchain/capture.h"
+#include "events/events.h"
 #include "support.h"
 
 /* The number that the cases' tags begin at. No other suite gets that far. */
@@ -177,6 +178,26 @@ static void the_oldest_unheld_chains_are_forgotten_and_counted(struct kunit *tes
 	cqs_chain_release(held_late);
 }
 
+static void overflow_the_archive(void)
+{
+	for (u32 nr = 0; nr <= cqs_chains.capacity; unload_fake_code())
+		nr += fill_store();
+}
+
+static void a_logged_event_keeps_its_chain_until_a_reset(struct kunit *test)
+{
+	u32 logged = call(1), other = call(2);
+
+	KUNIT_ASSERT_EQ(test, cqs_events_create_log(), 0);
+	cqs_events_log(NULL, &(struct cqs_event){ .type = CQS_EVENT_VERB_FAILED, .chain = logged });
+	overflow_the_archive();
+	KUNIT_EXPECT_EQ(test, number_of(logged), 1);
+	KUNIT_EXPECT_EQ(test, number_of(other), -1);
+	cqs_events_reset();
+	overflow_the_archive();
+	KUNIT_EXPECT_EQ(test, number_of(logged), -1);
+}
+
 static void any_number_is_taken_for_an_id(struct kunit *test)
 {
 	const u32 ids[] = { CQS_NO_CHAIN, cqs_chains.capacity + 1, BIT(CQS_SLOT_BITS), U32_MAX,
@@ -213,6 +234,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_reset_clears_counts_and_keeps_chains),
 	KUNIT_CASE(a_sweep_frees_the_chains_of_its_tags_only),
 	KUNIT_CASE(the_oldest_unheld_chains_are_forgotten_and_counted),
+	KUNIT_CASE(a_logged_event_keeps_its_chain_until_a_reset),
 	KUNIT_CASE(any_number_is_taken_for_an_id),
 	KUNIT_CASE(a_listing_meets_each_chain_once_while_they_move),
 	{},
