@@ -46,6 +46,16 @@ build_id() {
 		any(.function == "nvme_rdma_queue_rq") and all(.gone and (has("build_id") | not))'
 }
 
+@test "save does not follow another user's link in a shared folder" {
+	echo 1 >/proc/sys/fs/protected_symlinks
+	mkdir -m 1777 /run/shared
+	echo precious >/run/victim
+	ln -s /run/victim /run/shared/capture.json
+	chown -h 65534 /run/shared/capture.json
+	fails_with 1 'could not be written: Permission denied' cqscope save --no-lines /run/shared/capture.json
+	[[ $(</run/victim) == precious ]]
+}
+
 @test "a capture shows what the module did, without the module and without root" {
 	local command
 

@@ -44,9 +44,28 @@ static mode_t default_mode(void)
 	return 0666 & ~mask;
 }
 
-static void write_and_rename(const char *path, mode_t mode, cqs_write_fn *put, const void *content)
+/*
+ * The file that @path leads to. realpath() also follows a link that the kernel would not, such as
+ * another user's in /tmp, so it is believed only if it ends at the file that stat() has found.
+ */
+static char *resolve(const char *path, const struct stat *found)
 {
-	char *target = realpath(path, NULL) ?: cqs_format("%s", path);
+	char *target = realpath(path, NULL);
+	struct stat status;
+
+	if (!target || lstat(target, &status))
+		cqs_die("%s could not be written: %m", path);
+	if (status.st_dev != found->st_dev || status.st_ino != found->st_ino)
+		cqs_die("%s could not be written: another file has just taken its place", path);
+	return target;
+}
+
+/* @old is the file that @path leads to, or NULL. */
+static void write_and_rename(const char *path, const struct stat *old, cqs_write_fn *put,
+			     const void *content)
+{
+	char *target = old ? resolve(path, old) : cqs_format("%s", path);
+	mode_t mode = old ? old->st_mode & 0777 : default_mode();
 	char *folder = cqs_format("%s", target);
 	char *draft = cqs_format("%s/.cqscope-XXXXXX", dirname(folder));
 	sigset_t all, before;
@@ -79,9 +98,11 @@ void cqs_replace_file_by(const char *path, cqs_write_fn *put, const void *conten
 		put(stdout, content);
 		cqs_flush();
 	} else if (stat(path, &old)) {
-		write_and_rename(path, default_mode(), put, content);
+		if (errno != ENOENT)
+			cqs_die("%s could not be written: %m", path);
+		write_and_rename(path, NULL, put, content);
 	} else if (S_ISREG(old.st_mode)) {
-		write_and_rename(path, old.st_mode & 0777, put, content);
+		write_and_rename(path, &old, put, content);
 	} else if (!write_and_close(open(path, O_WRONLY | O_CLOEXEC), put, content)) {
 		cqs_die("%s could not be written: %m", path);
 	}
