@@ -306,6 +306,30 @@ static void cq_not_polled_or_peer_unreachable(void **state)
 	assert_says("nothing has arrived");
 }
 
+/* On a port that counts no retries, the peer's receives are the only proof of delivery. */
+static void the_peers_receives_prove_only_the_delivery_of_a_send(void **state)
+{
+	struct cqs_cq *cq = stall_on_cq("own", 200, 1);
+	struct cqs_request_group *group = &host->recording.pending.pending.at->group;
+	struct cqs_optional_number *received = &lives(theirs)->counters.outcomes.of[CQS_COMPLETED];
+
+	cq->polled_ago_ns = cqs_known(MS(7001));
+	host->recording.ports.at->counters.nr = 0;
+	ours->info.connection->timeout = cqs_known(0);
+	*cqs_list_add(pool, &host->recording.stat.traffic.qps.at->counters.posted) =
+		(struct cqs_count){ "send", 5 };
+	*received = cqs_known(5);
+	group->opcode = "send";
+	assert_why("cq_not_polled");
+	group->opcode = "rdma_read";
+	assert_why("peer_unreachable");
+
+	/* The target has been watched for longer. */
+	group->opcode = "send";
+	*received = cqs_known(900);
+	assert_why("peer_unreachable");
+}
+
 static void cq_overrun(void **state)
 {
 	struct cqs_cq *cq = stall_on_cq("direct", 7, 13);
@@ -570,6 +594,7 @@ int main(void)
 		scene(receive_too_small),
 		scene(no_receives),
 		scene(cq_not_polled_or_peer_unreachable),
+		scene(the_peers_receives_prove_only_the_delivery_of_a_send),
 		scene(cq_overrun),
 		scene(a_slow_handler),
 		scene(drain_stuck),

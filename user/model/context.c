@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "model/context.h"
+#include "util/texts.h"
+#include "util/units.h"
 
 #define MOST_EVENTS 6
 /* For how long what happened to its device or its owner may bear on a QP. */
@@ -14,20 +16,10 @@
 #define COUNTERS_FOR (5 * NSEC_PER_SEC)
 #define LATE_AFTER NSEC_PER_SEC
 
-static u64 earlier_by(u64 time_ns, u64 ns)
-{
-	return time_ns - MIN(time_ns, ns);
-}
-
 /* A capture keeps no more, and must show what the module did. */
 static u64 to_microsecond(u64 ns)
 {
 	return ns - ns % 1000;
-}
-
-static bool is_named(const char *name, const char *wanted)
-{
-	return name && !strcmp(name, wanted);
 }
 
 struct scope {
@@ -66,7 +58,7 @@ static bool has_same_peer(const struct cqs_event *event, const struct cqs_incide
 	const char *peer = cqs_qp_endpoints(&incident->info).remote_address;
 
 	return !peer || !event->endpoints || !event->endpoints->remote_address ||
-	       is_named(event->endpoints->remote_address, peer);
+	       cqs_text_is(event->endpoints->remote_address, peer);
 }
 
 static bool is_on_qp(const struct cqs_event *event, const struct cqs_incident *incident)
@@ -83,8 +75,8 @@ static bool is_of_qp(const struct cqs_event *event, const struct scope *scope)
 		return false;
 	if (is_on_qp(event, scope->incident))
 		return true;
-	if (!is_named(event->owner, qp->owner) ||
-	    event->last_time_ns < earlier_by(scope->time_ns, BEARS_FOR))
+	if (!cqs_is_same_consumer(event->owner, qp->owner) ||
+	    event->last_time_ns < cqs_earlier_by(scope->time_ns, BEARS_FOR))
 		return false;
 	if (!event->qpn.is_known)
 		return cqs_event_type_of(event) == CQS_EVENT_VERB_FAILED;
@@ -97,14 +89,15 @@ static bool bears_on(const struct cqs_event *event, const struct scope *scope)
 	struct cqs_optional_number port = incident->info.port;
 	u64 time_ns = to_microsecond(event->time_ns);
 
-	if (time_ns > scope->time_ns + LOG_LAG || !is_named(event->device, incident->queue.device))
+	if (time_ns > scope->time_ns + LOG_LAG ||
+	    !cqs_text_is(event->device, incident->queue.device))
 		return false;
 	if (!is_of_device(event) && time_ns > scope->time_ns)
 		return cqs_qp_never_connected(&incident->info) && is_on_qp(event, incident) &&
 		       !is_routine(event);
 	if (!is_of_device(event))
 		return is_of_qp(event, scope);
-	return event->last_time_ns >= earlier_by(scope->time_ns, BEARS_FOR) &&
+	return event->last_time_ns >= cqs_earlier_by(scope->time_ns, BEARS_FOR) &&
 	       (!port.is_known || !event->port.is_known || event->port.value == port.value);
 }
 
@@ -117,7 +110,7 @@ static struct cqs_event_list events_before(struct cqs_pool *pool, const struct c
 	struct cqs_event latest[MOST_EVENTS], *first = latest + MOST_EVENTS;
 	size_t nr = 0;
 
-	scope.created_ns = earlier_by(scope.time_ns, age.is_known ? age.value : BEARS_FOR);
+	scope.created_ns = cqs_earlier_by(scope.time_ns, age.is_known ? age.value : BEARS_FOR);
 	for (size_t i = log->nr; i-- && nr < MOST_EVENTS;) {
 		if (!bears_on(&log->at[i], &scope))
 			continue;
@@ -138,7 +131,7 @@ void cqs_incident_add_context(const struct cqs_recording *recording, struct cqs_
 	if (!cqs_incident_is(incident, "teardown") || cqs_qp_never_connected(&incident->info))
 		incident->port_counters = cqs_ports_moved(
 			recording->pool, &recording->ports, incident->queue.device,
-			earlier_by(incident->time_ns, COUNTERS_FOR), incident->time_ns);
+			cqs_earlier_by(incident->time_ns, COUNTERS_FOR), incident->time_ns);
 }
 
 static u64 oldest_due(const struct cqs_pending *pending, const char *device)
@@ -164,7 +157,7 @@ void cqs_pending_add_context(struct cqs_recording *recording)
 		if (age_ns < LATE_AFTER || !port->watched)
 			continue;
 		moved = cqs_ports_moved(recording->pool, &(struct cqs_ports){ port, 1 }, NULL,
-					earlier_by(now_ns, age_ns), now_ns);
+					cqs_earlier_by(now_ns, age_ns), now_ns);
 		cqs_list_for_each(counter, &moved)
 			*cqs_list_add(recording->pool, &pending->port_counters) = *counter;
 	}

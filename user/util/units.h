@@ -28,6 +28,11 @@ struct cqs_text cqs_units_show(enum cqs_unit unit, u64 value);
 struct cqs_text cqs_date_show(u64 ns);
 bool cqs_date_parse(const char *text, u64 *ns);
 
+static inline u64 cqs_earlier_by(u64 time_ns, u64 ns)
+{
+	return time_ns - MIN(time_ns, ns);
+}
+
 #define cqs_date_text(ns) (cqs_date_show(ns).text)
 #define cqs_count_text(value) (cqs_units_show(CQS_COUNT, value).text)
 #define cqs_size_text(value) (cqs_units_show(CQS_SIZE, value).text)

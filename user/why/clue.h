@@ -80,9 +80,4 @@ const char *cqs_bytes_text(struct cqs_pool *pool, u64 bytes);
 /* Names the same two addresses from either end. */
 const char *cqs_link_text(struct cqs_pool *pool, const char *one, const char *other);
 
-static inline u64 cqs_earlier_by(u64 time_ns, u64 ns)
-{
-	return time_ns - MIN(time_ns, ns);
-}
-
 #endif

@@ -32,18 +32,26 @@ static bool runs_handlers(const struct cqs_cq *cq)
 	       cqs_text_is(cq->poll_context, "workqueue");
 }
 
+static bool takes_a_receive(const char *opcode)
+{
+	return !strncmp(opcode, "send", strlen("send")) || !strcmp(opcode, "rdma_write_with_imm");
+}
+
 /* Since the counters were reset, has its peer received as many messages as it has sent? */
 static bool all_were_received(const struct cqs_end *end)
 {
 	const struct cqs_counters *theirs = end->peer ? end->peer->counters : NULL;
-	u64 sent = 0, other;
+	u64 sent = 0, received, other;
 
 	if (!theirs || !end->counters)
 		return false;
 	cqs_list_for_each(posted, &end->counters->posted)
-		sent += strncmp(posted->name, "send", strlen("send")) ? 0 : posted->count;
+		sent += takes_a_receive(posted->name) ? posted->count : 0;
 	other = theirs->latency.count + cqs_counter(theirs, CQS_UNTIMED);
-	return sent && cqs_counter(theirs, CQS_COMPLETED) >= sent + other;
+	received =
+		cqs_counter(theirs, CQS_COMPLETED) - MIN(cqs_counter(theirs, CQS_COMPLETED), other);
+	/* Another machine may have been counting for longer, and then a surplus proves nothing. */
+	return sent && (end->peer->machine == end->machine ? received >= sent : received == sent);
 }
 
 /* The verbs give up after (retry_cnt + 1) tries of at most four times 4.096 us << timeout. */
@@ -66,7 +74,7 @@ static const char *proof_of_delivery(struct cqs_pool *pool, const struct cqs_sta
 	/* With retries on a port that hears nothing, it may be the acknowledgement that is lost. */
 	if (retries.move.count && cqs_port_silence(pool, port, stall->since_ns))
 		return NULL;
-	if (all_were_received(end))
+	if (takes_a_receive(stall->group->group.opcode) && all_were_received(end))
 		return "it was delivered: the peer has received every message that was sent";
 	if (retries.is_counted && !retries.move.count)
 		return "it was most likely delivered: its port has counted no retry since";
