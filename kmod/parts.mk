@@ -14,6 +14,8 @@ cqs-control := $(call cqs-part,encode) $(call cqs-part,control)
 
 ccflags-y += -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))
+# The second flag is for the kernel's own headers, as in the kernels that chose C11 themselves.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11 -Wno-shift-negative-value)
 
 # RDMA_DIR is a vendor's stack, whose headers and symbol versions go before the kernel's.
 ifneq ($(RDMA_DIR),)
@@ -37,12 +39,32 @@ cqs-have = $(shell grep -qswF '$(2)' $(call cqs-header,$(3)) && echo -DCQS_HAVE_
 # $(call cqs-verb-takes,NAME,VERB,TYPE) does so if that entry of ib_device_ops has such a parameter.
 cqs-verb-takes = $(shell sed -n '/[*]$(2)[^_a-z]/,/;/p' $(call cqs-header,rdma/ib_verbs.h) 2>/dev/null | \
 	grep -qw $(3) && echo -DCQS_HAVE_$(1))
+# $(call cqs-exports,NAME,SYMBOL,FOLDER) does so if the Module.symvers there has that symbol.
+cqs-exports = $(shell grep -qsw $(2) $(3)/Module.symvers && echo -DCQS_HAVE_$(1))
 cqs-features := $(call cqs-have,GENL_INFO_DUMP,genl_info_dump,net/genetlink.h) \
 	$(call cqs-have,LINUX_UNALIGNED,get_unaligned,linux/unaligned.h) \
 	$(call cqs-have,WQ_PERCPU,WQ_PERCPU,linux/workqueue.h) \
 	$(call cqs-have,HRTIMER_SETUP,hrtimer_setup,linux/hrtimer.h) \
 	$(call cqs-have,RESTRACK_DETAILS,show_details,rdma/restrack.h) \
+	$(call cqs-have,PANIC_NOTIFIER,panic_notifier_list,linux/panic_notifier.h) \
+	$(call cqs-have,RB_ADD,rb_add,linux/rbtree.h) \
+	$(call cqs-have,NLA_STRSCPY,nla_strscpy,net/netlink.h) \
+	$(call cqs-have,GET_KRETPROBE,get_kretprobe,linux/kprobes.h) \
+	$(call cqs-have,IRQ_WORK_IS_BUSY,irq_work_is_busy,linux/irq_work.h) \
+	$(call cqs-have,KTHREAD_COMPLETE_AND_EXIT,kthread_complete_and_exit,linux/kthread.h) \
+	$(call cqs-have,SEQ_ESCAPE_STR,seq_escape_str,linux/seq_file.h) \
+	$(call cqs-have,SWITCH_PREV_STATE,unsigned int prev_state,trace/events/sched.h) \
+	$(call cqs-have,TASK_IS_RUNNING,task_is_running,linux/sched.h) \
+	$(call cqs-have,IB_MAP_SGTABLE,ib_dma_map_sgtable_attrs,rdma/ib_verbs.h) \
+	$(call cqs-have,HW_PORT_STATS,alloc_hw_port_stats,rdma/ib_verbs.h) \
+	$(call cqs-have,STAT_DESC,rdma_stat_desc,rdma/ib_verbs.h) \
+	$(call cqs-have,RESTRACK_SRQ,RDMA_RESTRACK_SRQ,rdma/restrack.h) \
+	$(call cqs-have,DRIVER_IRDMA,RDMA_DRIVER_IRDMA,uapi/rdma/ib_user_ioctl_verbs.h) \
+	$(call cqs-verb-takes,CREATE_QP_ON_PD,create_qp,ib_pd) \
 	$(call cqs-verb-takes,CREATE_CQ_BUNDLE,create_cq,uverbs_attr_bundle) \
 	$(call cqs-verb-takes,USER_MR_DMAH,reg_user_mr,ib_dmah) \
-	$(shell grep -qsw rdma_restrack_begin_del $(or $(RDMA_DIR),$(objtree))/Module.symvers && echo -DCQS_HAVE_RESTRACK_BEGIN_DEL)
+	$(call cqs-exports,FILTER_IRQ_STACKS,filter_irq_stacks,$(objtree)) \
+	$(call cqs-exports,RESTRACK_BEGIN_DEL,rdma_restrack_begin_del,$(or $(RDMA_DIR),$(objtree)))
 ccflags-y += $(cqs-features)
+# kvmalloc() and its kin have moved, and too many files use them for each to include compat.h.
+ccflags-y += $(if $(call cqs-have,KVMALLOC,kvfree,linux/slab.h),,-include linux/mm.h)

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "callchain/archive.h"
+#include "compat.h"
 
 void cqs_archive_init(struct cqs_archive *archive, struct mutex *lock, u32 max_unheld)
 {

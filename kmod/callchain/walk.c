@@ -7,6 +7,7 @@
 #include <linux/stacktrace.h>
 
 #include "callchain/walk.h"
+#include "compat.h"
 
 #if CQS_WALK_HAS_LAYOUT
 #include <asm/unwind.h>

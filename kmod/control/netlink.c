@@ -2,6 +2,7 @@
 /* The netlink family, and its operations that control and read the recorder. */
 #include <linux/module.h>
 
+#include "compat.h"
 #include "control/chains.h"
 #include "control/commands.h"
 #include "control/control.h"
@@ -187,7 +188,6 @@ static void announce(const struct cqs_incident *incident)
 	atomic64_inc_return_release(&sequence); /* pairs with encode_status() */
 }
 
-/* An operation without a policy refuses every attribute. */
 #define OP(name, ...)                                                        \
 	{                                                                    \
 		.cmd = CQS_CMD_##name, .flags = GENL_ADMIN_PERM, __VA_ARGS__ \
@@ -234,11 +234,15 @@ static const struct genl_multicast_group groups[] = {
 	{ .name = CQS_GENL_INCIDENTS, .flags = GENL_MCAST_CAP_NET_ADMIN },
 };
 
+/* For each operation without a policy of its own. It refuses every attribute. */
+static const struct nla_policy empty_policy[2];
+
 struct genl_family cqs_family __ro_after_init = {
 	.name = CQS_GENL_NAME,
 	.version = CQS_GENL_VERSION,
 	.module = THIS_MODULE,
 	.parallel_ops = true, /* watching can take seconds, and must not stall other families */
+	TAKES(empty_policy),
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),
 	.mcgrps = groups,

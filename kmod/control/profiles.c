@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The netlink operations that start, stop and read a socket's profile. */
+#include "compat.h"
 #include "control/chains.h"
 #include "control/control.h"
 #include "control/profiles.h"

@@ -7,6 +7,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
+#include "compat.h"
 #include "events/cm.h"
 #include "events/cm_steps.h"
 #include "events/log.h"

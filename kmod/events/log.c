@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "events/followed.h"
 #include "events/log.h"
 
@@ -12,7 +13,7 @@
 
 static unsigned int event_capacity = 4096;
 
-static int set_capacity(const char *text, const struct kernel_param *param)
+static int store_capacity(const char *text, const struct kernel_param *param)
 {
 	int err = param_set_uint_minmax(text, param, MIN_CAPACITY, MAX_CAPACITY);
 
@@ -21,7 +22,8 @@ static int set_capacity(const char *text, const struct kernel_param *param)
 	return err;
 }
 
-static const struct kernel_param_ops capacity_ops = { .set = set_capacity, .get = param_get_uint };
+static const struct kernel_param_ops capacity_ops = { .set = store_capacity,
+						      .get = param_get_uint };
 module_param_cb(event_capacity, &capacity_ops, &event_capacity, 0444);
 MODULE_PARM_DESC(event_capacity, "How many of the latest events are kept one by one");
 

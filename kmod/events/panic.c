@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the last events to the console of a machine that dies. */
-#include <linux/panic_notifier.h>
-
+#include "compat.h"
 #include "events/line.h"
 #include "events/log.h"
 #include "events/panic.h"

@@ -3,6 +3,7 @@
 #include <rdma/ib_cache.h>
 #include <rdma/ib_pma.h>
 
+#include "compat.h"
 #include "events/port_query.h"
 
 #define PMA_FIELD(layout, field, name)                                                   \
@@ -102,9 +103,9 @@ static void read_stats(struct cqs_port_query *query)
 						  stats->num_counters);
 
 	for (int i = 0; i < query->nr_stats; i++) {
-		bool valid = i < nr_read && !(stats->descs[i].flags & IB_STAT_FLAG_OPTIONAL);
+		bool valid = i < nr_read && !cqs_hw_stat_is_optional(stats, i);
 
-		query->readings[i].name = valid ? stats->descs[i].name : NULL;
+		query->readings[i].name = valid ? cqs_hw_stat_name(stats, i) : NULL;
 		query->readings[i].value = stats->value[i];
 	}
 }
@@ -175,15 +176,12 @@ void cqs_port_query_link(struct cqs_port_query *query, struct cqs_port_info *inf
 struct cqs_port_query *cqs_port_query_create(struct ib_device *ib, u32 port)
 {
 	const struct ib_class_port_info *class_info;
-	struct rdma_hw_stats *stats = NULL;
+	u32 stats_port = port;
+	struct rdma_hw_stats *stats = cqs_alloc_hw_stats(ib, &stats_port);
 	struct cqs_port_query *query;
 	unsigned int nr_stats = 0;
 
-	if (ib->ops.alloc_hw_port_stats)
-		stats = ib->ops.alloc_hw_port_stats(ib, port);
-	else if (ib->ops.alloc_hw_device_stats)
-		stats = ib->ops.alloc_hw_device_stats(ib);
-	if (stats && stats->descs && ib->ops.get_hw_stats)
+	if (stats && cqs_hw_stats_have_names(stats) && ib->ops.get_hw_stats)
 		nr_stats =
 			clamp_t(int, stats->num_counters, 0, CQS_MAX_PORT_COUNTERS - NR_PMA_FIELDS);
 	query = kzalloc(struct_size(query, readings, nr_stats + NR_PMA_FIELDS), GFP_KERNEL);
@@ -194,7 +192,7 @@ struct cqs_port_query *cqs_port_query_create(struct ib_device *ib, u32 port)
 	query->ib = ib;
 	query->port = port;
 	query->stats = stats;
-	query->stats_port = ib->ops.alloc_hw_port_stats ? port : 0;
+	query->stats_port = stats_port;
 	query->nr_stats = nr_stats;
 
 	query->has_pma_errors = ask_pma(query, IB_PMA_PORT_COUNTERS);

@@ -3,6 +3,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "iser/initiator.h"
 
 /* With room for the long PDUs of a login. One is spare, for a ping right behind the last. */

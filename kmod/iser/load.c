@@ -3,6 +3,7 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "iser/cleanup.h"
 #include "iser/cm.h"
 #include "iser/cputime.h"

@@ -5,6 +5,8 @@
 #include <linux/kernel.h>
 #include <linux/string_helpers.h>
 
+#include "compat.h"
+
 /* Room for a device's or a module's name, were every byte escaped. */
 #define CQS_NAME_LEN (4 * 64)
 

@@ -5,6 +5,7 @@
 #include <linux/stacktrace.h>
 
 #include "callchain/walk.h"
+#include "compat.h"
 #include "profile/cpu.h"
 
 /* More than the frames between the interrupted code and the handler. */

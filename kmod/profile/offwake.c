@@ -14,6 +14,7 @@
 #include <trace/events/sched.h>
 
 #include "callchain/walk.h"
+#include "compat.h"
 #include "profile/offwake.h"
 
 #define BUCKET_BITS 12
@@ -121,13 +122,13 @@ static void switch_in(struct cqs_offwake *offwake, struct task_struct *task)
 	}
 }
 
-static void probe_switch(void *data, bool preempt, struct task_struct *prev,
-			 struct task_struct *next, unsigned int prev_state)
+static void probe_switch(void *data, bool preempt, struct task_struct *prev, CQS_SWITCH_PARAMETERS)
 {
+	const unsigned int state = CQS_SWITCH_PREV_STATE;
 	struct cqs_offwake *offwake = data;
 
-	if (prev_state != TASK_DEAD && is_wanted(offwake, prev)) {
-		switch_out(offwake, prev, preempt || prev_state == TASK_RUNNING, CQS_CALLER);
+	if (state != TASK_DEAD && is_wanted(offwake, prev)) {
+		switch_out(offwake, prev, preempt || state == TASK_RUNNING, CQS_CALLER);
 	} else {
 		struct waiter *waiter = find(offwake->waiters, prev);
 

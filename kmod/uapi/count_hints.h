@@ -40,27 +40,30 @@ const unsigned long cqs_hint_no_ops[8] __weak = {};
 #define cqs_hint_increment(counter) __atomic_fetch_add(&(counter), 1, __ATOMIC_RELAXED)
 #endif
 
+/* Not static_branch_unlikely(), which older kernels make of unlikely(). */
+#define cqs_hint_is_counting() __builtin_expect(arch_static_branch(&cqs_hint_key.key, false), 0)
+
 /*
  * The empty asm is the only use of the parameter, so a hint that is compiled out leaves no site.
  * Nor does one whose condition is a constant.
  */
-#define cqs_hint_counted(condition, text, expected)                                              \
-	({                                                                                       \
-		bool __cqs_value = !!(condition);                                                \
-                                                                                                 \
-		if (!__builtin_constant_p(condition) && static_branch_unlikely(&cqs_hint_key)) { \
-			static struct cqs_hint_site __cqs_site = {                               \
-				{}, &cqs_hint_key, __FILE__, __func__, text, __LINE__, expected  \
-			};                                                                       \
-			static const struct cqs_hint_param __cqs_param __section("__param")      \
-				__aligned(sizeof(long)) = { .name = CQS_HINT_PARAM_NAME,         \
-							    .ops = cqs_hint_no_ops,              \
-							    .site = &__cqs_site };               \
-                                                                                                 \
-			asm volatile("" : : "r"(&__cqs_param));                                  \
-			cqs_hint_increment(__cqs_site.counts[__cqs_value]);                      \
-		}                                                                                \
-		__builtin_expect(__cqs_value, expected);                                         \
+#define cqs_hint_counted(condition, text, expected)                                             \
+	({                                                                                      \
+		bool __cqs_value = !!(condition);                                               \
+                                                                                                \
+		if (!__builtin_constant_p(condition) && cqs_hint_is_counting()) {               \
+			static struct cqs_hint_site __cqs_site = {                              \
+				{}, &cqs_hint_key, __FILE__, __func__, text, __LINE__, expected \
+			};                                                                      \
+			static const struct cqs_hint_param __cqs_param __section("__param")     \
+				__aligned(sizeof(long)) = { .name = CQS_HINT_PARAM_NAME,        \
+							    .ops = cqs_hint_no_ops,             \
+							    .site = &__cqs_site };              \
+                                                                                                \
+			asm volatile("" : : "r"(&__cqs_param));                                 \
+			cqs_hint_increment(__cqs_site.counts[__cqs_value]);                     \
+		}                                                                               \
+		__builtin_expect(__cqs_value, expected);                                        \
 	})
 
 #undef likely
@@ -68,7 +71,7 @@ const unsigned long cqs_hint_no_ops[8] __weak = {};
 #define likely(condition) cqs_hint_counted(condition, #condition, true)
 #define unlikely(condition) cqs_hint_counted(condition, #condition, false)
 
-/* Static branches, the one above included, are made of these. */
+/* Static branches are made of these. */
 #undef likely_notrace
 #undef unlikely_notrace
 #define likely_notrace(condition) __builtin_expect(!!(condition), 1)

@@ -8,6 +8,7 @@
 #include "watch/lifecycle.h"
 #include "watch/refusal.h"
 #include "watch/registry.h"
+#include "watch/survey.h"
 
 #define failed(device, err) ((struct cqs_failed_verb){ device, CQS_CALLER, err })
 
@@ -15,28 +16,40 @@
 #define callers_chain(pd) \
 	((pd) && (pd)->res.user ? 0 : cqs_capture(CQS_CALLER, CQS_TAG(CQS_SOURCE_CLOSE, 0)))
 
-int cqs_hook_create_qp(struct ib_qp *ib, struct ib_qp_init_attr *init, struct ib_udata *udata)
+cqs_create_qp_result cqs_hook_create_qp(struct cqs_create_qp_base *base,
+					struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	const struct ib_qp_cap asked = init->cap;
+	const enum ib_qp_type type = init->qp_type;
 	int cookie;
-	struct cqs_device *device = cqs_device_enter(ib->device, &cookie);
-	int err = device->driver.create_qp(ib, init, udata);
+	struct cqs_device *device = cqs_device_enter(cqs_create_qp_device(base, init), &cookie);
+	cqs_create_qp_result result = device->driver.create_qp(base, init, udata);
+	struct ib_qp *ib = cqs_created_qp(base, result);
+	int err = cqs_create_qp_error(result);
 
 	cqs_registry_forget(ib);
 	if (err)
-		cqs_refusal_qp(failed(device, err), ib, &asked);
-	else if (cqs_qp_is_listed(ib))
+		cqs_refusal_qp(failed(device, err), cqs_create_qp_owner(base), type, &asked);
+	else if (!CQS_DRIVERS_OWN_QPS && cqs_qp_is_listed(ib))
 		cqs_lifecycle_created(device, ib, init);
 	cqs_device_leave(cookie);
-	return err;
+	return result;
 }
 
-int cqs_hook_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
+/* The driver frees @ib, so the record has to end first. */
+static int destroy_drivers_qp(struct cqs_device *device, struct ib_qp *ib, struct ib_udata *udata)
+{
+	cqs_survey_await_visit(device);
+	if (cqs_qp_is_listed(ib))
+		cqs_lifecycle_destroyed(device, ib);
+	return device->driver.destroy_qp(ib, udata);
+}
+
+static int destroy_cores_qp(struct cqs_device *device, struct ib_qp *ib, struct ib_udata *udata)
 {
 	/* Not for a GSI QP: mlx4 and mlx5 destroy further QPs inside that, with the lock held. */
 	const bool stays_listed = CQS_LISTS_DYING_QPS && cqs_qp_is_listed(ib);
-	int cookie, err;
-	struct cqs_device *device = cqs_device_enter(ib->device, &cookie);
+	int err;
 
 	if (stays_listed)
 		down_read(&device->destroy_lock);
@@ -49,6 +62,16 @@ int cqs_hook_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
 	}
 	if (stays_listed)
 		up_read(&device->destroy_lock);
+	return err;
+}
+
+int cqs_hook_destroy_qp(struct ib_qp *ib, struct ib_udata *udata)
+{
+	int cookie;
+	struct cqs_device *device = cqs_device_enter(ib->device, &cookie);
+	int err = CQS_DRIVERS_OWN_QPS ? destroy_drivers_qp(device, ib, udata) :
+					destroy_cores_qp(device, ib, udata);
+
 	cqs_device_leave(cookie);
 	return err;
 }

@@ -56,7 +56,7 @@ struct cqs_device {
 	char raw_name[IB_DEVICE_NAME_MAX];
 
 	atomic_t removal_is_logged;
-	struct rw_semaphore destroy_lock; /* used only where CQS_LISTS_DYING_QPS */
+	struct rw_semaphore destroy_lock; /* see visit_next_qp() */
 	struct work_struct survey;
 	struct ib_event_handler event_handler;
 	struct rcu_head rcu;

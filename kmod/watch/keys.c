@@ -17,7 +17,7 @@
 
 static unsigned int region_capacity = 16384;
 
-static int set_capacity(const char *text, const struct kernel_param *param)
+static int store_capacity(const char *text, const struct kernel_param *param)
 {
 	int err = param_set_uint_minmax(text, param, 0, MAX_REGIONS);
 
@@ -26,7 +26,8 @@ static int set_capacity(const char *text, const struct kernel_param *param)
 	return err;
 }
 
-static const struct kernel_param_ops capacity_ops = { .set = set_capacity, .get = param_get_uint };
+static const struct kernel_param_ops capacity_ops = { .set = store_capacity,
+						      .get = param_get_uint };
 module_param_cb(region_capacity, &capacity_ops, &region_capacity, 0444);
 MODULE_PARM_DESC(region_capacity, "Memory regions kept (default 16384, 0 for none)");
 

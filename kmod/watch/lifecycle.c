@@ -131,10 +131,12 @@ static bool read_state(struct cqs_device *device, const struct ib_qp *ib, u8 *st
 
 /*
  * Returns whether @ib has a record, and then gives its state. Every QP is modified before it is
- * used, so this also catches one whose creation began before the hooks.
+ * used, so this also catches one whose creation began before the hooks. Where CQS_DRIVERS_OWN_QPS
+ * it catches every new one, since the core fills those in only after create_qp.
  */
 bool cqs_lifecycle_modifying(struct cqs_device *device, struct ib_qp *ib, u8 *state)
 {
+	struct cqs_qp_head *head = NULL;
 	struct cqs_qp_info info;
 
 	if (read_state(device, ib, state))
@@ -142,9 +144,12 @@ bool cqs_lifecycle_modifying(struct cqs_device *device, struct ib_qp *ib, u8 *st
 	if (!READ_ONCE(device->following))
 		return false;
 	cqs_qp_info_query(&info, ib, true);
+	info.adopted = !CQS_DRIVERS_OWN_QPS || info.state != IB_QPS_RESET;
 	mutex_lock(&cqs_registry_lock);
 	if (!cqs_qp_head_find(device, ib))
-		record(device, ib, &info, true);
+		head = record(device, ib, &info, true);
+	if (head && !info.adopted)
+		log_creation(device, head, &info);
 	mutex_unlock(&cqs_registry_lock);
 	return read_state(device, ib, state);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "compat.h"
 #include "events/events.h"
 #include "watch/qp_head.h"
 

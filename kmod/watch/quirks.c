@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Documentation/drivers.md tells what each entry rests on. */
+#include "compat.h"
 #include "watch/quirks.h"
 
 #define TIMERS (IB_QP_TIMEOUT | IB_QP_MIN_RNR_TIMER)

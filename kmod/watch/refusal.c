@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callchain/capture.h"
+#include "compat.h"
 #include "events/events.h"
 #include "watch/refusal.h"
 #include "watch/restrack.h"
@@ -39,24 +40,36 @@ static bool has_owner_of(const struct rdma_restrack_entry *entry, const struct c
 	       !strncmp(owner->kern_name, event->owner, sizeof(event->owner) - 1);
 }
 
+struct tally {
+	const struct cqs_event *event;
+	u32 nr;
+	u32 nr_owned;
+};
+
+static void add_to_tally(const struct rdma_restrack_entry *entry, void *data)
+{
+	struct tally *tally = data;
+
+	tally->nr++;
+	tally->nr_owned += has_owner_of(entry, tally->event);
+}
+
 /* A verb is only called on a device that has its lists, even while it is being removed. */
 static void count_objects(struct cqs_event *event, struct ib_device *ib,
 			  enum rdma_restrack_type type, u32 limit)
 {
-	struct rdma_restrack_entry *entry;
-	u32 nr = 0, nr_owned = 0;
+	struct tally tally = { .event = event };
 
 	if (!cqs_restrack_can_walk(ib, type))
 		return;
-	for (unsigned long id = 0; (entry = cqs_restrack_next(ib, type, &id)); id++) {
-		nr_owned += has_owner_of(entry, event);
-		rdma_restrack_put(entry);
-		if (++nr > MAX_COUNTED)
+	for (unsigned long id = 0; cqs_restrack_peek_next(ib, type, &id, add_to_tally, &tally);
+	     id++) {
+		if (tally.nr > MAX_COUNTED)
 			return;
 		cond_resched();
 	}
-	cqs_event_add(event, CQS_NUMBER_LIVE, nr, limit);
-	cqs_event_add(event, CQS_NUMBER_WORKED, nr_owned, 0);
+	cqs_event_add(event, CQS_NUMBER_LIVE, tally.nr, limit);
+	cqs_event_add(event, CQS_NUMBER_WORKED, tally.nr_owned, 0);
 }
 
 void cqs_refusal_pd(struct cqs_failed_verb verb, const struct ib_pd *pd)
@@ -88,28 +101,28 @@ void cqs_refusal_srq(struct cqs_failed_verb verb, const struct ib_srq *srq,
 	struct ib_device *ib = verb.device->ib;
 	struct cqs_event event;
 
-	begin(&event, "create_srq", &srq->res);
+	begin(&event, "create_srq", cqs_srq_owner(srq));
 	cqs_event_add(&event, CQS_NUMBER_MAX_WR, attr->max_wr, ib->attrs.max_srq_wr);
 	cqs_event_add(&event, CQS_NUMBER_MAX_SGE, attr->max_sge, ib->attrs.max_srq_sge);
 	count_objects(&event, ib, RDMA_RESTRACK_SRQ, ib->attrs.max_srq);
 	finish(&event, verb);
 }
 
-void cqs_refusal_qp(struct cqs_failed_verb verb, const struct ib_qp *qp,
-		    const struct ib_qp_cap *cap)
+void cqs_refusal_qp(struct cqs_failed_verb verb, const struct rdma_restrack_entry *owner,
+		    enum ib_qp_type type, const struct ib_qp_cap *cap)
 {
-	const struct ib_device_attr *limits = &qp->device->attrs;
+	const struct ib_device_attr *limits = &verb.device->ib->attrs;
 	struct cqs_event event;
 
-	begin(&event, "create_qp", &qp->res);
-	cqs_event_set(event.detail, cqs_qp_type_name(min_t(u32, qp->qp_type, U8_MAX)));
+	begin(&event, "create_qp", owner);
+	cqs_event_set(event.detail, cqs_qp_type_name(min_t(u32, type, U8_MAX)));
 	cqs_event_add(&event, CQS_NUMBER_MAX_SEND_WR, cap->max_send_wr, limits->max_qp_wr);
 	cqs_event_add(&event, CQS_NUMBER_MAX_RECV_WR, cap->max_recv_wr, limits->max_qp_wr);
 	cqs_event_add(&event, CQS_NUMBER_MAX_SEND_SGE, cap->max_send_sge, limits->max_send_sge);
 	cqs_event_add(&event, CQS_NUMBER_MAX_RECV_SGE, cap->max_recv_sge, limits->max_recv_sge);
 	if (cap->max_inline_data)
 		cqs_event_add(&event, CQS_NUMBER_MAX_INLINE_DATA, cap->max_inline_data, 0);
-	count_objects(&event, qp->device, RDMA_RESTRACK_QP, limits->max_qp);
+	count_objects(&event, verb.device->ib, RDMA_RESTRACK_QP, limits->max_qp);
 	finish(&event, verb);
 }
 

@@ -19,8 +19,8 @@ void cqs_refusal_cq(struct cqs_failed_verb verb, const struct ib_cq *cq,
 		    const struct ib_cq_init_attr *attr);
 void cqs_refusal_srq(struct cqs_failed_verb verb, const struct ib_srq *srq,
 		     const struct ib_srq_attr *attr);
-void cqs_refusal_qp(struct cqs_failed_verb verb, const struct ib_qp *qp,
-		    const struct ib_qp_cap *cap);
+void cqs_refusal_qp(struct cqs_failed_verb verb, const struct rdma_restrack_entry *owner,
+		    enum ib_qp_type type, const struct ib_qp_cap *cap);
 void cqs_refusal_modify(struct cqs_failed_verb verb, const struct ib_qp *qp,
 			const struct ib_qp_attr *attr, int mask);
 void cqs_refusal_fast_mr(struct cqs_failed_verb verb, const struct ib_pd *pd, u32 nr_pages);

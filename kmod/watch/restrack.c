@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The core can look up an id, but exports no way to list them, and trying all 16 million QP numbers
- * takes most of a minute. So the ids are read from its own xarray, whose struct is private. Nothing
- * else is taken from there: each object comes from the core, with a reference.
+ * takes most of a minute. So the ids are read from its own xarray, whose struct is private. An object
+ * that is to be kept comes from the core, with a reference.
  */
 #include "watch/restrack.h"
 
@@ -17,14 +17,15 @@ static struct xarray *list_of(const struct ib_device *ib, enum rdma_restrack_typ
 	return &((struct restrack_root *)ib->res)[type].xa;
 }
 
-/* False if the core's struct has changed. */
+/* False if the core has no such list, or its struct has changed. */
 bool cqs_restrack_can_walk(const struct ib_device *ib, enum rdma_restrack_type type)
 {
 	const gfp_t marks = XA_FLAGS_MARK(XA_MARK_0) | XA_FLAGS_MARK(XA_MARK_1) |
 			    XA_FLAGS_MARK(XA_MARK_2);
 
 	/* Only the marks ever change. */
-	return (data_race(list_of(ib, type)->xa_flags) & ~marks) == XA_FLAGS_TRACK_FREE;
+	return type < RDMA_RESTRACK_MAX &&
+	       (data_race(list_of(ib, type)->xa_flags) & ~marks) == XA_FLAGS_TRACK_FREE;
 }
 
 struct rdma_restrack_entry *cqs_restrack_next(struct ib_device *ib, enum rdma_restrack_type type,
@@ -39,6 +40,21 @@ struct rdma_restrack_entry *cqs_restrack_next(struct ib_device *ib, enum rdma_re
 			return entry;
 	}
 	return NULL;
+}
+
+/* Holds the list's lock instead of a reference, for which older cores do not wait to free an MR. */
+bool cqs_restrack_peek_next(struct ib_device *ib, enum rdma_restrack_type type, unsigned long *id,
+			    void (*peek)(const struct rdma_restrack_entry *, void *), void *data)
+{
+	struct xarray *list = list_of(ib, type);
+	struct rdma_restrack_entry *entry;
+
+	xa_lock(list);
+	entry = xa_find(list, id, U32_MAX, XA_PRESENT);
+	if (entry)
+		peek(entry, data);
+	xa_unlock(list);
+	return entry;
 }
 
 const struct rdma_restrack_entry *cqs_restrack_owner(const struct rdma_restrack_entry *entry)

@@ -14,4 +14,8 @@ struct rdma_restrack_entry *cqs_restrack_next(struct ib_device *ib, enum rdma_re
 /* Who answers for an object. A kernel QP's own entry often names only the connection manager. */
 const struct rdma_restrack_entry *cqs_restrack_owner(const struct rdma_restrack_entry *entry);
 
+/* Only where cqs_restrack_can_walk(). @peek may not sleep. False after the last. */
+bool cqs_restrack_peek_next(struct ib_device *ib, enum rdma_restrack_type type, unsigned long *id,
+			    void (*peek)(const struct rdma_restrack_entry *, void *), void *data);
+
 #endif

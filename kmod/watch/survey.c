@@ -19,16 +19,37 @@ static bool may_survey(const struct cqs_device *device)
 	return READ_ONCE(device->following) && !READ_ONCE(device->is_leaving);
 }
 
-static void visit_qp(struct cqs_device *device, struct ib_qp *ib, unsigned long number, bool adopts)
+/*
+ * A reference does not keep a QP whole: the core waits for it only after the driver's destroy_qp
+ * where CQS_LISTS_DYING_QPS, and may not wait at all where CQS_DRIVERS_OWN_QPS.
+ */
+static bool visit_next_qp(struct cqs_device *device, unsigned long *id, unsigned long number,
+			  bool adopts)
 {
-	const bool may_be_dying = CQS_LISTS_DYING_QPS;
+	const bool bars_destroy = CQS_LISTS_DYING_QPS || CQS_DRIVERS_OWN_QPS;
+	struct rdma_restrack_entry *entry = NULL;
 
-	if (may_be_dying)
+	if (bars_destroy)
 		down_write(&device->destroy_lock);
-	if (cqs_qp_is_listed(ib))
-		cqs_lifecycle_visit(device, ib, number, adopts);
-	if (may_be_dying)
+	if (may_survey(device))
+		entry = cqs_restrack_next(device->ib, RDMA_RESTRACK_QP, id);
+	if (entry) {
+		struct ib_qp *ib = container_of(entry, struct ib_qp, res);
+
+		if (cqs_qp_is_listed(ib))
+			cqs_lifecycle_visit(device, ib, number, adopts);
+		rdma_restrack_put(entry);
+	}
+	if (bars_destroy)
 		up_write(&device->destroy_lock);
+	return entry;
+}
+
+/* Afterwards no survey uses a QP that is off the core's list, or any once following has ended. */
+void cqs_survey_await_visit(struct cqs_device *device)
+{
+	down_read(&device->destroy_lock);
+	up_read(&device->destroy_lock);
 }
 
 /* The lock keeps watching, and with it the table of ids, from ending meanwhile. */
@@ -44,17 +65,15 @@ static void visit_cm_id(struct cqs_device *device, struct rdma_restrack_entry *e
 	mutex_unlock(&cqs_registry_lock);
 }
 
-static void walk(struct cqs_device *device, enum rdma_restrack_type type, unsigned long number,
-		 bool adopts)
+static void adopt_cm_ids(struct cqs_device *device)
 {
 	struct rdma_restrack_entry *entry;
 
 	for (unsigned long id = 0;
-	     may_survey(device) && (entry = cqs_restrack_next(device->ib, type, &id)); id++) {
-		if (type == RDMA_RESTRACK_QP)
-			visit_qp(device, container_of(entry, struct ib_qp, res), number, adopts);
-		else
-			visit_cm_id(device, entry);
+	     may_survey(device) &&
+	     (entry = cqs_restrack_next(device->ib, RDMA_RESTRACK_CM_ID, &id));
+	     id++) {
+		visit_cm_id(device, entry);
 		rdma_restrack_put(entry);
 		cond_resched();
 	}
@@ -71,9 +90,10 @@ static void survey(struct work_struct *work)
 	adopts = device->surveyed < device->first_survey;
 	mutex_unlock(&cqs_registry_lock);
 
-	walk(device, RDMA_RESTRACK_QP, number, adopts);
+	for (unsigned long id = 0; visit_next_qp(device, &id, number, adopts); id++)
+		cond_resched();
 	if (adopts)
-		walk(device, RDMA_RESTRACK_CM_ID, number, adopts);
+		adopt_cm_ids(device);
 	if (adopts && !cqs_restrack_can_walk(device->ib, RDMA_RESTRACK_QP))
 		atomic64_add(rdma_restrack_count(device->ib, RDMA_RESTRACK_QP, false), &cqs_missed);
 

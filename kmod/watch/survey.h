@@ -10,6 +10,7 @@
 
 void cqs_survey_init(struct cqs_device *device);
 void cqs_survey_begin(struct cqs_device *device);
+void cqs_survey_await_visit(struct cqs_device *device);
 void cqs_survey_cancel(struct cqs_device *device);
 
 /* These return -EINTR if the caller is killed. */

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "callchain/chains.h"
+#include "compat.h"
 #include "events/events.h"
 #include "watch/async.h"
 #include "watch/console.h"
@@ -83,6 +84,8 @@ static void stop_following(struct cqs_device *device)
 	mutex_unlock(&cqs_registry_lock);
 	cqs_keys_unfollow(device);
 	cqs_events_unfollow(device->ib);
+	if (CQS_DRIVERS_OWN_QPS) /* only the hook keeps the visited QP from being freed */
+		cqs_survey_await_visit(device);
 	device->hooked = !cqs_hooks_remove(device);
 }
 

@@ -24,10 +24,13 @@ static bool is_victims(const struct ib_pd *pd)
 
 static int narrow_qp(struct kprobe *probe, struct pt_regs *regs)
 {
-	const struct ib_qp *qp = (void *)regs_get_kernel_argument(regs, 0);
+	/* Where create_qp() returns the QP, it is given only the PD. */
+	const bool is_qp =
+		__same_type(((struct ib_device_ops *)NULL)->create_qp(NULL, NULL, NULL), int);
+	const void *first = (void *)regs_get_kernel_argument(regs, 0);
 	struct ib_qp_init_attr *attr = (void *)regs_get_kernel_argument(regs, 1);
 
-	if (send_sge && is_victims(qp->pd))
+	if (send_sge && is_victims(is_qp ? ((const struct ib_qp *)first)->pd : first))
 		attr->cap.max_send_sge = send_sge;
 	return 0;
 }
