@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # bats file_tags=long
 @test "two rounds of the soak, under the checkers" {
-	tests/soak/guest 2 70
+	tests/soak/guest 2 72
 }

@@ -19,7 +19,10 @@ setup() {
 
 # shut_out WRAPPER...
 shut_out() {
-	"$@" /run/nlprobe each | holds 'length >= 29 and all(.error == "EPERM")' --slurp
+	local declared
+
+	declared=$(grep -c $'^\tCQS_CMD_' kmod/uapi/cqscope.h)
+	"$@" /run/nlprobe each | holds "(map(.command) | unique) == [range(1; $declared)] and all(.error == \"EPERM\")" --slurp
 	fails_with 1 'not permitted' "$@" /run/nlprobe join
 	fails_with 1 'needs root.*sudo' "$@" /run/cqscope stat
 	for file in "$DEBUGFS"/*; do
