@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the current stack into an id in the module's store: from memory if possible. */
-#include <linux/jump_label.h>
-
 #include "callchain/capture.h"
-#include "callchain/memo.h"
-#include "callchain/tally.h"
 
 #define MAX_CAPACITY (1 << 18)
 
@@ -16,8 +12,8 @@ static unsigned int chain_capacity = 4096;
 module_param(chain_capacity, uint, 0444);
 MODULE_PARM_DESC(chain_capacity, "Different call chains kept (1 to 262144, default 4096)");
 
-static DEFINE_STATIC_KEY_FALSE(verifying);
-static DEFINE_PER_CPU(struct cqs_capture_stats, stats);
+DEFINE_STATIC_KEY_FALSE(cqs_capture_verifies);
+DEFINE_PER_CPU(struct cqs_capture_stats, cqs_capture_stats);
 
 /* Other CPUs' counters cannot be cleared, so a reset notes where they stood. */
 static DEFINE_MUTEX(stats_lock);
@@ -26,9 +22,9 @@ static struct cqs_capture_stats stats_at_reset;
 void cqs_capture_verify(bool on)
 {
 	if (on)
-		static_branch_enable(&verifying);
+		static_branch_enable(&cqs_capture_verifies);
 	else
-		static_branch_disable(&verifying);
+		static_branch_disable(&cqs_capture_verifies);
 }
 
 static int set_verify(const char *text, const struct kernel_param *param)
@@ -45,64 +41,57 @@ static bool chain_verify;
 module_param_call(chain_verify, set_verify, param_get_bool, &chain_verify, 0644);
 MODULE_PARM_DESC(chain_verify, "Also unwind remembered stacks, and count disagreements (slow)");
 
-/* Not inlined, to keep its room off the stack of the fast path. @fork is NULL to learn nothing. */
-static noinline u32 walk(struct cqs_origin origin, u32 tag, const struct cqs_fork *fork, s32 offset)
+static noinline u32 walk(struct cqs_origin origin, u32 tag, struct cqs_shape *shape)
 {
 	unsigned long ip[CQS_MAX_DEPTH];
 	struct cqs_callchain_entry entry = { .ip = ip, .max = cqs_chains.depth };
-	struct cqs_layout layout = {};
-	u32 id;
 
-	cqs_walk(origin, &entry, fork ? &layout : NULL);
-	id = cqs_store_intern(&cqs_chains, &entry, tag);
-	if (fork)
-		cqs_memo_learn(*fork, offset, origin.slot, &layout, id);
+	cqs_walk(origin, &entry, shape);
+	return cqs_store_intern(&cqs_chains, &entry, tag);
+}
+
+/* Not inlined, to keep its room off the stack of other walks. */
+static noinline u32 learn(struct cqs_origin origin, u32 tag)
+{
+	struct cqs_shape shape = {};
+	u32 id = walk(origin, tag, &shape);
+
+	if (!shape.disturbed)
+		cqs_stack_tree_add(&cqs_memos, tag, origin.slot, &shape.layout,
+				   shape.whole ? id : CQS_NO_CHAIN);
 	return id;
 }
 
-static noinline u32 learn(struct cqs_origin origin, u32 tag, struct cqs_fork fork, s32 offset)
+static u32 verify(struct cqs_origin origin, u32 tag, u32 remembered)
 {
-	this_cpu_inc(stats.walked);
-	return walk(origin, tag, cqs_memo_has_room() ? &fork : NULL, offset);
-}
+	u32 id = walk(origin, tag, NULL);
 
-static noinline u32 verify(struct cqs_origin origin, u32 tag, u32 remembered)
-{
-	u32 id = walk(origin, tag, NULL, 0);
-
-	this_cpu_inc(stats.verified);
+	this_cpu_inc(cqs_capture_stats.remembered);
+	this_cpu_inc(cqs_capture_stats.verified);
 	if (id != remembered)
-		this_cpu_inc(stats.disagreements);
+		this_cpu_inc(cqs_capture_stats.disagreements);
 	return id;
 }
 
-static __always_inline u32 capture(struct cqs_origin origin, u32 tag)
+/* Another CPU may have learnt the stack just now. That is no reason to verify it. */
+u32 cqs_capture_slowly(struct cqs_origin origin, u32 tag)
 {
-	if (CQS_WALK_HAS_LAYOUT) {
-		struct cqs_fork fork;
-		s32 offset;
-		const struct cqs_step *last = cqs_memo_find(origin.slot, tag, &fork, &offset);
+	const struct cqs_step *last = CQS_WALK_HAS_LAYOUT ? cqs_memo_find(origin, tag) : NULL;
 
-		if (unlikely(!last))
-			return learn(origin, tag, fork, offset);
-		if (likely(last->id)) {
-			this_cpu_inc(stats.remembered);
-			if (static_branch_unlikely(&verifying))
-				return verify(origin, tag, last->id);
-			return last->id;
-		}
-	}
-	this_cpu_inc(stats.walked);
-	return walk(origin, tag, NULL, 0);
+	if (last && last->id && static_branch_unlikely(&cqs_capture_verifies))
+		return verify(origin, tag, last->id);
+	this_cpu_inc(cqs_capture_stats.walked);
+	if (CQS_WALK_HAS_LAYOUT && !last && cqs_memo_has_room())
+		return learn(origin, tag);
+	return walk(origin, tag, NULL);
 }
 
-/* While preemption is off, no slot of the store changes hands. */
 u32 cqs_capture(struct cqs_origin origin, u32 tag)
 {
 	u32 id;
 
 	preempt_disable();
-	id = capture(origin, tag);
+	id = __cqs_capture(origin, tag);
 	preempt_enable();
 	return id;
 }
@@ -118,17 +107,6 @@ u32 cqs_capture_counted(struct cqs_origin origin, u32 tag)
 	return id;
 }
 
-u32 cqs_capture_post(struct cqs_origin origin, u32 tag)
-{
-	u32 id;
-
-	preempt_disable();
-	id = capture(origin, tag);
-	cqs_tally_count(id);
-	preempt_enable();
-	return id;
-}
-
 static void add_up_since(struct cqs_capture_stats *sum, struct cqs_capture_stats since)
 {
 	int cpu;
@@ -137,7 +115,7 @@ static void add_up_since(struct cqs_capture_stats *sum, struct cqs_capture_stats
 	*sum = (struct cqs_capture_stats){ -since.remembered, -since.walked, -since.verified,
 					   -since.disagreements };
 	for_each_possible_cpu(cpu) {
-		const struct cqs_capture_stats *one = per_cpu_ptr(&stats, cpu);
+		const struct cqs_capture_stats *one = per_cpu_ptr(&cqs_capture_stats, cpu);
 
 		sum->remembered += READ_ONCE(one->remembered);
 		sum->walked += READ_ONCE(one->walked);

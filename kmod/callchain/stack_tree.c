@@ -16,7 +16,8 @@
  */
 #include "callchain/stack_tree.h"
 
-#define LARGEST_BRANCH (sizeof(struct cqs_branch) + (CQS_MAX_PLACES + 1) * sizeof(struct cqs_step))
+#define LARGEST_SUBTREE \
+	(sizeof(struct cqs_subtree) + (CQS_MAX_PLACES + 1) * sizeof(struct cqs_step))
 
 /* What is left of a stack to remember. */
 struct rest {
@@ -52,41 +53,41 @@ static struct cqs_step take_place(struct rest *rest)
 
 bool cqs_stack_tree_has_room(const struct cqs_stack_tree *tree)
 {
-	return atomic_read(&tree->used) <= tree->size - (int)LARGEST_BRANCH;
+	return atomic_read(&tree->used) <= tree->size - (int)LARGEST_SUBTREE;
 }
 
-static struct cqs_branch *new_branch(struct cqs_stack_tree *tree, struct rest rest, u32 id)
+static struct cqs_subtree *new_subtree(struct cqs_stack_tree *tree, struct rest rest, u32 id)
 {
 	int size =
-		sizeof(struct cqs_branch) + (rest.end - rest.place + 1) * sizeof(struct cqs_step);
+		sizeof(struct cqs_subtree) + (rest.end - rest.place + 1) * sizeof(struct cqs_step);
 	int end = atomic_add_return(size, &tree->used);
-	struct cqs_branch *branch;
+	struct cqs_subtree *subtree;
 	struct cqs_step *step;
 
 	if (end > tree->size)
 		return NULL;
-	branch = tree->arena + end - size;
-	for (step = branch->steps; rest.place < rest.end; step++)
+	subtree = tree->arena + end - size;
+	for (step = subtree->steps; rest.place < rest.end; step++)
 		*step = take_place(&rest);
 	/* It looks again at the last word that was checked, which cannot match. */
 	*step = (struct cqs_step){ .id = id, .kind = CQS_STEP_END, .offset = step[-1].offset };
-	return branch;
+	return subtree;
 }
 
-/* If two threads add one stack, one branch hides the other, and both are right. */
+/* If two threads add one stack, one subtree hides the other, and both are right. */
 static void publish(struct cqs_stack_tree *tree, u64 key, struct cqs_step *parting,
-		    struct cqs_branch *branch)
+		    struct cqs_subtree *subtree)
 {
-	const struct cqs_branch **bucket;
+	const struct cqs_subtree **bucket;
 
-	/* The arena only grows, so the branch lies above the step. */
-	if (parting && !cmpxchg(&parting->other, 0, (void *)branch->steps - (void *)parting))
+	/* The arena only grows, so the subtree lies above the step. */
+	if (parting && !cmpxchg(&parting->other, 0, (void *)subtree->steps - (void *)parting))
 		return;
-	branch->from = parting ? (unsigned long)parting : key;
-	bucket = &tree->buckets[cqs_branch_hash(branch->from, branch->steps[0].word)];
+	subtree->from = parting ? (unsigned long)parting : key;
+	bucket = &tree->buckets[cqs_subtree_hash(subtree->from, subtree->steps[0].word)];
 	do {
-		branch->next = READ_ONCE(*bucket);
-	} while (cmpxchg(bucket, branch->next, branch) != branch->next);
+		subtree->next = READ_ONCE(*bucket);
+	} while (cmpxchg(bucket, subtree->next, subtree) != subtree->next);
 }
 
 void cqs_stack_tree_add(struct cqs_stack_tree *tree, u64 key, const unsigned long *base,
@@ -99,7 +100,7 @@ void cqs_stack_tree_add(struct cqs_stack_tree *tree, u64 key, const unsigned lon
 		struct rest before = rest;
 		struct cqs_step step = take_place(&rest);
 		const struct cqs_step *same;
-		struct cqs_branch *branch;
+		struct cqs_subtree *subtree;
 
 		if (known && (known->offset != step.offset || kind_of(known) != kind_of(&step))) {
 			/* A walk may note a stale copy of a pointer, which an earlier one did not. */
@@ -108,14 +109,14 @@ void cqs_stack_tree_add(struct cqs_stack_tree *tree, u64 key, const unsigned lon
 			return;
 		}
 		same = known ? cqs_step_for(tree, known, step.word) :
-			       cqs_branch_find(tree, key, step.word);
+			       cqs_subtree_find(tree, key, step.word);
 		if (same) {
 			known = same + 1;
 			continue;
 		}
-		branch = new_branch(tree, before, id);
-		if (branch)
-			publish(tree, key, (struct cqs_step *)known, branch);
+		subtree = new_subtree(tree, before, id);
+		if (subtree)
+			publish(tree, key, (struct cqs_step *)known, subtree);
 		return;
 	}
 }

@@ -26,8 +26,8 @@ struct cqs_step {
 };
 
 /* Steps that are found by hashing where they part from the others, and their first word. */
-struct cqs_branch {
-	const struct cqs_branch *next;
+struct cqs_subtree {
+	const struct cqs_subtree *next;
 	u64 from; /* the address of a step, or a root's key */
 	struct cqs_step steps[];
 };
@@ -35,7 +35,7 @@ struct cqs_branch {
 #define CQS_STACK_TREE_BITS 13
 
 struct cqs_stack_tree {
-	const struct cqs_branch *buckets[1 << CQS_STACK_TREE_BITS];
+	const struct cqs_subtree *buckets[1 << CQS_STACK_TREE_BITS];
 	void *arena;
 	int size;
 	atomic_t used;
@@ -61,20 +61,20 @@ static inline bool cqs_layout_add(struct cqs_layout *layout, enum cqs_step_kind 
 	return true;
 }
 
-static inline unsigned int cqs_branch_hash(u64 from, u64 word)
+static inline unsigned int cqs_subtree_hash(u64 from, u64 word)
 {
 	return (from ^ word) * 0x61c8864680b583ebULL >> (64 - CQS_STACK_TREE_BITS);
 }
 
 /* Its loads depend on each other, which pairs with the cmpxchg in publish(). */
-static __always_inline const struct cqs_step *cqs_branch_find(const struct cqs_stack_tree *tree,
-							      u64 from, u64 word)
+static __always_inline const struct cqs_step *cqs_subtree_find(const struct cqs_stack_tree *tree,
+							       u64 from, u64 word)
 {
-	const struct cqs_branch *branch = READ_ONCE(tree->buckets[cqs_branch_hash(from, word)]);
+	const struct cqs_subtree *subtree = READ_ONCE(tree->buckets[cqs_subtree_hash(from, word)]);
 
-	for (; likely(branch); branch = branch->next) {
-		if (likely(branch->steps[0].word == word && branch->from == from))
-			return branch->steps;
+	for (; likely(subtree); subtree = subtree->next) {
+		if (likely(subtree->steps[0].word == word && subtree->from == from))
+			return subtree->steps;
 	}
 	return NULL;
 }
@@ -87,7 +87,7 @@ static __always_inline const struct cqs_step *cqs_step_for(const struct cqs_stac
 
 	if (step->word == word)
 		return step;
-	return other->word == word ? other : cqs_branch_find(tree, (unsigned long)step, word);
+	return other->word == word ? other : cqs_subtree_find(tree, (unsigned long)step, word);
 }
 
 static __always_inline u64 cqs_pointer_word(unsigned long pointer, const unsigned long *base)
@@ -128,7 +128,7 @@ static __always_inline const struct cqs_step *cqs_stack_tree_find(const struct c
 								  unsigned long reach)
 {
 	u64 word = cqs_stack_word(base);
-	const struct cqs_step *step = cqs_branch_find(tree, key, word);
+	const struct cqs_step *step = cqs_subtree_find(tree, key, word);
 
 	while (likely(step)) {
 		/* Unrolled, since the loop's own instructions would be a third of all. */

@@ -9,7 +9,7 @@
 #include "callchain/walk.h"
 #include "compat.h"
 
-#if CQS_WALK_HAS_LAYOUT
+#if CQS_WALK_BY_ORC
 #include <asm/unwind.h>
 
 /* Registers that a function pushes after %rbp. */
@@ -17,24 +17,20 @@
 
 /* The making of a layout. */
 struct survey {
-	struct cqs_layout *layout; /* NULL if none is wanted */
+	struct cqs_shape *shape; /* NULL if none is wanted */
 	const unsigned long *origin;
 	const unsigned long *saved_bp; /* where the current frame's %rbp is kept, or NULL */
 };
 
 static bool goes_on(const struct survey *survey)
 {
-	return survey->layout && survey->layout->whole;
+	return survey->shape && survey->shape->whole;
 }
 
-static void note(struct survey *survey, const unsigned long *place)
+static void note(struct survey *survey, enum cqs_step_kind kind, const unsigned long *place)
 {
-	struct cqs_layout *layout = survey->layout;
-
-	if (layout->nr < CQS_MAX_PLACES)
-		layout->offset[layout->nr++] = place - survey->origin;
-	else
-		layout->whole = false;
+	if (!cqs_layout_add(&survey->shape->layout, kind, place - survey->origin))
+		survey->shape->whole = false;
 }
 
 static const unsigned long *return_slot(const struct unwind_state *state)
@@ -73,7 +69,7 @@ static bool note_pushed_end(struct survey *survey, const unsigned long *bottom,
 
 	bottom = max(bottom, bp - MAX_PUSHED);
 	while ((place = find_pushed(bottom, place, end))) {
-		note(survey, place);
+		note(survey, CQS_STEP_POINTER, place);
 		found = true;
 	}
 	return found;
@@ -91,13 +87,13 @@ static void survey_frame(struct survey *survey, struct unwind_state *frame,
 		return;
 	}
 	if (!survey->saved_bp || bp < bottom || bp >= return_slot(caller)) {
-		survey->layout->whole = false;
+		survey->shape->whole = false;
 		return;
 	}
-	note(survey, survey->saved_bp);
+	note(survey, CQS_STEP_POINTER, survey->saved_bp);
 	survey->saved_bp = bp;
 	if (bp + 1 != return_slot(caller) && !note_pushed_end(survey, bottom, bp, caller->sp))
-		survey->layout->whole = false;
+		survey->shape->whole = false;
 }
 
 /* Moves to the next frame, or returns false at the chain's end. */
@@ -106,8 +102,8 @@ static bool step(struct unwind_state *state, struct survey *survey)
 	struct unwind_state frame = *state;
 	bool more = unwind_next_frame(state);
 
-	if (state->error && survey->layout)
-		survey->layout->whole = false;
+	if (state->error && survey->shape)
+		survey->shape->whole = false;
 	if (!more || state->regs || return_slot(state) < frame.stack_info.begin ||
 	    return_slot(state) >= frame.stack_info.end)
 		return false;
@@ -119,46 +115,96 @@ static bool step(struct unwind_state *state, struct survey *survey)
 	return true;
 }
 
-/* Fills @entry, and also @layout unless it is NULL. That doubles the cost. */
-void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry,
-	      struct cqs_layout *layout)
+void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry, struct cqs_shape *shape)
 {
-	struct survey survey = { layout, origin.slot };
+	struct survey survey = { shape, origin.slot };
 	struct unwind_state state;
 
 	unwind_start(&state, current, NULL, (unsigned long *)origin.slot);
-	if (layout) {
-		layout->whole = true;
+	if (shape) {
+		shape->whole = true;
 		survey.saved_bp = find_pushed(origin.slot - 1, origin.slot, state.bp);
 	}
 	while (!unwind_done(&state) && cqs_callchain_store(entry, state.ip)) {
 		if (goes_on(&survey)) {
-			note(&survey, return_slot(&state));
-			layout->disturbed |= READ_ONCE_NOCHECK(*return_slot(&state)) != state.ip;
+			note(&survey, CQS_STEP_ADDRESS, return_slot(&state));
+			shape->disturbed |= cqs_stack_word(return_slot(&state)) != state.ip;
 		}
 		if (!step(&state, &survey))
 			break;
 	}
-	if (layout)
-		layout->disturbed |= !layout->nr || layout->offset[0];
+	if (shape)
+		shape->disturbed |= !shape->layout.nr || shape->layout.places[0].offset;
 }
 #else
 /* More than cqscope's own frames, which come before the origin. */
 #define OWN_FRAMES 8
 
-void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry,
-	      struct cqs_layout *layout)
+/* What a frame pointer points to. */
+struct record {
+	unsigned long caller;
+	unsigned long ip;
+};
+
+/* NULL at a pt_regs, which x86 marks in the lowest bit, and where the stack ends or changes. */
+static const struct record *caller_of(const struct record *record)
 {
+	const struct record *caller = (const void *)READ_ONCE_NOCHECK(record->caller);
+
+	if (!IS_ALIGNED((unsigned long)caller, sizeof(long)) || caller <= record ||
+	    (unsigned long)caller - (unsigned long)record >= THREAD_SIZE ||
+	    object_is_on_stack(caller) != object_is_on_stack(record))
+		return NULL;
+	return caller;
+}
+
+/* A record is read only if the unwinder, which checks the bounds, has an address from it in @ip. */
+static void follow_records(const struct record *record, const unsigned long *ip, unsigned int nr,
+			   struct cqs_callchain_entry *entry, struct cqs_shape *shape)
+{
+	for (unsigned int i = 0; record && i < nr && cqs_callchain_store(entry, ip[i]); i++) {
+		if (shape) {
+			/* The base is at first the origin's slot, and then each record. */
+			if (i)
+				cqs_layout_add(&shape->layout, CQS_STEP_FOLLOW, i == 1 ? -1 : 0);
+			shape->whole = cqs_layout_add(&shape->layout, CQS_STEP_ADDRESS, i ? 1 : 0);
+			shape->disturbed |= cqs_stack_word(&record->ip) != ip[i];
+		}
+		record = caller_of(record);
+	}
+}
+
+/* Where the unwinder has the address of @wanted. Its first is the one that returns to @own's frame. */
+static unsigned int index_of(const struct record *wanted, const struct record *own)
+{
+	unsigned int index = 1;
+
+	for (; own && own < wanted && index < OWN_FRAMES; index++)
+		own = caller_of(own);
+	return own == wanted ? index : UINT_MAX;
+}
+
+noinline void cqs_walk(struct cqs_origin origin, struct cqs_callchain_entry *entry,
+		       struct cqs_shape *shape)
+{
+	const struct record *record = container_of(origin.slot, const struct record, ip);
 	unsigned long ip[OWN_FRAMES + CQS_MAX_DEPTH];
 	unsigned int nr = stack_trace_save(ip, OWN_FRAMES + entry->max, 0);
 	unsigned int i = 0;
 
 	while (i < nr && ip[i] != origin.ip)
 		i++;
-	if (i == nr)
-		cqs_callchain_store(entry, origin.ip);
+	/* A tracer has replaced even the first address. */
+	if (i == nr && CQS_WALK_BY_FRAME_POINTER)
+		i = index_of(record, __builtin_frame_address(0));
 	nr = filter_irq_stacks(ip, nr);
-	while (i < nr && cqs_callchain_store(entry, ip[i]))
-		i++;
+	if (i >= nr) {
+		cqs_callchain_store(entry, origin.ip);
+	} else if (CQS_WALK_BY_FRAME_POINTER) {
+		follow_records(record, ip + i, nr - i, entry, shape);
+	} else {
+		while (i < nr && cqs_callchain_store(entry, ip[i]))
+			i++;
+	}
 }
 #endif

@@ -409,12 +409,12 @@ static void captures_go_on_when_the_memos_run_out(struct kunit *test)
 {
 	const unsigned long stack[] = { _RET_IP_ };
 	struct cqs_layout *layout = zeroed(test, sizeof(*layout));
-	struct cqs_fork fork = { .from = tag };
 	u32 id;
 
-	layout->nr = depth;
-	for (; cqs_memo_has_room(); fork.word++)
-		cqs_memo_learn(fork, 0, stack, layout, CQS_NO_CHAIN);
+	while (layout->nr < depth)
+		cqs_layout_add(layout, CQS_STEP_ADDRESS, 0);
+	for (u64 key = BIT_ULL(32); cqs_memo_has_room(); key++)
+		cqs_stack_tree_add(&cqs_memos, key, stack, layout, CQS_NO_CHAIN);
 	id = capture_path("a");
 	KUNIT_EXPECT_EQ(test, capture_path("a"), id);
 	forget_memos();
