@@ -43,7 +43,7 @@ bool cqs_memo_mentions(const struct cqs_lost_code *code)
 	const void *end = cqs_memos.arena + min(atomic_read(&cqs_memos.used), cqs_memos.size);
 
 	for (; (const void *)word < end; word++) {
-		if (cqs_code_has(code, data_race(*word)))
+		if (cqs_code_has(code, data_race(*word))) /* it may be being written */
 			return true;
 	}
 	return false;
