@@ -5,3 +5,6 @@ meter: headers
 
 bench:
 	@tests/bench/run
+
+$(BUILD)/standin/measure: tests/bench/programs/measure.c $(BUILD)/standin/programs/rig.o | standin
+	$(CC) $(STANDIN_FLAGS) $^ -libverbs -lunwind -o $@
