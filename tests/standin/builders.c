@@ -128,18 +128,17 @@ static void wr_abort(struct ibv_qp_ex *ex)
 	pthread_mutex_unlock(&batch_of(ex)->building);
 }
 
-static void start(struct ibv_qp_ex *ex, unsigned int builders)
+static void wr_start(struct ibv_qp_ex *ex)
 {
-	assert(((struct qp *)ex)->builders == builders);
 	pthread_mutex_lock(&batch_of(ex)->building);
 }
 
-static int complete(struct ibv_qp_ex *ex, unsigned int builders)
+static int complete(struct ibv_qp_ex *ex, bool is_second)
 {
 	struct qp *qp = (struct qp *)ex;
 	int err = qp->batch->error;
 
-	assert(qp->builders == builders);
+	assert(qp->has_second_completer == is_second);
 	enter(ex->qp_base.context);
 	for (unsigned int i = 0; !err && i < qp->batch->count; i++)
 		err = check_send(qp, &qp->batch->wrs[i], i);
@@ -150,24 +149,20 @@ static int complete(struct ibv_qp_ex *ex, unsigned int builders)
 	return err;
 }
 
-static void first_start(struct ibv_qp_ex *ex)
-{
-	start(ex, 0);
-}
-
-static void second_start(struct ibv_qp_ex *ex)
-{
-	start(ex, 1);
-}
-
 static int first_complete(struct ibv_qp_ex *ex)
 {
-	return complete(ex, 0);
+	return complete(ex, false);
 }
 
 static int second_complete(struct ibv_qp_ex *ex)
 {
-	return complete(ex, 1);
+	return complete(ex, true);
+}
+
+void replace_completer(struct qp *qp)
+{
+	qp->has_second_completer = !qp->has_second_completer;
+	qp->verbs.ex.wr_complete = qp->has_second_completer ? second_complete : first_complete;
 }
 
 void set_builders(struct qp *qp)
@@ -176,8 +171,8 @@ void set_builders(struct qp *qp)
 
 	if (standin.is_instant)
 		return set_instant_builders(ex);
-	ex->wr_start = qp->builders ? second_start : first_start;
-	ex->wr_complete = qp->builders ? second_complete : first_complete;
+	ex->wr_start = wr_start;
+	ex->wr_complete = first_complete;
 	ex->wr_abort = wr_abort;
 	ex->wr_send = wr_send;
 	ex->wr_send_imm = wr_send_imm;

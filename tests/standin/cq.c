@@ -138,6 +138,15 @@ static struct ibv_cq_ex *create_cq_ex(struct ibv_context *context, struct ibv_cq
 	return ex;
 }
 
+struct ibv_cq_ex *create_vendor_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
+{
+	struct ibv_cq_ex *ex = create_cq_ex(context, attr);
+
+	if (ex)
+		verbs_init_cq(ibv_cq_ex_to_cq(ex), context, attr->channel, attr->cq_context);
+	return ex;
+}
+
 static int destroy_cq(struct ibv_cq *cq)
 {
 	if (is_refused(cq->context))

@@ -267,4 +267,9 @@ static struct verbs_device device = {
 	.refcount = 1,
 };
 
-struct standin standin = { .device = &device.device, .raise = raise_event };
+struct standin standin = {
+	.device = &device.device,
+	.raise = raise_event,
+	.create_qp = create_qp_ex,
+	.create_cq = create_vendor_cq,
+};

@@ -81,6 +81,8 @@ struct verbs_qp {
 void *_verbs_init_and_alloc_context(struct ibv_device *device, int cmd_fd, size_t size,
 				    struct verbs_context *offset, uint32_t driver_id);
 void verbs_set_ops(struct verbs_context *context, const struct verbs_context_ops *ops);
+void verbs_init_cq(struct ibv_cq *cq, struct ibv_context *context, struct ibv_comp_channel *channel,
+		   void *cq_context);
 void verbs_uninit_context(struct verbs_context *context);
 
 #endif

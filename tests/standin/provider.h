@@ -81,7 +81,8 @@ struct qp {
 	uint64_t *send_ids;
 	unsigned int sends_posted, sends_done, sends_freed;
 	struct batch *batch;
-	unsigned int builders; /* which of the two sets it has */
+	bool has_second_completer;
+	bool is_bare;
 };
 
 extern struct standin standin __attribute__((visibility("default")));
@@ -96,11 +97,13 @@ void send_event(struct ibv_context *context, enum ibv_event_type type, uintptr_t
 /* cq.c */
 extern const struct verbs_context_ops cq_ops;
 void push_completion(struct ibv_cq *cq, const struct completion *completion);
+struct ibv_cq_ex *create_vendor_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
 void purge_completions(struct ibv_cq *cq, uint32_t qpn);
 
 /* qp.c */
 extern const struct verbs_context_ops qp_ops;
 struct qp *find_qp(uint32_t qpn);
+struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init);
 
 /* wire.c */
 extern const struct verbs_context_ops wire_ops;
@@ -110,6 +113,7 @@ void break_qp(struct qp *qp);
 
 /* builders.c */
 void set_builders(struct qp *qp);
+void replace_completer(struct qp *qp);
 
 /* instant.c */
 extern const struct verbs_context_ops instant_ops;

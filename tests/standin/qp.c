@@ -2,6 +2,8 @@
 /* The control verbs of QPs and SRQs. A destroyed QP's number is the next to be used. */
 #include "provider.h"
 
+#define BARE_BYTE 0xff
+
 static struct qp *qps[MAX_QPS];
 static uint32_t lowest_free = FIRST_QPN;
 
@@ -88,6 +90,9 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init
 		.srq = init->srq,
 		.qp_type = init->qp_type,
 	};
+	qp->is_bare = standin.has_bare_qps;
+	if (qp->is_bare)
+		memset(&qp->verbs.qp + 1, BARE_BYTE, sizeof(qp->verbs) - sizeof(qp->verbs.qp));
 	enter(pd->context);
 	while (qps[lowest_free])
 		lowest_free++;
@@ -99,7 +104,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init
 	return &qp->verbs.qp;
 }
 
-static struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init)
+struct ibv_qp *create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *init)
 {
 	struct qp *qp = (struct qp *)create_qp(init->pd, (struct ibv_qp_init_attr *)init);
 
@@ -150,10 +155,8 @@ static int modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 	else if (state == IBV_QPS_RESET)
 		reset_qp(qp);
 	qp->attr.qp_state = state;
-	if (qp->batch && standin.replaces_builders) {
-		qp->builders = !qp->builders;
-		set_builders(qp);
-	}
+	if (qp->batch && standin.replaces_completer)
+		replace_completer(qp);
 	leave();
 	return 0;
 }
@@ -177,6 +180,8 @@ static int destroy_qp(struct ibv_qp *ibv)
 
 	if (is_refused(ibv->context))
 		return errno;
+	for (size_t i = sizeof(*ibv); qp->is_bare && i < sizeof(qp->verbs); i++)
+		assert(((uint8_t *)qp)[i] == BARE_BYTE);
 	enter(ibv->context);
 	reset_qp(qp);
 	count_user(ibv, -1);

@@ -35,7 +35,8 @@ struct standin {
 	struct ibv_device *device;
 	enum standin_layout layout;
 	bool is_instant; /* for benchmarks: no lock, no check and no data, in contexts opened next */
-	bool replaces_builders; /* each modify_qp gives the QP other wr_* functions, as mlx5 does */
+	bool replaces_completer; /* each modify_qp gives the QP another wr_complete, as mlx5 does */
+	bool has_bare_qps; /* new QPs have the provider's own data where ibv_qp_ex would be, as siw's */
 	bool is_stalled; /* new sends stay outstanding until they are flushed */
 	bool has_own_memory; /* the regions that are registered next are never touched */
 	int next_errno; /* the next control verb fails with it */
@@ -44,6 +45,10 @@ struct standin {
 
 	/* @element is the QP, CQ or SRQ, or the port's number. A fatal event flushes its QP. */
 	void (*raise)(struct ibv_context *context, enum ibv_event_type type, uintptr_t element);
+	/* These go past libibverbs, as mlx5dv_create_qp() and mlx5dv_create_cq() do. */
+	struct ibv_qp *(*create_qp)(struct ibv_context *context, struct ibv_qp_init_attr_ex *init);
+	struct ibv_cq_ex *(*create_cq)(struct ibv_context *context,
+				       struct ibv_cq_init_attr_ex *init);
 };
 
 #endif

@@ -306,7 +306,7 @@ static int post_recv(struct ibv_qp *ibv, struct ibv_recv_wr *wr, struct ibv_recv
 
 	enter(ibv->context);
 	if (ibv->srq || qp->attr.qp_state == IBV_QPS_RESET)
-		*bad = wr;
+		*bad = NULL; /* as rxe leaves it */
 	else
 		err = add_receives(&qp->receives, wr, bad);
 	if (qp->attr.qp_state == IBV_QPS_ERR)

@@ -96,6 +96,8 @@ SCENE(nonsense)
 	wr.num_sge = 1;
 	wr.opcode = 0x7fffffff;
 	must(ibv_post_send(pair.near, &wr, &bad) == EINVAL);
+	receive.num_sge = 1;
+	must(ibv_post_recv(must(try_qp(rig, (struct shape){})), &receive, &bad_receive) == EINVAL);
 	/* These are in order. */
 	wr = request(rig, pair, IBV_WR_RDMA_WRITE, NULL);
 	wr.num_sge = 0;

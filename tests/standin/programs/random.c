@@ -271,7 +271,7 @@ SCENE(random)
 	srand48(atol(args[0]));
 	for (int i = 0; i < NR_RIGS; i++) {
 		worlds[i].rig = rig_open(i % 2);
-		worlds[i].rig->standin->replaces_builders = i % 2;
+		worlds[i].rig->standin->replaces_completer = i % 2;
 		if (one_in(2))
 			rig_extend_cq(worlds[i].rig, one_in(2) ? IBV_WC_STANDARD_FLAGS : 0);
 		worlds[i].srq = must(ibv_create_srq(worlds[i].rig->pd, &init));

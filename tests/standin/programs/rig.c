@@ -88,6 +88,8 @@ struct ibv_qp *try_qp(const struct rig *rig, struct shape shape)
 		.send_ops_flags = IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_RDMA_WRITE,
 	};
 
+	if (shape.is_vendors)
+		return rig->standin->create_qp(rig->context, &init);
 	if (shape.has_builders)
 		return ibv_create_qp_ex(rig->context, &init);
 	return ibv_create_qp(rig->pd, (struct ibv_qp_init_attr *)&init);

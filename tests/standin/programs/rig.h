@@ -45,6 +45,7 @@ struct shape {
 	enum ibv_qp_type type;
 	unsigned int depth;
 	bool has_builders;
+	bool is_vendors; /* made by a call of the provider's own */
 	bool signals_all;
 	struct ibv_srq *srq;
 };

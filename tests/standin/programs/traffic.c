@@ -24,6 +24,25 @@ SCENE(sends)
 	ten_sends(rig_open(0), (struct shape){ type_named(args[0] ?: "rc") });
 }
 
+SCENE(bare_qps)
+{
+	load_standin(0)->has_bare_qps = true;
+	ten_sends(rig_open(0), (struct shape){});
+}
+
+/* vendor_cq [hang]: it is extended, and libibverbs has not seen it made. */
+SCENE(vendor_cq)
+{
+	struct rig *rig = rig_open(0);
+
+	rig->cq_ex = must(
+		rig->standin->create_cq(rig->context, &(struct ibv_cq_init_attr_ex){ .cqe = 64 }));
+	rig->cq = ibv_cq_ex_to_cq(rig->cq_ex);
+	exchange(rig, new_pair(rig, (struct shape){}), 10);
+	if (args[0])
+		hang();
+}
+
 /* As NCCL opens a device. */
 SCENE(dlvsym)
 {
@@ -126,15 +145,15 @@ static noinline void build_batch(const struct rig *rig, struct ibv_qp_ex *qp)
 	must(!ibv_wr_complete(qp));
 }
 
-/* builders [replaced]: four batches of three, the QP being modified between them, and an abort. */
+/* builders [mlx5]: four batches of three, the QP being modified between them, and an abort. */
 SCENE(builders)
 {
 	struct rig *rig = rig_open(0);
 	struct ibv_qp_ex *qp;
 	struct pair pair;
 
-	rig->standin->replaces_builders = args[0];
-	pair = new_pair(rig, (struct shape){ .has_builders = true });
+	rig->standin->replaces_completer = args[0];
+	pair = new_pair(rig, (struct shape){ .has_builders = true, .is_vendors = args[0] });
 	qp = must(ibv_qp_to_qp_ex(pair.near));
 	must(!qp->wr_bind_mw && !qp->wr_set_ud_addr);
 	for (int i = 0; i < 4; i++) {
