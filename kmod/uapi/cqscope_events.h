@@ -87,7 +87,8 @@ enum cqs_event_type {
 	X(LATENCY, "latency_ns", true)                                           \
 	X(COMMAND_ID, "command_id", true)                                        \
 	X(LUN, "lun", true)                                                      \
-	X(BLOCK, "block", true)
+	X(BLOCK, "block", true)                                                  \
+	X(MEMLOCK, "memlock", false) /* a program's RLIMIT_MEMLOCK, if it has one */
 
 enum cqs_event_number {
 #define X(number, name, varies) CQS_NUMBER_##number,

@@ -8,6 +8,7 @@
 /*
  * The folder for the segments. Without it the library does nothing. A process makes its segment,
  * "PID.XXXXXX", when it first opens a device. If it cannot fill that file, it leaves it empty.
+ * While it is being set up, its name begins with a dot.
  */
 #define CQS_ENV_FOLDER "CQSCOPE_RUN"
 

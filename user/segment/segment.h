@@ -25,7 +25,7 @@ enum cqs_segment_life {
 enum cqs_abstention {
 	CQS_NO_ABSTENTION,
 	CQS_UNKNOWN_VERBS, /* it does not understand this rdma-core */
-	CQS_TOO_MANY_CONTEXTS,
+	CQS_TOO_MANY_DEVICES,
 	CQS_NR_ABSTENTIONS,
 };
 
@@ -55,13 +55,20 @@ void cqs_segment_free(struct cqs_segment *segment);
 /* Cheap, and needs no copy. */
 bool cqs_segment_is_running(int fd);
 
+/*
+ * An empty poll is only counted, since it cannot afford the clock. So call this at the interval
+ * below for each running segment, opened for writing, to note which CQs have been polled.
+ */
+void cqs_segment_sample(int fd);
+#define CQS_SAMPLE_INTERVAL_NS 250000000ULL
+
 const struct cqs_segment_facts *cqs_segment_facts(const struct cqs_segment *segment);
 
 /* For cqs_process_chains_open(). It lasts as long as @segment. */
 const void *cqs_segment_stacks(const struct cqs_segment *segment);
 
-/* The name of the opcode or the verb that a chain's tag stands for, as the module gives it. */
-const char *cqs_segment_tag_name(__u32 tag);
+/* The tag of a chain that has posted is the number of its device. NULL if there is no such. */
+const char *cqs_segment_device_name(const struct cqs_segment *segment, __u32 tag);
 
 /* What a request's attributes would say to the module. */
 struct cqs_segment_query {
