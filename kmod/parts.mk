@@ -16,6 +16,8 @@ ccflags-y += -I$(src)/kmod -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))
 # The second flag is for the kernel's own headers, as in the kernels that chose C11 themselves.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11 -Wno-shift-negative-value)
+# Without vector registers, gcc 12 "vectorises" two stores into more shifts than it saves.
+ccflags-y += -fno-tree-slp-vectorize
 
 # RDMA_DIR is a vendor's stack, whose headers and symbol versions go before the kernel's.
 ifneq ($(RDMA_DIR),)

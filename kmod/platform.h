@@ -19,6 +19,8 @@
 #include <linux/string.h>
 #include <linux/ktime.h>
 #include <linux/types.h>
+#include <linux/uaccess.h>
+#include <asm/byteorder.h>
 
 /* Verbs may be called in any context but NMI, so the lock is raw and turns interrupts off. */
 typedef raw_spinlock_t cqs_lock_t;
@@ -27,6 +29,40 @@ typedef raw_spinlock_t cqs_lock_t;
 #define cqs_lock(lock, flags) raw_spin_lock_irqsave(lock, flags)
 #define cqs_unlock(lock, flags) raw_spin_unlock_irqrestore(lock, flags)
 #define cqs_assert_locked(lock) lockdep_assert_held(lock)
+
+/*
+ * A post or a poll turns interrupts off once, and then takes each of its locks bare. With
+ * PREEMPT_RT they stay on: no verb is called in a hard interrupt there, and an IOMMU's locks sleep.
+ */
+#ifdef CONFIG_PREEMPT_RT
+#define cqs_irqs_save(flags) ((flags) = 0)
+#define cqs_irqs_restore(flags) ((void)(flags))
+#else
+#define cqs_irqs_save(flags) local_irq_save(flags)
+#define cqs_irqs_restore(flags) local_irq_restore(flags)
+#endif
+
+#if defined(CONFIG_SMP) && !defined(CONFIG_DEBUG_SPINLOCK) && !defined(CONFIG_PREEMPT_RT)
+#define cqs_lock_bare(lock) do_raw_spin_lock(lock)
+#define cqs_unlock_bare(lock) do_raw_spin_unlock(lock)
+#else
+#define cqs_lock_bare(lock) raw_spin_lock(lock)
+#define cqs_unlock_bare(lock) raw_spin_unlock(lock)
+#endif
+
+/*
+ * One load of an integer from a consumer's buffer, which may be unaligned, changing or gone. If it
+ * faults, it goes to the label. Page faults must be disabled.
+ */
+#if defined(__get_kernel_nofault) && defined(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)
+#define cqs_peek(value, at, fault) __get_kernel_nofault(&(value), at, typeof(value), fault)
+#else
+#define cqs_peek(value, at, fault)                                         \
+	do {                                                               \
+		if (copy_from_kernel_nofault(&(value), at, sizeof(value))) \
+			goto fault;                                        \
+	} while (0)
+#endif
 
 /* Monotonic, and safe in any context. */
 static inline u64 cqs_clock_ns(void)

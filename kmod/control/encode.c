@@ -73,11 +73,13 @@ void cqs_encode_histogram(struct cqs_writer *w, const struct cqs_histogram *hist
 	cqs_encode_number(w, CQS_A_MAX, histogram->max);
 	buckets = nla_nest_start_noflag(w->skb, CQS_A_BUCKETS);
 	w->full |= !buckets;
-	for (unsigned int i = 0; i < CQS_HISTOGRAM_BUCKETS; i++) {
-		struct cqs_bucket bucket = { cqs_histogram_middle(i), histogram->buckets[i] };
+	for (unsigned int i = 0, end = cqs_histogram_end(histogram); i < end; i++) {
+		struct cqs_bucket bucket = { .count = histogram->buckets[i] };
 
-		if (bucket.count)
+		if (bucket.count) {
+			bucket.ns = cqs_histogram_middle(i);
 			w->full |= nla_append(w->skb, sizeof(bucket), &bucket);
+		}
 	}
 	cqs_encode_end(w, buckets);
 	cqs_encode_end(w, nest);

@@ -3,7 +3,9 @@
 
 void cqs_histogram_merge(struct cqs_histogram *into, const struct cqs_histogram *from)
 {
-	for (unsigned int i = 0; i < CQS_HISTOGRAM_BUCKETS; i++)
+	unsigned int end = cqs_histogram_end(from);
+
+	for (unsigned int i = 0; i < end; i++)
 		into->buckets[i] += READ_ONCE(from->buckets[i]);
 	into->sum += READ_ONCE(from->sum);
 	into->max = max_t(u64, into->max, READ_ONCE(from->max));

@@ -20,11 +20,23 @@ struct cqs_histogram {
 	u64 buckets[CQS_HISTOGRAM_BUCKETS];
 };
 
-static inline void cqs_histogram_add(struct cqs_histogram *histogram, u64 ns)
+static __always_inline unsigned int cqs_histogram_bucket(u64 ns)
 {
 	u64 value = min_t(u64, ns, BIT_ULL(CQS_HISTOGRAM_BITS) - 1);
-	unsigned int shift = fls64(value >> CQS_HISTOGRAM_SUB_BITS | 1) - 1;
-	u64 *bucket = &histogram->buckets[(shift << CQS_HISTOGRAM_SUB_BITS) + (value >> shift)];
+	unsigned int shift = 63 - __builtin_clzll(value >> CQS_HISTOGRAM_SUB_BITS | 1);
+
+	return (shift << CQS_HISTOGRAM_SUB_BITS) + (value >> shift);
+}
+
+/* The buckets from this one on are empty. */
+static inline unsigned int cqs_histogram_end(const struct cqs_histogram *histogram)
+{
+	return cqs_histogram_bucket(READ_ONCE(histogram->max)) + 1;
+}
+
+static __always_inline void cqs_histogram_add(struct cqs_histogram *histogram, u64 ns)
+{
+	u64 *bucket = &histogram->buckets[cqs_histogram_bucket(ns)];
 
 	if (unlikely(ns > histogram->max))
 		WRITE_ONCE(histogram->max, ns);

@@ -37,7 +37,8 @@ struct cqs_followed_command {
 	struct cqs_message message;
 	u64 started_ns;
 	struct cqs_carrier send; /* of the command at an initiator, and of the answer at a target */
-	u32 next; /* in its bucket, or among the free */
+	u16 first_displaced; /* of those whose home this slot is; as the next, an index plus 1, or 0 */
+	u16 next_displaced;
 	u8 role;
 	u8 state;
 	u8 is_counted;
@@ -56,9 +57,8 @@ struct cqs_slowest_command {
 
 /* One block of cqs_commands_size() bytes, with no pointer in it. */
 struct cqs_commands {
-	u32 nr_slots;
+	u32 nr_slots; /* a power of two */
 	u32 header_len; /* its protocol's */
-	u8 hash_bits;
 	u8 protocol;
 
 	cqs_lock_t lock; /* protects the rest */
@@ -67,12 +67,11 @@ struct cqs_commands {
 	u8 nr_bad_in_a_row;
 	u8 is_partial; /* there may be commands that are not here */
 	u32 nr_waiting;
-	u32 first_free;
-	u32 last_free;
+	u32 last_borrowed; /* the slot that a displaced command took last */
 	u64 delivered; /* the last Send whose command has been answered */
 	struct cqs_slowest_command slowest; /* since it was last taken */
 	struct cqs_command_totals totals;
-	struct cqs_followed_command slots[]; /* and then the buckets */
+	struct cqs_followed_command slots[];
 };
 
 u32 cqs_commands_slots_for(u32 depth);
@@ -85,12 +84,7 @@ static inline bool cqs_commands_are_read(const struct cqs_commands *commands)
 	return READ_ONCE(commands->reading) == CQS_READING;
 }
 
-/* Call for a Send before the driver sees it. Its header->bytes is NULL if it could not be read. */
-void cqs_commands_sent(struct cqs_commands *commands, const struct cqs_header *header,
-		       const struct cqs_carrier *send, bool qp_is_in_error, u64 now_ns);
 void cqs_commands_refused(struct cqs_commands *commands, u64 first_number, u64 nr);
-void cqs_commands_received(struct cqs_commands *commands, const struct cqs_header *header,
-			   u64 now_ns);
 void cqs_commands_missed(struct cqs_commands *commands);
 
 void cqs_commands_end(struct cqs_commands *commands, enum cqs_command_counter outcome);

@@ -5,7 +5,8 @@
  *
  * A completion retires the unsignalled requests that the driver got before it. Two calls that
  * overlap may reach the driver in either order, so that holds only for requests of the same call,
- * and of calls that had returned before its own began.
+ * and of calls that had returned before its own began. Calls seldom overlap, so it is the later
+ * one that marks the requests of the earlier, and a call that stays alone takes the lock only once.
  *
  * All slots form one ring, linked by index. From ->oldest on come the outstanding requests in the
  * order of their numbers, and from ->vacant on the retired ones, of which the latest is reused
@@ -41,9 +42,9 @@ void cqs_ledger_open(struct cqs_ledger *ledger, struct cqs_ledger_slot *slots, u
 {
 	unsigned long flags;
 
-	for (u32 i = 0; i < nr_slots; i++) {
-		slots[i].next = i + 1 < nr_slots ? i + 1 : 0;
-		slots[i].prev = (i ?: nr_slots) - 1;
+	for (u32 i = 0, prev = nr_slots - 1; i < nr_slots; prev = i++) {
+		slots[prev].next = i;
+		slots[i].prev = prev;
 	}
 
 	cqs_lock(&ledger->lock, flags);
@@ -158,7 +159,7 @@ static __cold noinline void count_uncounted(struct cqs_ledger *ledger, enum cqs_
 }
 
 /* Returns false if the request is older than the counters. */
-static __always_inline bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
+static bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
 				   u32 index, enum cqs_counter outcome)
 {
 	cqs_assert_locked(&ledger->lock);
@@ -179,7 +180,7 @@ static __always_inline bool retire(struct cqs_ledger *ledger, struct cqs_ledger_
 }
 
 /* The last outstanding request of the call that began with @first_number, or NONE. */
-static __always_inline u32 last_of_call(const struct cqs_ledger *ledger, u64 first_number, u32 *nr)
+static u32 last_of_call(const struct cqs_ledger *ledger, u64 first_number, u32 *nr)
 {
 	const struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
 	u32 index = ledger->vacant;
@@ -256,7 +257,7 @@ u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post
 
 		ledger->nr_unsignalled += request->signalled;
 		request->signalled = false;
-		request->in_driver = false;
+		request->overlap = CQS_OVERLAP_RETURNED;
 		request->returned = ledger->next_number;
 		WRITE_ONCE(ledger->whole, false);
 	}
@@ -264,8 +265,24 @@ u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post
 	return opcode;
 }
 
-/* Notes that the driver has returned. Needed only if the post has unsignalled requests. */
-void cqs_ledger_settle(struct cqs_ledger *ledger, u64 first_number)
+/* Marks the requests of the latest call, unless it has settled meanwhile. */
+void cqs_ledger_note_overlap(struct cqs_ledger *ledger)
+{
+	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
+	u32 token = READ_ONCE(ledger->lone_call), index = ledger->vacant;
+
+	cqs_assert_locked(&ledger->lock);
+	if (!token || cmpxchg(&ledger->lone_call, token, 0) != token)
+		return;
+	for (u32 left = ledger->nr_outstanding; left; left--) {
+		index = slots[index].prev;
+		if (cqs_call_token(slots[index].request.call) != token)
+			break;
+		slots[index].request.overlap = CQS_OVERLAP_IN_DRIVER;
+	}
+}
+
+void cqs_ledger_settle_overlap(struct cqs_ledger *ledger, u64 first_number)
 {
 	struct cqs_ledger_slot *slots;
 	unsigned long flags;
@@ -280,7 +297,7 @@ void cqs_ledger_settle(struct cqs_ledger *ledger, u64 first_number)
 		if (request->number < first_number)
 			break;
 		request->returned = ledger->next_number;
-		request->in_driver = false;
+		request->overlap = CQS_OVERLAP_RETURNED;
 		index = request->number > first_number && --nr ? slots[index].prev : NONE;
 	}
 	cqs_unlock(&ledger->lock, flags);
@@ -309,12 +326,13 @@ static __always_inline u32 find(const struct cqs_ledger *ledger, u64 wr_id, bool
 
 static bool reached_driver_before(const struct cqs_request *request, const struct cqs_request *done)
 {
-	return request->call == done->call ||
-	       (!request->in_driver && (s32)(done->call - request->returned) >= 0);
+	if (request->call == done->call || request->overlap == CQS_OVERLAP_NONE)
+		return true;
+	return request->overlap == CQS_OVERLAP_RETURNED && (s32)(done->call - request->returned) >= 0;
 }
 
 /* Retires what the completion of the request at @done stands for. */
-static __always_inline void retire_earlier(struct cqs_ledger *ledger, u32 done)
+static void retire_earlier(struct cqs_ledger *ledger, u32 done)
 {
 	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
 
@@ -333,65 +351,26 @@ static __always_inline void retire_earlier(struct cqs_ledger *ledger, u32 done)
 	ledger->last_completed = slots[done].request.number;
 }
 
-static __cold noinline void keep_slowest(struct cqs_ledger *ledger,
-					 const struct cqs_request *request, u64 ns)
+/* As cqs_ledger_retire(), wherever the request is. */
+struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id)
 {
-	ledger->slowest_ns = ns;
-	ledger->slowest = *request;
-}
-
-/* For a send that succeeded. Returns false if the request is not here. */
-bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
-			 const struct cqs_timing *timing)
-{
+	u32 index = find(ledger, wr_id, false);
 	struct cqs_ledger_slot *slot;
-	unsigned long flags;
-	u32 index;
 
-	cqs_lock(&ledger->lock, flags);
-	index = find(ledger, wr_id, false);
-	if (unlikely(index == NONE)) {
-		cqs_unlock(&ledger->lock, flags);
-		return false;
-	}
+	if (index == NONE)
+		return NULL;
 	slot = &cqs_ledger_slots(ledger)[index];
 	retire_earlier(ledger, index);
-	if (likely(slot->request.number > ledger->last_succeeded))
-		WRITE_ONCE(ledger->last_succeeded, slot->request.number);
-	if (retire(ledger, slot, index, CQS_COMPLETED)) {
-		/* The clock can step back a little while it is being adjusted. */
-		u64 ns = max_t(s64, timing->now_ns - slot->request.posted_ns, 0);
-
-		if (unlikely(ns > timing->limit_ns)) {
-			ledger->counters.count[CQS_UNTIMED]++;
-		} else {
-			cqs_histogram_add(latency, ns);
-			if (unlikely(ns > ledger->slowest_ns))
-				keep_slowest(ledger, &slot->request, ns);
-		}
-	}
-	cqs_unlock(&ledger->lock, flags);
-	return true;
+	retire(ledger, slot, index, CQS_COMPLETED);
+	return &slot->request;
 }
 
-/* For a receive that succeeded. Gives its first entry, or returns false if it is not here. */
-bool cqs_ledger_receive(struct cqs_ledger *ledger, u64 wr_id, u32 bytes, struct cqs_sge *buffer)
+__cold void cqs_ledger_keep_slowest(struct cqs_ledger *ledger, const struct cqs_request *request,
+				    u64 ns)
 {
-	struct cqs_ledger_slot *slot;
-	unsigned long flags;
-	u32 index;
-
-	cqs_lock(&ledger->lock, flags);
-	index = find(ledger, wr_id, false);
-	if (likely(index != NONE)) {
-		slot = &cqs_ledger_slots(ledger)[index];
-		*buffer = slot->request.transfer.first;
-		retire_earlier(ledger, index);
-		retire(ledger, slot, index, CQS_COMPLETED);
-		ledger->counters.bytes[CQS_OP_RECV] += bytes;
-	}
-	cqs_unlock(&ledger->lock, flags);
-	return index != NONE;
+	cqs_assert_locked(&ledger->lock);
+	ledger->slowest_ns = ns;
+	ledger->slowest = *request;
 }
 
 /*
@@ -488,10 +467,11 @@ void cqs_ledger_drained(struct cqs_ledger *ledger)
 	unsigned long flags;
 
 	cqs_lock(&ledger->lock, flags);
+	cqs_ledger_note_overlap(ledger);
 	while (ledger->whole && ledger->nr_outstanding) {
 		struct cqs_ledger_slot *slot = &cqs_ledger_slots(ledger)[ledger->oldest];
 
-		if (slot->request.signalled || slot->request.in_driver)
+		if (slot->request.signalled || slot->request.overlap == CQS_OVERLAP_IN_DRIVER)
 			break;
 		retire(ledger, slot, ledger->oldest, CQS_IMPLIED);
 	}
@@ -521,6 +501,24 @@ void cqs_ledger_read(struct cqs_ledger *ledger, struct cqs_counters *sum)
 	cqs_unlock(&ledger->lock, flags);
 }
 
+/* Adds to @sums. Far cheaper than reading all counters. */
+void cqs_ledger_sum(struct cqs_ledger *ledger, struct cqs_ledger_sums *sums)
+{
+	const struct cqs_counters *counters = &ledger->counters;
+	u64 requests = 0, bytes = 0;
+	unsigned long flags;
+
+	cqs_lock(&ledger->lock, flags);
+	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
+		requests += counters->posted[i];
+		bytes += counters->bytes[i];
+	}
+	sums->errors += counters->count[CQS_FAILED] + counters->count[CQS_REJECTED];
+	cqs_unlock(&ledger->lock, flags);
+	sums->requests += requests;
+	sums->bytes += bytes;
+}
+
 /* Gives the slowest request since the last call, and returns its latency; or 0. */
 u64 cqs_ledger_take_slowest(struct cqs_ledger *ledger, struct cqs_request *slowest)
 {
@@ -528,8 +526,9 @@ u64 cqs_ledger_take_slowest(struct cqs_ledger *ledger, struct cqs_request *slowe
 	u64 ns;
 
 	cqs_lock(&ledger->lock, flags);
-	*slowest = ledger->slowest;
 	ns = ledger->slowest_ns;
+	if (ns)
+		*slowest = ledger->slowest;
 	ledger->slowest_ns = 0;
 	cqs_unlock(&ledger->lock, flags);
 	return ns;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One work queue's requests, from post to completion. ledger.c tells how it works. Any context. */
+/*
+ * One work queue's requests, from post to completion. ledger.c tells how it works.
+ * Any context. What takes the lock bare needs cqs_irqs_save() around it.
+ */
 #ifndef CQS_LEDGER_H
 #define CQS_LEDGER_H
 
@@ -25,6 +28,7 @@ struct cqs_ledger {
 	u32 nr_outstanding;
 	u32 nr_unsignalled; /* of those, as is the next */
 	u32 nr_uncounted;
+	u32 lone_call; /* the token of the latest call while it needs settling; cleared by cmpxchg */
 
 	/* Numbers of requests */
 	u64 next_number;
@@ -59,6 +63,13 @@ struct cqs_fill {
 	u64 oldest_posted_ns; /* 0 if it is empty */
 };
 
+/* What has been posted to a queue, and how much of it went wrong. */
+struct cqs_ledger_sums {
+	u64 requests;
+	u64 bytes;
+	u64 errors;
+};
+
 /* Where the latency of a completion goes. */
 struct cqs_timing {
 	u64 now_ns;
@@ -88,11 +99,20 @@ void cqs_ledger_doubt_all(struct cqs_ledger *ledger);
 void cqs_ledger_reset(struct cqs_ledger *ledger, struct cqs_histogram *latency);
 
 void cqs_ledger_no_room(struct cqs_ledger *ledger, u8 opcode, u32 bytes);
+void cqs_ledger_note_overlap(struct cqs_ledger *ledger);
+
+/* Never 0. */
+static __always_inline u32 cqs_call_token(u32 first_number)
+{
+	return first_number * 2 + 1;
+}
 
 /* To post: zero a cqs_post, set its chain, take the lock, begin, and enter each request. */
 static __always_inline void cqs_ledger_begin(struct cqs_ledger *ledger, struct cqs_post *post)
 {
 	cqs_assert_locked(&ledger->lock);
+	if (unlikely(READ_ONCE(ledger->lone_call)))
+		cqs_ledger_note_overlap(ledger);
 	post->first_number = ledger->next_number;
 }
 
@@ -121,10 +141,11 @@ static __always_inline void cqs_ledger_enter(struct cqs_ledger *ledger, struct c
 	slot->request.call = post->first_number;
 	slot->request.opcode = opcode;
 	slot->request.signalled = signalled;
+	slot->request.overlap = CQS_OVERLAP_NONE;
 	slot->request.transfer = *transfer;
 	if (!signalled) {
-		slot->request.in_driver = true;
 		ledger->nr_unsignalled++;
+		WRITE_ONCE(ledger->lone_call, cqs_call_token(post->first_number));
 		post->has_unsignalled = true;
 	}
 	/* Last, so that a writer that dies leaves no half of a request; see cqs_copy_check(). */
@@ -135,17 +156,118 @@ static __always_inline void cqs_ledger_enter(struct cqs_ledger *ledger, struct c
 /* After the driver has returned. */
 void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u32 bytes);
 u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post);
-void cqs_ledger_settle(struct cqs_ledger *ledger, u64 first_number);
+void cqs_ledger_settle_overlap(struct cqs_ledger *ledger, u64 first_number);
 
-bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
-			 const struct cqs_timing *timing);
-bool cqs_ledger_receive(struct cqs_ledger *ledger, u64 wr_id, u32 bytes, struct cqs_sge *buffer);
+/* Notes that the driver has returned. Needed only if the post has unsignalled requests. */
+static __always_inline void cqs_ledger_settle(struct cqs_ledger *ledger, u64 first_number)
+{
+	u32 token = cqs_call_token(first_number);
+
+	if (unlikely(cmpxchg(&ledger->lone_call, token, 0) != token))
+		cqs_ledger_settle_overlap(ledger, first_number);
+}
+
+struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id);
+
+/*
+ * Retires the request that has succeeded, and those that it stands for. Returns it, or NULL if it
+ * is not here. Nearly always it is the oldest that is signalled, and no slot has to move.
+ */
+static __always_inline struct cqs_request *cqs_ledger_retire(struct cqs_ledger *ledger, u64 wr_id)
+{
+	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger), *oldest, *done;
+	u32 nr_implied = 0;
+
+	cqs_assert_locked(&ledger->lock);
+	if (unlikely(ledger->nr_outstanding == ledger->nr_unsignalled || ledger->nr_uncounted))
+		return cqs_ledger_retire_any(ledger, wr_id);
+	oldest = &slots[ledger->oldest];
+	for (done = oldest; !done->request.signalled; done = &slots[done->next]) {
+		if (unlikely(done->request.overlap))
+			return cqs_ledger_retire_any(ledger, wr_id);
+		nr_implied++;
+	}
+	if (unlikely(done->request.wr_id != wr_id))
+		return cqs_ledger_retire_any(ledger, wr_id);
+
+	if (nr_implied) {
+		for (u32 left = nr_implied; left; left--, oldest = &slots[oldest->next])
+			oldest->request.outcome = CQS_IMPLIED;
+		ledger->counters.count[CQS_IMPLIED] += nr_implied;
+		ledger->nr_unsignalled -= nr_implied;
+		ledger->nr_outstanding -= nr_implied;
+	}
+	done->request.outcome = CQS_COMPLETED;
+	ledger->counters.count[CQS_COMPLETED]++;
+	ledger->nr_outstanding--;
+	ledger->oldest = done->next;
+	ledger->last_completed = done->request.number;
+	return &done->request;
+}
+
+void cqs_ledger_keep_slowest(struct cqs_ledger *ledger, const struct cqs_request *request, u64 ns);
+
+static __always_inline void cqs_ledger_time(struct cqs_ledger *ledger,
+					    const struct cqs_request *request,
+					    struct cqs_histogram *latency,
+					    const struct cqs_timing *timing)
+{
+	/* The clock can step back a little while it is being adjusted. */
+	u64 ns = max_t(s64, timing->now_ns - request->posted_ns, 0);
+
+	if (unlikely(ns > timing->limit_ns)) {
+		ledger->counters.count[CQS_UNTIMED]++;
+		return;
+	}
+	cqs_histogram_add(latency, ns);
+	if (unlikely(ns > ledger->slowest_ns))
+		cqs_ledger_keep_slowest(ledger, request, ns);
+}
+
+/* For a send that succeeded. Returns false if the request is not here. */
+static __always_inline bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 wr_id,
+						struct cqs_histogram *latency,
+						const struct cqs_timing *timing)
+{
+	const struct cqs_request *request;
+
+	cqs_lock_bare(&ledger->lock);
+	request = cqs_ledger_retire(ledger, wr_id);
+	if (likely(request)) {
+		if (likely(request->number > ledger->last_succeeded))
+			WRITE_ONCE(ledger->last_succeeded, request->number);
+		if (likely(request->number >= ledger->counted_from))
+			cqs_ledger_time(ledger, request, latency, timing);
+	}
+	cqs_unlock_bare(&ledger->lock);
+	return request;
+}
+
+/* For a receive that succeeded. Gives its first entry, or returns false if it is not here. */
+static __always_inline bool cqs_ledger_receive(struct cqs_ledger *ledger, u64 wr_id, u32 bytes,
+					       struct cqs_sge *buffer)
+{
+	const struct cqs_request *request;
+
+	cqs_lock_bare(&ledger->lock);
+	request = cqs_ledger_retire(ledger, wr_id);
+	if (unlikely(!request)) {
+		cqs_unlock_bare(&ledger->lock);
+		return false;
+	}
+	*buffer = request->transfer.first;
+	ledger->counters.bytes[CQS_OP_RECV] += bytes;
+	cqs_unlock_bare(&ledger->lock);
+	return true;
+}
+
 bool cqs_ledger_fail(struct cqs_ledger *sends, struct cqs_ledger *receives, u64 wr_id,
 		     struct cqs_cause *cause);
 void cqs_ledger_untracked(struct cqs_ledger *ledger, u32 status, u32 bytes_received);
 void cqs_ledger_drained(struct cqs_ledger *ledger);
 
 void cqs_ledger_read(struct cqs_ledger *ledger, struct cqs_counters *sum);
+void cqs_ledger_sum(struct cqs_ledger *ledger, struct cqs_ledger_sums *sums);
 bool cqs_ledger_is_used(struct cqs_ledger *ledger);
 u64 cqs_ledger_take_slowest(struct cqs_ledger *ledger, struct cqs_request *slowest);
 struct cqs_fill cqs_ledger_fill(struct cqs_ledger *ledger);

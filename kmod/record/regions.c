@@ -9,8 +9,6 @@
  */
 #include "record/regions.h"
 
-#define NONE U32_MAX
-
 const char *const cqs_region_state_names[CQS_NR_REGION_STATES] = {
 	[CQS_REGION_LIVE] = "live",
 	[CQS_REGION_DEREGISTERED] = "deregistered",
@@ -29,39 +27,27 @@ size_t cqs_regions_size(u32 capacity)
 	       BIT(fls64(capacity)) * sizeof(u32);
 }
 
-static u32 *buckets_of(struct cqs_regions *regions)
-{
-	return (u32 *)(regions->slots + regions->capacity);
-}
-
 /* @regions is zeroed, and @capacity is not 0. */
 void cqs_regions_init(struct cqs_regions *regions, u32 capacity)
 {
+	u32 *buckets = (u32 *)(regions->slots + capacity);
+
 	regions->capacity = capacity;
-	regions->hash_bits = fls64(capacity);
+	regions->hash_shift = 64 - fls64(capacity);
+	regions->buckets_at = (void *)buckets - (void *)regions;
 	cqs_lock_init(&regions->lock);
 	for (u32 i = 0; i < capacity; i++)
 		cqs_lock_init(&regions->slots[i].lock);
-	for (u32 i = 0; i < BIT(regions->hash_bits); i++)
-		buckets_of(regions)[i] = NONE;
-}
-
-static u64 name_of(u32 device, u32 key)
-{
-	return (u64)device << 32 | BIT(24) | cqs_key_index(key);
-}
-
-static u32 *bucket_of(struct cqs_regions *regions, u64 name)
-{
-	return &buckets_of(regions)[name * 0x9e3779b97f4a7c15ULL >> (64 - regions->hash_bits)];
+	for (u32 i = 0; i < BIT(fls64(capacity)); i++)
+		buckets[i] = CQS_NO_REGION;
 }
 
 static __always_inline struct cqs_region *search(struct cqs_regions *regions, u64 name)
 {
 	/* These pair with add() and unlink_region(). */
-	u32 index = smp_load_acquire(bucket_of(regions, name));
+	u32 index = smp_load_acquire(cqs_regions_bucket(regions, name));
 
-	for (u32 left = regions->capacity; index != NONE && left; left--) {
+	for (u32 left = regions->capacity; index != CQS_NO_REGION && left; left--) {
 		struct cqs_region *region = &regions->slots[index];
 
 		if (READ_ONCE(region->name) == name)
@@ -71,7 +57,7 @@ static __always_inline struct cqs_region *search(struct cqs_regions *regions, u6
 	return NULL;
 }
 
-static __cold noinline struct cqs_region *search_again(struct cqs_regions *regions, u64 name)
+struct cqs_region *cqs_regions_search(struct cqs_regions *regions, u64 name)
 {
 	struct cqs_region *region;
 	u32 nr_removed;
@@ -82,14 +68,6 @@ static __cold noinline struct cqs_region *search_again(struct cqs_regions *regio
 		region = search(regions, name);
 	} while (!region && nr_removed != READ_ONCE(regions->nr_removed));
 	return region;
-}
-
-/* Without a lock. The caller takes the region's, and then checks its name. */
-static __always_inline struct cqs_region *find(struct cqs_regions *regions, u64 name)
-{
-	struct cqs_region *region = search(regions, name);
-
-	return likely(region) ? region : search_again(regions, name);
 }
 
 /* A slot with nothing to remember goes to the front. */
@@ -131,12 +109,12 @@ static struct cqs_region *take_slot(struct cqs_regions *regions)
 /* It keeps its own link, so a search that stands on it goes on. */
 static void unlink_region(struct cqs_regions *regions, struct cqs_region *region)
 {
-	u32 *link = bucket_of(regions, region->name);
+	u32 *link = cqs_regions_bucket(regions, region->name);
 
 	while (&regions->slots[*link] != region)
 		link = &regions->slots[*link].next;
 	smp_store_release(link, region->next); /* pairs with search() */
-	smp_store_release(&regions->nr_removed, regions->nr_removed + 1); /* and search_again() */
+	smp_store_release(&regions->nr_removed, regions->nr_removed + 1); /* and its caller */
 	WRITE_ONCE(regions->nr_live, regions->nr_live - 1);
 }
 
@@ -160,9 +138,9 @@ static void end(struct cqs_regions *regions, struct cqs_region *region, enum cqs
 /* Returns NULL if there is no room. */
 static struct cqs_region *add(struct cqs_regions *regions, const struct cqs_region_facts *facts)
 {
-	u64 name = name_of(facts->device, facts->key);
+	u64 name = cqs_region_name(facts->device, facts->key);
 	struct cqs_region *region = take_slot(regions);
-	u32 *bucket = bucket_of(regions, name);
+	u32 *bucket = cqs_regions_bucket(regions, name);
 	unsigned long flags;
 
 	if (!region)
@@ -185,7 +163,7 @@ void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_fac
 
 	cqs_lock(&regions->lock, flags);
 	/* Its index has been given out again, so it has gone unseen. */
-	namesake = search(regions, name_of(facts->device, facts->key));
+	namesake = search(regions, cqs_region_name(facts->device, facts->key));
 	if (namesake)
 		end(regions, namesake, CQS_REGION_FREE, (struct cqs_deed){});
 	if (!add(regions, facts)) {
@@ -202,13 +180,13 @@ void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region
 	unsigned long flags;
 
 	cqs_lock(&regions->lock, flags);
-	region = search(regions, name_of(facts->device, facts->key)) ?: add(regions, facts);
+	region = search(regions, cqs_region_name(facts->device, facts->key)) ?: add(regions, facts);
 	if (region)
 		end(regions, region, CQS_REGION_DEREGISTERED, facts->ended);
 	cqs_unlock(&regions->lock, flags);
 }
 
-static __cold noinline struct cqs_region *adopt(struct cqs_regions *regions, u32 device,
+__cold struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 device,
 						const char *owner, u32 key)
 {
 	struct cqs_region_facts facts = { .device = device, .key = key, .kind = CQS_REGION_FAST };
@@ -223,59 +201,16 @@ static __cold noinline struct cqs_region *adopt(struct cqs_regions *regions, u32
 	}
 	memcpy(facts.owner, owner, strnlen(owner, sizeof(facts.owner) - 1));
 	cqs_lock(&regions->lock, flags);
-	region = search(regions, name_of(device, key)) ?: add(regions, &facts);
+	region = search(regions, cqs_region_name(device, key)) ?: add(regions, &facts);
 	cqs_unlock(&regions->lock, flags);
 	return region;
-}
-
-static __always_inline struct cqs_registration *next_key(struct cqs_region_facts *facts)
-{
-	facts->latest = (facts->latest + 1U) % CQS_KEYS_KEPT;
-	facts->nr_keys += facts->nr_keys < CQS_KEYS_KEPT;
-	return &facts->keys[facts->latest];
-}
-
-void cqs_regions_register(struct cqs_regions *regions, u32 device, const char *owner,
-			  const struct cqs_registration *key)
-{
-	u64 name = name_of(device, key->key);
-	struct cqs_region *region = find(regions, name) ?: adopt(regions, device, owner, key->key);
-	unsigned long flags;
-
-	if (unlikely(!region))
-		return;
-	cqs_lock(&region->lock, flags);
-	if (likely(region->name == name))
-		*next_key(&region->facts) = *key;
-	cqs_unlock(&region->lock, flags);
-}
-
-/* Only the first invalidation of the region's present key is kept: any other changes nothing. */
-void cqs_regions_invalidate(struct cqs_regions *regions, u32 device, u32 key,
-			    const struct cqs_deed *deed, bool by_peer)
-{
-	u64 name = name_of(device, key);
-	struct cqs_region *region = find(regions, name);
-	struct cqs_registration *latest;
-	unsigned long flags;
-
-	if (unlikely(!region))
-		return;
-	cqs_lock(&region->lock, flags);
-	latest = cqs_region_key(&region->facts, 0);
-	if (likely(region->name == name && region->facts.nr_keys && latest->key == key &&
-		   !latest->invalidated.ns)) {
-		latest->invalidated = *deed;
-		latest->by_peer = by_peer;
-	}
-	cqs_unlock(&region->lock, flags);
 }
 
 /* Takes back all that the post of that time did to the region, which the driver has refused. */
 void cqs_regions_refused(struct cqs_regions *regions, u32 device, u32 key, u64 posted_ns)
 {
-	u64 name = name_of(device, key);
-	struct cqs_region *region = find(regions, name);
+	u64 name = cqs_region_name(device, key);
+	struct cqs_region *region = cqs_regions_find(regions, name);
 	struct cqs_region_facts *facts;
 	unsigned long flags;
 

@@ -69,7 +69,8 @@ struct cqs_region {
 /* One block of cqs_regions_size() bytes, with no pointer in it. */
 struct cqs_regions {
 	u32 capacity;
-	u32 hash_bits;
+	u32 hash_shift;
+	u64 buckets_at; /* in bytes, from this struct */
 
 	cqs_lock_t lock ____cacheline_aligned; /* protects the rest, and the links */
 	u32 nr_removed; /* ever */
@@ -84,6 +85,10 @@ struct cqs_regions {
 	struct cqs_region slots[]; /* and then the buckets */
 };
 
+/* @back is 0 for the latest, and less than facts->nr_keys. */
+#define cqs_region_key(facts, back) \
+	(&(facts)->keys[((facts)->latest + CQS_KEYS_KEPT - (back)) % CQS_KEYS_KEPT])
+
 size_t cqs_regions_size(u32 capacity);
 void cqs_regions_init(struct cqs_regions *regions, u32 capacity);
 
@@ -91,11 +96,83 @@ void cqs_regions_init(struct cqs_regions *regions, u32 capacity);
 void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_facts *facts);
 void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region_facts *facts);
 
-/* The data path. It takes the table's lock only for the first sight of a region. */
-void cqs_regions_register(struct cqs_regions *regions, u32 device, const char *owner,
-			  const struct cqs_registration *key);
-void cqs_regions_invalidate(struct cqs_regions *regions, u32 device, u32 key,
-			    const struct cqs_deed *deed, bool by_peer);
+#define CQS_NO_REGION U32_MAX
+
+static __always_inline u64 cqs_region_name(u32 device, u32 key)
+{
+	return (u64)device << 32 | BIT(24) | cqs_key_index(key);
+}
+
+static __always_inline u32 *cqs_regions_bucket(struct cqs_regions *regions, u64 name)
+{
+	u32 *buckets = (void *)regions + regions->buckets_at;
+
+	return &buckets[name * 0x9e3779b97f4a7c15ULL >> regions->hash_shift];
+}
+
+struct cqs_region *cqs_regions_search(struct cqs_regions *regions, u64 name);
+struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 device, const char *owner,
+				     u32 key);
+
+/* Without a lock. The caller takes the region's, and then checks its name. */
+static __always_inline struct cqs_region *cqs_regions_find(struct cqs_regions *regions, u64 name)
+{
+	/* Pairs with add() and unlink_region(). */
+	u32 first = smp_load_acquire(cqs_regions_bucket(regions, name));
+
+	if (likely(first != CQS_NO_REGION && READ_ONCE(regions->slots[first].name) == name))
+		return &regions->slots[first];
+	return cqs_regions_search(regions, name);
+}
+
+/*
+ * The data path, which takes a region's lock bare. It takes the table's only for the first sight of
+ * a region.
+ */
+static __always_inline void cqs_regions_register(struct cqs_regions *regions, u32 device,
+						 const char *owner,
+						 const struct cqs_registration *key)
+{
+	u64 name = cqs_region_name(device, key->key);
+	struct cqs_region *region = cqs_regions_find(regions, name);
+	struct cqs_region_facts *facts;
+
+	if (unlikely(!region)) {
+		region = cqs_regions_adopt(regions, device, owner, key->key);
+		if (!region)
+			return;
+	}
+	facts = &region->facts;
+	cqs_lock_bare(&region->lock);
+	if (likely(region->name == name)) {
+		if (unlikely(facts->nr_keys < CQS_KEYS_KEPT))
+			facts->nr_keys++;
+		facts->latest = (facts->latest + 1U) % CQS_KEYS_KEPT;
+		facts->keys[facts->latest] = *key;
+	}
+	cqs_unlock_bare(&region->lock);
+}
+
+/* Only the first invalidation of the region's present key is kept: any other changes nothing. */
+static __always_inline void cqs_regions_invalidate(struct cqs_regions *regions, u32 device, u32 key,
+						   const struct cqs_deed *deed, bool by_peer)
+{
+	u64 name = cqs_region_name(device, key);
+	struct cqs_region *region = cqs_regions_find(regions, name);
+	struct cqs_registration *latest;
+
+	if (unlikely(!region))
+		return;
+	cqs_lock_bare(&region->lock);
+	latest = &region->facts.keys[region->facts.latest];
+	if (likely(region->name == name && region->facts.nr_keys && latest->key == key &&
+		   !latest->invalidated.ns)) {
+		latest->invalidated = *deed;
+		latest->by_peer = by_peer;
+	}
+	cqs_unlock_bare(&region->lock);
+}
+
 void cqs_regions_refused(struct cqs_regions *regions, u32 device, u32 key, u64 posted_ns);
 
 /* These go through all slots, and take the lock for each. */
@@ -106,9 +183,5 @@ bool cqs_regions_read(struct cqs_regions *regions, unsigned long *cursor,
 		      struct cqs_region_facts *facts);
 bool cqs_regions_trace(struct cqs_regions *regions, u32 device, u32 key, u64 when_ns,
 		       struct cqs_region_facts *facts);
-
-/* @back is 0 for the latest, and less than facts->nr_keys. */
-#define cqs_region_key(facts, back) \
-	(&(facts)->keys[((facts)->latest + CQS_KEYS_KEPT - (back)) % CQS_KEYS_KEPT])
 
 #endif

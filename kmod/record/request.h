@@ -77,6 +77,13 @@ enum cqs_wc_status {
 /* An outcome is the counter that the request is in, or this: it may be the one that failed. */
 #define CQS_CANDIDATE CQS_NR_COUNTERS
 
+/* Whether a later call began while a request's own was in the driver. Kept for unsignalled ones. */
+enum cqs_overlap {
+	CQS_OVERLAP_NONE,
+	CQS_OVERLAP_IN_DRIVER,
+	CQS_OVERLAP_RETURNED,
+};
+
 /* Flags are bytes, since a reader in another process cannot trust a bool. */
 struct cqs_request {
 	u64 wr_id;
@@ -84,10 +91,10 @@ struct cqs_request {
 	u64 number; /* its place among all that were posted to its queue, from 1 */
 	u32 chain;
 	u32 call; /* the number of the first request that was posted with it */
-	u32 returned; /* the queue's next number when that call returned */
+	u32 returned; /* for CQS_OVERLAP_RETURNED: the queue's next number at that time */
 	u8 opcode;
 	u8 signalled;
-	u8 in_driver; /* its call has not returned; kept only if it is unsignalled */
+	u8 overlap;
 	u8 outcome;
 	struct cqs_transfer transfer;
 };

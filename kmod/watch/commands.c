@@ -29,7 +29,7 @@ static void create_table(struct cqs_qp *qp, bool is_partial)
 	if (!block)
 		return;
 	cqs_commands_init(&block->table, nr, qp->work.protocol, is_partial);
-	smp_store_release(&qp->work.commands, &block->table); /* pairs with commands_of() */
+	smp_store_release(&qp->work.commands, &block->table); /* pairs with cqs_commands_of() */
 }
 
 static enum cqs_reading wanted_reading(const struct cqs_qp *qp)

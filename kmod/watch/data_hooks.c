@@ -6,6 +6,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "callchain/capture.h"
+#include "watch/clock.h"
 #include "watch/completion.h"
 #include "watch/cq.h"
 #include "watch/data_hooks.h"
@@ -62,28 +63,56 @@ static bool is_done_at_post(const struct cqs_qp *qp, u8 opcode)
 	       (opcode == CQS_OP_REG_MR || opcode == CQS_OP_LOCAL_INV || opcode == CQS_OP_OTHER);
 }
 
+static __always_inline void enter_send(struct cqs_qp *qp, struct cqs_post *post,
+				       const struct ib_send_wr *wr, u8 opcode, bool is_odd)
+{
+	struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
+	struct cqs_ledger *ledger = &qp->send;
+	bool is_signalled = wr->send_flags & IB_SEND_SIGNALED ||
+			    (ledger->all_signalled && !(is_odd && is_done_at_post(qp, opcode)));
+
+	if (cqs_opcode_is(opcode, CQS_OPS_CHANGING_KEYS))
+		post->changes_keys = true;
+	cqs_ledger_enter(ledger, post, post->now_ns, wr->wr_id, opcode, is_signalled, &transfer);
+}
+
+/* Each common opcode gets its own copy, from which the compiler drops all that is for others. */
+static __always_inline void enter_plain_send(struct cqs_qp *qp, struct cqs_post *post,
+					     const struct ib_send_wr *wr)
+{
+	switch (wr->opcode) {
+	case IB_WR_SEND:
+		return enter_send(qp, post, wr, CQS_OP_SEND, false);
+	case IB_WR_SEND_WITH_INV:
+		return enter_send(qp, post, wr, CQS_OP_SEND_WITH_INV, false);
+	case IB_WR_RDMA_WRITE:
+		return enter_send(qp, post, wr, CQS_OP_RDMA_WRITE, false);
+	case IB_WR_REG_MR:
+		return enter_send(qp, post, wr, CQS_OP_REG_MR, false);
+	default:
+		return enter_send(qp, post, wr, pack_opcode(wr->opcode), false);
+	}
+}
+
 static __always_inline void enter_sends(struct cqs_qp *qp, struct cqs_post *post,
 					const struct ib_send_wr *wr, bool is_odd)
 {
-	struct cqs_ledger *ledger = &qp->send;
-	u64 now_ns = cqs_clock_ns();
 	unsigned long flags;
 
-	post->now_ns = now_ns;
-	cqs_lock(&ledger->lock, flags);
-	cqs_ledger_begin(ledger, post);
-	for (; wr; wr = wr->next) {
-		bool is_signalled = wr->send_flags & IB_SEND_SIGNALED;
-		u8 opcode = pack_opcode(wr->opcode);
-		struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
-
-		if (!is_odd || !is_done_at_post(qp, opcode))
-			is_signalled |= ledger->all_signalled;
-		if (cqs_opcode_is(opcode, CQS_OPS_CHANGING_KEYS))
-			post->changes_keys = true;
-		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, opcode, is_signalled, &transfer);
+	cqs_irqs_save(flags);
+	post->now_ns = cqs_quick_clock_ns();
+	cqs_lock_bare(&qp->send.lock);
+	cqs_ledger_begin(&qp->send, post);
+	for (const struct ib_send_wr *each = wr; each; each = each->next) {
+		if (is_odd)
+			enter_send(qp, post, each, pack_opcode(each->opcode), true);
+		else
+			enter_plain_send(qp, post, each);
 	}
-	cqs_unlock(&ledger->lock, flags);
+	cqs_unlock_bare(&qp->send.lock);
+	if (READ_ONCE(qp->work.commands) || post->changes_keys)
+		cqs_messages_post(qp, wr, post);
+	cqs_irqs_restore(flags);
 }
 
 static void enter_marker(struct cqs_ledger *ledger, struct cqs_post *post, u64 wr_id, u8 opcode)
@@ -96,16 +125,6 @@ static void enter_marker(struct cqs_ledger *ledger, struct cqs_post *post, u64 w
 			 &(struct cqs_transfer){});
 	cqs_unlock(&ledger->lock, flags);
 	post->is_marker = true;
-}
-
-static noinline void enter_odd_sends(struct cqs_qp *qp, struct cqs_post *post,
-				     const struct ib_send_wr *wr)
-{
-	if (wr && wr->opcode == IB_WR_RDMA_WRITE &&
-	    is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
-		enter_marker(&qp->send, post, wr->wr_id, CQS_OP_DRAIN_SQ);
-	else
-		enter_sends(qp, post, wr, true);
 }
 
 /* Returns how many they are. */
@@ -142,60 +161,78 @@ static __cold noinline void withdraw_sends(struct cqs_device *device, struct cqs
 	cqs_refusal_post(device, qp, &refused);
 }
 
-int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
-		       const struct ib_send_wr **bad_wr)
+/* The cold functions get a copy, so that the original can stay in registers. */
+#define copy_of(post) (&(struct cqs_post[]){ post }[0])
+
+static __always_inline int post_sends(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+				      const struct ib_send_wr *wr, const struct ib_send_wr **bad_wr,
+				      bool is_odd)
 {
 	const struct ib_send_wr *refused = NULL;
-	struct cqs_device *device;
-	struct cqs_post post = {};
-	struct cqs_qp *qp;
+	struct cqs_post post = { .chain = chain };
 	int err;
 
-	rcu_read_lock();
-	qp = look_up(ib, &device);
-	if (!qp) {
-		rcu_read_unlock();
-		return pass_through(post_send, ib, wr, bad_wr);
-	}
-
-	post.chain = cqs_capture_post(CQS_CALLER, qp->tag);
-	if (unlikely(READ_ONCE(qp->has_odd_posts)))
-		enter_odd_sends(qp, &post, wr);
+	if (is_odd && wr && wr->opcode == IB_WR_RDMA_WRITE &&
+	    is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
+		enter_marker(&qp->send, &post, wr->wr_id, CQS_OP_DRAIN_SQ);
 	else
-		enter_sends(qp, &post, wr, false);
-	if (post.changes_keys || READ_ONCE(qp->work.commands))
-		cqs_messages_post(qp, wr, &post);
-	err = device->driver.post_send(ib, wr, &refused);
+		enter_sends(qp, &post, wr, is_odd);
+	err = device->driver.post_send(qp->key, wr, &refused);
 	if (unlikely(refused))
 		*bad_wr = refused;
 	if (unlikely(err))
-		withdraw_sends(device, qp, &post, refused ?: wr, err);
+		withdraw_sends(device, qp, copy_of(post), refused ?: wr, err);
 	if (post.has_unsignalled)
 		cqs_ledger_settle(&qp->send, post.first_number);
-	rcu_read_unlock();
 	return err;
 }
 
-static __always_inline void enter_receives(struct cqs_qp *qp, struct cqs_post *post,
+static noinline int post_odd_sends(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+				   const struct ib_send_wr *wr, const struct ib_send_wr **bad_wr)
+{
+	return post_sends(device, qp, chain, wr, bad_wr, true);
+}
+
+int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
+		       const struct ib_send_wr **bad_wr)
+{
+	struct cqs_device *device;
+	struct cqs_qp *qp;
+	u32 chain;
+	int err;
+
+	cqs_data_hook_enter();
+	qp = look_up(ib, &device);
+	if (unlikely(!qp)) {
+		cqs_data_hook_leave();
+		return pass_through(post_send, ib, wr, bad_wr);
+	}
+	chain = cqs_capture_post(CQS_CALLER, qp->tag);
+	if (unlikely(READ_ONCE(qp->has_odd_posts)))
+		err = post_odd_sends(device, qp, chain, wr, bad_wr);
+	else
+		err = post_sends(device, qp, chain, wr, bad_wr, false);
+	cqs_data_hook_leave();
+	return err;
+}
+
+static __always_inline void enter_receives(struct cqs_ledger *ledger, struct cqs_post *post,
 					   const struct ib_recv_wr *wr)
 {
-	struct cqs_ledger *ledger = qp->receives;
 	unsigned long flags;
 	u64 now_ns;
 
-	if (unlikely(READ_ONCE(qp->has_odd_posts)) && wr &&
-	    is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
-		return enter_marker(ledger, post, wr->wr_id, CQS_OP_DRAIN_RQ);
-
-	now_ns = cqs_clock_ns();
-	cqs_lock(&ledger->lock, flags);
+	cqs_irqs_save(flags);
+	now_ns = cqs_quick_clock_ns();
+	cqs_lock_bare(&ledger->lock);
 	cqs_ledger_begin(ledger, post);
 	for (; wr; wr = wr->next) {
 		struct cqs_transfer transfer = cqs_transfer_of_sges(wr->sg_list, wr->num_sge);
 
 		cqs_ledger_enter(ledger, post, now_ns, wr->wr_id, CQS_OP_RECV, true, &transfer);
 	}
-	cqs_unlock(&ledger->lock, flags);
+	cqs_unlock_bare(&ledger->lock);
+	cqs_irqs_restore(flags);
 }
 
 static __cold noinline void withdraw_receives(struct cqs_device *device, struct cqs_qp *qp,
@@ -214,43 +251,69 @@ static __cold noinline void withdraw_receives(struct cqs_device *device, struct 
 	cqs_refusal_post(device, qp, &refused);
 }
 
+static __always_inline int post_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+					 const struct ib_recv_wr *wr,
+					 const struct ib_recv_wr **bad_wr, bool is_srq, bool is_odd)
+{
+	const struct ib_recv_wr *refused = NULL;
+	struct cqs_post post = { .chain = chain };
+	int err;
+
+	if (is_odd && wr && is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
+		enter_marker(qp->receives, &post, wr->wr_id, CQS_OP_DRAIN_RQ);
+	else
+		enter_receives(qp->receives, &post, wr);
+	err = is_srq ? device->driver.post_srq_recv(qp->key, wr, &refused) :
+		       device->driver.post_recv(qp->key, wr, &refused);
+	if (unlikely(refused))
+		*bad_wr = refused;
+	if (unlikely(err))
+		withdraw_receives(device, qp, copy_of(post), refused ?: wr, err);
+	return err;
+}
+
+static noinline int post_odd_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+				      const struct ib_recv_wr *wr, const struct ib_recv_wr **bad_wr,
+				      bool is_srq)
+{
+	return post_receives(device, qp, chain, wr, bad_wr, is_srq, true);
+}
+
 /* The two verbs that post receives differ only in the type of their queue. */
-#define DEFINE_RECEIVE_HOOK(op, type)                                                     \
-	int cqs_hook_##op(struct type *ib, const struct ib_recv_wr *wr,                   \
-			  const struct ib_recv_wr **bad_wr)                               \
-	{                                                                                 \
-		const struct ib_recv_wr *refused = NULL;                                  \
-		struct cqs_device *device;                                                \
-		struct cqs_post post = {};                                                \
-		struct cqs_qp *qp;                                                        \
-		int err;                                                                  \
-                                                                                          \
-		rcu_read_lock();                                                          \
-		qp = look_up(ib, &device);                                                \
-		if (qp) {                                                                 \
-			post.chain = cqs_capture_post(CQS_CALLER, qp->tag);               \
-			enter_receives(qp, &post, wr);                                    \
-			err = device->driver.op(ib, wr, &refused);                        \
-			if (unlikely(refused))                                            \
-				*bad_wr = refused;                                        \
-			if (unlikely(err))                                                \
-				withdraw_receives(device, qp, &post, refused ?: wr, err); \
-		}                                                                         \
-		rcu_read_unlock();                                                        \
-		return qp ? err : pass_through(op, ib, wr, bad_wr);                       \
+#define DEFINE_RECEIVE_HOOK(op, type, is_srq)                                              \
+	int cqs_hook_##op(struct type *ib, const struct ib_recv_wr *wr,                    \
+			  const struct ib_recv_wr **bad_wr)                                \
+	{                                                                                  \
+		struct cqs_device *device;                                                 \
+		struct cqs_qp *qp;                                                         \
+		u32 chain;                                                                 \
+		int err;                                                                   \
+                                                                                           \
+		cqs_data_hook_enter();                                                     \
+		qp = look_up(ib, &device);                                                 \
+		if (unlikely(!qp)) {                                                       \
+			cqs_data_hook_leave();                                             \
+			return pass_through(op, ib, wr, bad_wr);                           \
+		}                                                                          \
+		chain = cqs_capture_post(CQS_CALLER, qp->tag);                             \
+		if (unlikely(READ_ONCE(qp->has_odd_posts)))                                \
+			err = post_odd_receives(device, qp, chain, wr, bad_wr, is_srq);    \
+		else                                                                       \
+			err = post_receives(device, qp, chain, wr, bad_wr, is_srq, false); \
+		cqs_data_hook_leave();                                                     \
+		return err;                                                                \
 	}
 
-DEFINE_RECEIVE_HOOK(post_recv, ib_qp)
-DEFINE_RECEIVE_HOOK(post_srq_recv, ib_srq)
+DEFINE_RECEIVE_HOOK(post_recv, ib_qp, false)
+DEFINE_RECEIVE_HOOK(post_srq_recv, ib_srq, true)
 
 /* No followed QP uses this CQ, or there was no memory for its record. In an RCU section. */
 static noinline int poll_without_record(struct ib_cq *ib, int max, struct ib_wc *wc)
 {
 	int nr = cqs_device_of(ib->device)->driver.poll_cq(ib, max, wc);
-	struct cqs_timing timing = { nr > 0 ? cqs_clock_ns() : 0, U64_MAX };
 
-	for (int i = 0; i < nr; i++)
-		cqs_completion_record(ib, &wc[i], &timing);
+	if (nr > 0)
+		cqs_completions_record(ib, wc, nr, 0);
 	return nr;
 }
 
@@ -258,9 +321,9 @@ static __always_inline int poll_with_record(struct cqs_cq *cq, struct ib_cq *ib,
 					    struct ib_wc *wc)
 {
 	u64 now = get_jiffies_64(), polled = READ_ONCE(cq->polled);
-	struct cqs_timing timing = { .limit_ns = U64_MAX };
 	/* Only the core polls into this array, and it then calls the handlers. */
 	bool runs_handlers = wc == ib->wc;
+	u64 timed_from_ns = 0, now_ns;
 	int nr;
 
 	if (unlikely(now != polled)) {
@@ -276,14 +339,11 @@ static __always_inline int poll_with_record(struct cqs_cq *cq, struct ib_cq *ib,
 			cq->nr_in_batch = 0;
 		return nr;
 	}
-	timing.now_ns = cqs_clock_ns();
+	if (!runs_handlers && cq->context == CQS_POLL_DIRECT)
+		timed_from_ns = READ_ONCE(cq->unpolled_until_ns) - UNPOLLED_MS * NSEC_PER_MSEC;
+	now_ns = cqs_completions_record(ib, wc, nr, timed_from_ns);
 	if (runs_handlers)
-		cqs_cq_begin_batch(cq, wc, nr, timing.now_ns);
-	else if (cq->context == CQS_POLL_DIRECT)
-		timing.limit_ns = timing.now_ns - READ_ONCE(cq->unpolled_until_ns) +
-				  UNPOLLED_MS * NSEC_PER_MSEC;
-	for (int i = 0; i < nr; i++)
-		cqs_completion_record(ib, &wc[i], &timing);
+		cqs_cq_begin_batch(cq, wc, nr, now_ns);
 	return nr;
 }
 
@@ -294,10 +354,10 @@ int cqs_hook_poll_cq(struct ib_cq *ib, int max, struct ib_wc *wc)
 
 	if (unlikely(ib->uobject))
 		return pass_through(poll_cq, ib, max, wc);
-	rcu_read_lock();
+	cqs_data_hook_enter();
 	cq = cqs_cq_find(ib);
 	nr = likely(cq) ? poll_with_record(cq, ib, max, wc) : poll_without_record(ib, max, wc);
-	rcu_read_unlock();
+	cqs_data_hook_leave();
 	return nr;
 }
 
@@ -306,14 +366,14 @@ int cqs_hook_req_notify_cq(struct ib_cq *ib, enum ib_cq_notify_flags flags)
 	struct cqs_cq *cq;
 	int result;
 
-	rcu_read_lock();
+	cqs_data_hook_enter();
 	cq = cqs_cq_find(ib);
 	if (!cq) {
-		rcu_read_unlock();
+		cqs_data_hook_leave();
 		return pass_through(req_notify_cq, ib, flags);
 	}
 	cqs_cq_arm(cq);
 	result = cq->req_notify_cq(ib, flags);
-	rcu_read_unlock();
+	cqs_data_hook_leave();
 	return result;
 }

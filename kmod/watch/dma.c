@@ -24,8 +24,11 @@ static enum cqs_dma_kind kind_of(struct device *device, const struct iommu_domai
 void cqs_dma_init(struct cqs_dma *dma, const struct ib_pd *pd)
 {
 	*dma = (struct cqs_dma){ CQS_DMA_VIRTUAL, pd->local_dma_lkey };
-	if (ib_uses_virt_dma(pd->device))
+	if (ib_uses_virt_dma(pd->device)) {
+		dma->linear_start = PAGE_OFFSET;
+		dma->linear_len = (uintptr_t)high_memory - PAGE_OFFSET - PAGE_SIZE;
 		return;
+	}
 	dma->device = pd->device->dma_device;
 	dma->domain = iommu_get_domain_for_dev(dma->device);
 	dma->kind = kind_of(dma->device, dma->domain);
@@ -39,8 +42,11 @@ static const void *ram_at(phys_addr_t address)
 	return page && !PageHighMem(page) ? phys_to_virt(address) : NULL;
 }
 
-static noinline const void *translate(const struct cqs_dma *dma, u64 address)
+/* NULL unless the bytes lie in one page of RAM. */
+const void *cqs_dma_translate(const struct cqs_dma *dma, u64 address, u32 len)
 {
+	if (offset_in_page(address) + len > PAGE_SIZE)
+		return NULL;
 	if (dma->kind == CQS_DMA_DIRECT)
 		return ram_at(dma_to_phys(dma->device, address));
 	return dma->kind == CQS_DMA_IOMMU ? ram_at(iommu_iova_to_phys(dma->domain, address)) : NULL;
@@ -65,7 +71,7 @@ bool cqs_dma_read(const struct cqs_dma *dma, const struct cqs_sge *sge, void *to
 		return !len || read_linear(address, to, len);
 	while (len) {
 		u32 piece = min_t(u32, len, PAGE_SIZE - offset_in_page(address));
-		const void *from = translate(dma, address);
+		const void *from = cqs_dma_translate(dma, address, piece);
 
 		if (!from || copy_from_kernel_nofault(to, from, piece))
 			return false;

@@ -17,6 +17,8 @@ enum cqs_dma_kind {
 struct cqs_dma {
 	enum cqs_dma_kind kind;
 	u32 lkey; /* under any other, an address is no DMA address */
+	u64 linear_start; /* addresses that need no translation, as is the next */
+	u64 linear_len; /* 0 unless the kind is virtual */
 	struct device *device;
 	struct iommu_domain *domain; /* it changes only while no driver is bound */
 };
@@ -25,5 +27,31 @@ void cqs_dma_init(struct cqs_dma *dma, const struct ib_pd *pd);
 
 /* In any context. Reads the first @len bytes of @sge, which the consumer must still have mapped. */
 bool cqs_dma_read(const struct cqs_dma *dma, const struct cqs_sge *sge, void *to, u32 len);
+
+const void *cqs_dma_translate(const struct cqs_dma *dma, u64 address, u32 len);
+
+/*
+ * Where cqs_peek() finds those bytes. NULL if they do not lie together, or cannot be read at all:
+ * cqs_dma_read() tells which. @len is at most a page, and page faults are disabled.
+ */
+static __always_inline const void *cqs_dma_view(const struct cqs_dma *dma,
+						const struct cqs_sge *sge, u32 len)
+{
+	const void *bytes = (const void *)(uintptr_t)sge->address;
+	u8 byte;
+
+	if (unlikely(sge->lkey != dma->lkey || len - 1 >= sge->length))
+		return NULL;
+	if (unlikely(sge->address - dma->linear_start >= dma->linear_len)) {
+		bytes = cqs_dma_translate(dma, sge->address, len);
+		if (!bytes)
+			return NULL;
+	}
+	cqs_peek(byte, bytes, hole);
+	cqs_peek(byte, bytes + (len - 1), hole);
+	return bytes;
+hole:
+	return NULL;
+}
 
 #endif

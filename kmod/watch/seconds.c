@@ -26,16 +26,15 @@ static bool has_new_qps;
 
 static void add_counts(struct sample *sample, struct cqs_qp *qp, u64 nr_answered)
 {
-	u64 now[CQS_NR_MEASURES] = { [CQS_MEASURE_COMMANDS] = nr_answered };
-	struct cqs_counters counters = {};
+	struct cqs_ledger_sums sums = {};
+	u64 now[CQS_NR_MEASURES];
 
-	cqs_ledger_read(&qp->send, &counters);
-	cqs_ledger_read(&qp->recv, &counters);
-	for (unsigned int i = 0; i < CQS_NR_OPCODES; i++) {
-		now[CQS_MEASURE_REQUESTS] += counters.posted[i];
-		now[CQS_MEASURE_BYTES] += counters.bytes[i];
-	}
-	now[CQS_MEASURE_ERRORS] = counters.count[CQS_FAILED] + counters.count[CQS_REJECTED];
+	cqs_ledger_sum(&qp->send, &sums);
+	cqs_ledger_sum(&qp->recv, &sums);
+	now[CQS_MEASURE_REQUESTS] = sums.requests;
+	now[CQS_MEASURE_BYTES] = sums.bytes;
+	now[CQS_MEASURE_ERRORS] = sums.errors;
+	now[CQS_MEASURE_COMMANDS] = nr_answered;
 	for (unsigned int i = 0; i < CQS_NR_MEASURES; i++) {
 		/* A count falls back when the driver refuses a post. */
 		if (now[i] <= qp->work.in_history[i])

@@ -3,6 +3,7 @@
  * Any messages, both ways on one QP, through a decoder into the table of commands. The first byte
  * chooses the protocol. Each message follows a byte of flags and two of length.
  */
+#include "record/command_flow.h"
 #include "record/unanswered.h"
 
 #define NR_SLOTS 4
@@ -34,7 +35,7 @@ static void take(struct cqs_commands *commands, u8 flags, const u8 *bytes, u32 l
 {
 	u32 header_len = min(len, commands->header_len);
 	u8 *copy = malloc(header_len); /* so that ASan sees one byte too many */
-	struct cqs_header header = { memcpy(copy, bytes, header_len), header_len, len };
+	struct cqs_header header = { memcpy(copy, bytes, header_len), len };
 
 	if (flags & IS_SENT)
 		cqs_commands_sent(commands, &header, &(struct cqs_carrier){ number },

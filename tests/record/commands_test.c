@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of commands, and the list of those without an answer. */
 #include "messages.h"
+#include "record/command_flow.h"
 #include "record/unanswered.h"
 #include "support.h"
 
-#define NR_SLOTS 24
+#define NR_SLOTS 32
 
 static struct cqs_commands *table;
 static struct cqs_sends_view sends;
@@ -25,7 +26,7 @@ static int tear_down(void **state)
 	return 0;
 }
 
-#define HEADER_OF(wire) (&(struct cqs_header){ (wire).bytes, (wire).len, (wire).len })
+#define HEADER_OF(wire) (&(struct cqs_header){ (wire).bytes, (wire).len })
 
 static void post(struct wire wire, bool signalled, bool in_error)
 {
@@ -185,18 +186,29 @@ static void a_short_list_has_the_oldest(void **state)
 		assert_int_equal(listed(3).at[i].message.id, i);
 }
 
-#define NR_TAGS 20
+#define NR_TAGS 28
+
+/* Four of them have each home slot, and both roles use them. */
+static u32 id_of(u32 tag)
+{
+	return tag / 4 + tag % 4 * NR_SLOTS;
+}
+
+static u32 tag_of(u64 id)
+{
+	return id % NR_SLOTS * 4 + id / NR_SLOTS;
+}
 
 static void take_a_step(unsigned int *random, bool waits[2][NR_TAGS], u32 nr_waiting)
 {
 	u32 role = below(random, 2), tag = below(random, NR_TAGS), dice = below(random, 100);
 	bool is_command = dice < 60, is_sent = is_command == (role == CQS_ROLE_INITIATOR);
-	struct wire wire = is_command ? iser_read(tag, 0, tag, 512) : iser_answer(tag);
+	struct wire wire = is_command ? iser_read(id_of(tag), 0, tag, 512) : iser_answer(id_of(tag));
 	bool waited = waits[role][tag];
 
 	if (dice == 98)
 		return cqs_commands_reset(table);
-	if (dice == 99) {
+	if (dice == 99 && !below(random, 4)) {
 		cqs_commands_missed(table);
 		memset(waits, 0, sizeof(bool[2][NR_TAGS]));
 		return;
@@ -230,7 +242,7 @@ static void random_messages_match_a_plain_list(void **state)
 				nr += waits[i / NR_TAGS][i % NR_TAGS];
 			require_equal(list.nr, nr);
 			for (u32 i = 0; i < list.nr; i++)
-				require(waits[list.at[i].role][list.at[i].message.id]);
+				require(waits[list.at[i].role][tag_of(list.at[i].message.id)]);
 			for (int i = CQS_COMMANDS_ANSWERED; i <= CQS_COMMANDS_PENDING; i++)
 				ended += count(i);
 			require_equal(ended, count(CQS_COMMANDS_STARTED));

@@ -12,12 +12,14 @@ struct decoded {
 /* The copy has its exact size, so that ASan sees one byte too many. */
 static struct decoded decode_with(enum cqs_protocol_id id, struct wire wire, u8 *state)
 {
-	struct cqs_header header = { NULL, min(wire.len, cqs_protocols[id]->header_len), wire.len };
-	u8 *copy = malloc(header.len);
-	struct decoded result = {};
+	u32 len = min(wire.len, cqs_protocols[id]->header_len);
+	u8 *copy = malloc(len);
+	struct cqs_header header = { memcpy(copy, wire.bytes, len), wire.len };
+	struct decoded result;
 
-	header.bytes = memcpy(copy, wire.bytes, header.len);
-	result.kind = cqs_protocols[id]->decode(&header, state, &result.message);
+	/* So that a field which the decoder leaves unset shows. */
+	memset(&result, 0xa5, sizeof(result));
+	result.kind = cqs_decode(id, &header, state, &result.message);
 	result.name = cqs_operation_name(id, result.message.operation);
 	free(copy);
 	return result;

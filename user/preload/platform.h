@@ -4,6 +4,7 @@
 #define CQS_PLATFORM_H
 
 #include <assert.h>
+#include <endian.h>
 #include <errno.h>
 #include <linux/types.h>
 #include <sched.h>
@@ -117,6 +118,25 @@ static inline void cqs_lock_take(cqs_lock_t *lock)
 #define cqs_lock(lock, flags) ((flags) = 0, cqs_lock_take(lock))
 #define cqs_unlock(lock, flags) ((void)(flags), __sync_lock_release(&(lock)->taken))
 #define cqs_assert_locked(lock) assert(READ_ONCE((lock)->taken))
+
+#define cqs_lock_bare(lock) cqs_lock_take(lock)
+#define cqs_unlock_bare(lock) __sync_lock_release(&(lock)->taken)
+
+/* Only the kernel can survive a fault, so here @at must be mapped. */
+#define cqs_peek(value, at, fault)                           \
+	do {                                                 \
+		if (!memcpy(&(value), at, sizeof(value))) \
+			goto fault;                          \
+	} while (0)
+
+#define __force
+#define be16_to_cpu be16toh
+#define be32_to_cpu be32toh
+#define be64_to_cpu be64toh
+#define le16_to_cpu le16toh
+#define le32_to_cpu le32toh
+#define le64_to_cpu le64toh
+#define __uninitialized
 
 static inline u64 cqs_read_clock(clockid_t clock)
 {

@@ -26,6 +26,7 @@ enum {
 	CONTROL = 0x10,
 	HELLO = 0x20,
 	HELLO_REPLY = 0x30,
+	TYPE = 0xf0,
 };
 
 enum {
@@ -68,40 +69,29 @@ static u16 management_operation(u8 function)
 	}
 }
 
-static void decode_command(const u8 *pdu, struct cqs_message *message)
+static __always_inline void decode_command(const void *pdu, u8 first, struct cqs_message *message)
 {
-	const u8 *key = pdu + (pdu[0] & READ_KEY_IS_VALID ? READ_KEY : WRITE_KEY);
-
 	cqs_scsi_decode_command(pdu + LUN, pdu + CDB, message);
 	message->bytes = cqs_be32(pdu + DATA_LENGTH);
-	if (pdu[0] & (READ_KEY_IS_VALID | WRITE_KEY_IS_VALID))
-		cqs_message_set_buffer(message, cqs_be32(key), cqs_be64(key + 4));
+	if (first & READ_KEY_IS_VALID)
+		cqs_message_set_buffer(message, cqs_be32(pdu + READ_KEY),
+				       cqs_be64(pdu + READ_KEY + 4));
+	else if (first & WRITE_KEY_IS_VALID)
+		cqs_message_set_buffer(message, cqs_be32(pdu + WRITE_KEY),
+				       cqs_be64(pdu + WRITE_KEY + 4));
 }
 
-static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
-				    struct cqs_message *message)
+static noinline enum cqs_message_kind decode_control(const void *pdu, u8 opcode,
+						     struct cqs_message *message)
 {
-	const u8 *pdu = header->bytes;
-	u8 type = header->len >= ISER_LEN ? pdu[0] & 0xf0 : 0;
-
-	if (type == HELLO || type == HELLO_REPLY)
-		return CQS_MESSAGE_OTHER;
-	if (type != CONTROL || header->len < HEADER_LEN)
-		return CQS_MESSAGE_INVALID;
-
-	message->id = cqs_be32(pdu + TASK_TAG);
-	switch (pdu[OPCODE] & 0x3f) {
-	case SCSI_COMMAND:
-		decode_command(pdu, message);
-		return CQS_MESSAGE_COMMAND;
-	case SCSI_RESPONSE:
-		return CQS_MESSAGE_ANSWER;
+	*message = (struct cqs_message){ .id = message->id };
+	switch (opcode) {
 	case MANAGEMENT:
-		cqs_scsi_decode_management(pdu + LUN, management_operation(pdu[FLAGS] & 0x7f),
+		cqs_scsi_decode_management(pdu + LUN, management_operation(cqs_u8(pdu + FLAGS) & 0x7f),
 					   cqs_be32(pdu + REFERENCED_TAG), message);
 		return CQS_MESSAGE_COMMAND;
 	case MANAGEMENT_RESPONSE:
-		return pdu[RESPONSE] <= NO_SUCH_TASK ? CQS_MESSAGE_ANSWER : CQS_MESSAGE_REFUSAL;
+		return cqs_u8(pdu + RESPONSE) <= NO_SUCH_TASK ? CQS_MESSAGE_ANSWER : CQS_MESSAGE_REFUSAL;
 	case NOP_OUT:
 		message->operation = CQS_SCSI_PING;
 		message->flags = CQS_IS_UPKEEP;
@@ -114,7 +104,7 @@ static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
 		message->aborts = CQS_ABORTS_ALL;
 		return CQS_MESSAGE_COMMAND;
 	case LOGOUT_RESPONSE:
-		return pdu[RESPONSE] ? CQS_MESSAGE_REFUSAL : CQS_MESSAGE_ANSWER;
+		return cqs_u8(pdu + RESPONSE) ? CQS_MESSAGE_REFUSAL : CQS_MESSAGE_ANSWER;
 	case REJECT: /* the tag is in its data */
 		return CQS_MESSAGE_UNCLEAR;
 	case LOGIN:
@@ -129,10 +119,32 @@ static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
 	}
 }
 
+enum cqs_message_kind cqs_iser_decode(const void *pdu, u32 len, u8 *state,
+				      struct cqs_message *message)
+{
+	u8 first, opcode;
+
+	if (unlikely(len < ISER_LEN))
+		return CQS_MESSAGE_INVALID;
+	first = cqs_u8(pdu);
+	if (unlikely((first & TYPE) != CONTROL || len < HEADER_LEN))
+		return (first & TYPE) == HELLO || (first & TYPE) == HELLO_REPLY ?
+			       CQS_MESSAGE_OTHER :
+			       CQS_MESSAGE_INVALID;
+
+	message->id = cqs_be32(pdu + TASK_TAG);
+	opcode = cqs_u8(pdu + OPCODE) & 0x3f;
+	if (opcode == SCSI_RESPONSE)
+		return CQS_MESSAGE_ANSWER;
+	if (unlikely(opcode != SCSI_COMMAND))
+		return decode_control(pdu, opcode, message);
+	decode_command(pdu, first, message);
+	return CQS_MESSAGE_COMMAND;
+}
+
 const struct cqs_protocol cqs_iser_protocol = {
 	.name = "iser",
 	.owners = (const char *const[]){ "ib_iser", "ib_isert", "cqscope", NULL },
 	.header_len = HEADER_LEN,
-	.decode = decode,
 	.operation_name = cqs_scsi_operation_name,
 };

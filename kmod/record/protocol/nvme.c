@@ -90,12 +90,12 @@ static const char *operation_name(u16 operation)
 }
 
 /* For a QP whose Connect was not seen: the kind of queue on which alone this command makes sense. */
-static enum queue queue_by_shape(const u8 *command, u32 bytes)
+static noinline enum queue queue_by_shape(const void *command, u32 bytes)
 {
 	u32 nsid = cqs_le32(command + NSID), nr_blocks = cqs_le16(command + NR_BLOCKS) + 1;
 	bool fits_log = ((u64)cqs_le32(command + LOG_DWORDS) + 1) * 4 == bytes;
 
-	switch (command[OPCODE]) {
+	switch (cqs_u8(command + OPCODE)) {
 	case FLUSH:
 	case IO_WRITE:
 		return IO;
@@ -114,11 +114,11 @@ static enum queue queue_by_shape(const u8 *command, u32 bytes)
 	}
 }
 
-static void decode_io(const u8 *command, struct cqs_message *message)
+static void decode_io(const void *command, u8 opcode, struct cqs_message *message)
 {
 	message->unit = cqs_le32(command + NSID);
 	message->flags |= CQS_HAS_UNIT;
-	switch (command[OPCODE]) {
+	switch (opcode) {
 	case IO_WRITE:
 	case IO_READ:
 	case WRITE_UNCORRECTABLE:
@@ -132,38 +132,41 @@ static void decode_io(const u8 *command, struct cqs_message *message)
 }
 
 /* An aborted command is still answered, so no command ends another. */
-static enum cqs_message_kind decode(const struct cqs_header *header, u8 *queue,
-				    struct cqs_message *message)
+enum cqs_message_kind cqs_nvme_decode(const void *command, u32 len, u8 *queue,
+				      struct cqs_message *message)
 {
-	const u8 *command = header->bytes;
+	u8 opcode;
 
-	if (header->len == ANSWER_LEN) {
-		message->id = cqs_le16(header->bytes + ANSWER_COMMAND_ID);
+	if (len == ANSWER_LEN) {
+		message->id = cqs_le16(command + ANSWER_COMMAND_ID);
 		return CQS_MESSAGE_ANSWER;
 	}
-	if (header->len < COMMAND_LEN || !(command[FLAGS] & USES_SGL))
+	if (unlikely(len < COMMAND_LEN || !(cqs_u8(command + FLAGS) & USES_SGL)))
 		return CQS_MESSAGE_INVALID;
 
-	message->id = cqs_le16(command + COMMAND_ID);
+	*message = (struct cqs_message){ .id = cqs_le16(command + COMMAND_ID) };
 	message->bytes = cqs_le32(command + SGL_LENGTH);
-	if (command[SGL_TYPE] >> 4 == KEYED_SGL) {
+	if (cqs_u8(command + SGL_TYPE) >> 4 == KEYED_SGL) {
 		message->bytes &= 0xffffff;
 		if (message->bytes)
 			cqs_message_set_buffer(message, cqs_le32(command + SGL_KEY),
 					       cqs_le64(command + SGL_ADDRESS));
 	}
-	if (command[OPCODE] == FABRICS_COMMAND) {
-		if (command[FABRICS_TYPE] == CONNECT)
+	opcode = cqs_u8(command + OPCODE);
+	if (unlikely(opcode == FABRICS_COMMAND)) {
+		u8 type = cqs_u8(command + FABRICS_TYPE);
+
+		if (type == CONNECT)
 			*queue = cqs_le16(command + CONNECT_QID) ? IO : ADMIN;
-		message->operation = OPERATION(FABRICS, command[FABRICS_TYPE]);
+		message->operation = OPERATION(FABRICS, type);
 		return CQS_MESSAGE_COMMAND;
 	}
 
 	if (unlikely(*queue == UNKNOWN))
 		*queue = queue_by_shape(command, message->bytes);
-	message->operation = OPERATION(*queue, command[OPCODE]);
+	message->operation = OPERATION(*queue, opcode);
 	if (likely(*queue == IO))
-		decode_io(command, message);
+		decode_io(command, opcode, message);
 	else if (message->operation == OPERATION(ADMIN, ASYNC_EVENT_REQUEST))
 		message->flags |= CQS_IS_UPKEEP | CQS_IS_IDLE;
 	else if (message->operation == OPERATION(ADMIN, KEEP_ALIVE))
@@ -175,6 +178,5 @@ const struct cqs_protocol cqs_nvme_protocol = {
 	.name = "nvme",
 	.owners = (const char *const[]){ "nvme_rdma", "nvmet_rdma", NULL },
 	.header_len = COMMAND_LEN,
-	.decode = decode,
 	.operation_name = operation_name,
 };

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a message's first bytes say. They may come from a peer, so no decoder trusts them. */
+/*
+ * What a message's first bytes say. They may come from a peer, and are read where they lie, so a
+ * decoder trusts none, and does not expect a second read to give what the first did.
+ */
 #ifndef CQS_PROTOCOL_H
 #define CQS_PROTOCOL_H
 
@@ -59,18 +62,20 @@ struct cqs_message {
 };
 
 struct cqs_header {
-	const u8 *bytes;
-	u32 len; /* the lesser of the message's length and the protocol's header_len */
+	const void *bytes; /* the lesser of the message's length and the protocol's header_len */
 	u32 message_len;
 };
+
+/* @state is the decoder's own, for one QP, and starts as 0. It sets all of a command's @message. */
+typedef enum cqs_message_kind cqs_decoder(const void *bytes, u32 message_len, u8 *state,
+					  struct cqs_message *message);
+
+cqs_decoder cqs_nvme_decode, cqs_iser_decode, cqs_srp_decode, cqs_rpc_decode;
 
 struct cqs_protocol {
 	const char *name;
 	const char *const *owners; /* the kernel's modules that speak it; ends with NULL */
 	u32 header_len;
-	/* @message is zeroed. @state is the decoder's own, for one QP, and starts as 0. */
-	enum cqs_message_kind (*decode)(const struct cqs_header *header, u8 *state,
-					struct cqs_message *message);
 	/* NULL if it has none. The low byte is then its code on the wire. */
 	const char *(*operation_name)(u16 operation);
 };
@@ -93,35 +98,25 @@ static inline const char *cqs_operation_find(const struct cqs_operation *operati
 	return NULL;
 }
 
-static inline u16 cqs_be16(const u8 *at)
-{
-	return at[0] << 8 | at[1];
-}
+/* What cannot be read is 0. */
+#define CQS_DEFINE_READER(name, type, wire_type, to_cpu)      \
+	static __always_inline type cqs_##name(const void *at) \
+	{                                                      \
+		type raw;                                      \
+                                                               \
+		cqs_peek(raw, at, fault);                      \
+		return to_cpu((__force wire_type)raw);         \
+fault:                                                         \
+		return 0;                                      \
+	}
 
-static inline u32 cqs_be32(const u8 *at)
-{
-	return (u32)at[0] << 24 | at[1] << 16 | at[2] << 8 | at[3];
-}
-
-static inline u64 cqs_be64(const u8 *at)
-{
-	return (u64)cqs_be32(at) << 32 | cqs_be32(at + 4);
-}
-
-static inline u16 cqs_le16(const u8 *at)
-{
-	return at[1] << 8 | at[0];
-}
-
-static inline u32 cqs_le32(const u8 *at)
-{
-	return (u32)at[3] << 24 | at[2] << 16 | at[1] << 8 | at[0];
-}
-
-static inline u64 cqs_le64(const u8 *at)
-{
-	return (u64)cqs_le32(at + 4) << 32 | cqs_le32(at);
-}
+CQS_DEFINE_READER(u8, u8, u8, (u8))
+CQS_DEFINE_READER(be16, u16, __be16, be16_to_cpu)
+CQS_DEFINE_READER(be32, u32, __be32, be32_to_cpu)
+CQS_DEFINE_READER(be64, u64, __be64, be64_to_cpu)
+CQS_DEFINE_READER(le16, u16, __le16, le16_to_cpu)
+CQS_DEFINE_READER(le32, u32, __le32, le32_to_cpu)
+CQS_DEFINE_READER(le64, u64, __le64, le64_to_cpu)
 
 static inline void cqs_message_set_buffer(struct cqs_message *message, u32 rkey, u64 address)
 {

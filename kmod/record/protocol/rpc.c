@@ -104,19 +104,20 @@ static const char *operation_name(u16 operation)
 
 /* Past the end it gives zeros, which end every list. */
 struct xdr {
-	const struct cqs_header *header;
+	const void *bytes;
+	u32 len;
 	u64 at;
 };
 
 static bool has_run_out(const struct xdr *xdr)
 {
-	return xdr->at > xdr->header->len;
+	return xdr->at > xdr->len;
 }
 
 static u32 take(struct xdr *xdr)
 {
 	xdr->at += 4;
-	return has_run_out(xdr) ? 0 : cqs_be32(xdr->header->bytes + xdr->at - 4);
+	return has_run_out(xdr) ? 0 : cqs_be32(xdr->bytes + xdr->at - 4);
 }
 
 static void skip_opaque(struct xdr *xdr)
@@ -229,17 +230,17 @@ static u16 take_call(struct xdr *xdr, struct cqs_message *message)
 	return procedure;
 }
 
-static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
-				    struct cqs_message *message)
+enum cqs_message_kind cqs_rpc_decode(const void *bytes, u32 message_len, u8 *state,
+				     struct cqs_message *message)
 {
-	struct xdr xdr = { header, SHORTEST_LEN };
+	struct xdr xdr = { bytes, min_t(u32, message_len, CQS_MAX_HEADER_LEN), SHORTEST_LEN };
 	u32 type, xid, direction;
 	bool has_reads;
 
-	if (header->len < SHORTEST_LEN || cqs_be32(header->bytes + 4) != VERSION)
+	if (xdr.len < SHORTEST_LEN || cqs_be32(bytes + 4) != VERSION)
 		return CQS_MESSAGE_INVALID;
-	message->id = cqs_be32(header->bytes);
-	type = cqs_be32(header->bytes + 12);
+	*message = (struct cqs_message){ .id = cqs_be32(bytes) };
+	type = cqs_be32(bytes + 12);
 	if (type == RDMA_ERROR)
 		return CQS_MESSAGE_ANSWER;
 	if (type != RDMA_MSG && type != RDMA_NOMSG)
@@ -251,7 +252,7 @@ static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
 	xid = take(&xdr);
 	direction = take(&xdr);
 	if (has_run_out(&xdr)) {
-		if (header->len == header->message_len)
+		if (xdr.len == message_len)
 			return CQS_MESSAGE_INVALID;
 		return has_reads ? CQS_MESSAGE_COMMAND : CQS_MESSAGE_UNCLEAR;
 	}
@@ -267,6 +268,5 @@ const struct cqs_protocol cqs_rpc_protocol = {
 	.name = "rpc",
 	.owners = (const char *const[]){ "rpcrdma", NULL },
 	.header_len = CQS_MAX_HEADER_LEN,
-	.decode = decode,
 	.operation_name = operation_name,
 };

@@ -35,6 +35,12 @@
 	X(0xa8, "read", 4)                     \
 	X(0xaa, "write", 4)
 
+const u8 cqs_scsi_block_lens[256] = {
+#define X(opcode, name, block_len) [opcode] = (block_len),
+	CDBS(X)
+#undef X
+};
+
 const char *cqs_scsi_operation_name(u16 operation)
 {
 	static const struct cqs_operation operations[] = {
@@ -54,41 +60,16 @@ const char *cqs_scsi_operation_name(u16 operation)
 	return cqs_operation_find(operations, ARRAY_SIZE(operations), operation);
 }
 
-static void decode_lun(const u8 *lun, struct cqs_message *message)
-{
-	message->unit = cqs_be16(lun) & 0x3fff;
-	message->flags |= CQS_HAS_UNIT;
-}
-
-void cqs_scsi_decode_command(const u8 *lun, const u8 *cdb, struct cqs_message *message)
-{
-	static const u8 block_lens[256] = {
-#define X(opcode, name, block_len) [opcode] = (block_len),
-		CDBS(X)
-#undef X
-	};
-	u8 len = block_lens[cdb[0]];
-
-	decode_lun(lun, message);
-	message->operation = cdb[0];
-	if (len == NO_BLOCK)
-		return;
-	message->flags |= CQS_HAS_BLOCK;
-	if (len == 3)
-		message->block = cqs_be32(cdb) & 0x1fffff;
-	else
-		message->block = len == 4 ? cqs_be32(cdb + 2) : cqs_be64(cdb + 2);
-}
-
-void cqs_scsi_decode_management(const u8 *lun, u16 operation, u64 task_id,
+void cqs_scsi_decode_management(const void *lun, u16 operation, u64 task_id,
 				struct cqs_message *message)
 {
-	message->operation = operation;
+	*message = (struct cqs_message){ .id = message->id, .operation = operation };
 	if (operation == CQS_SCSI_TARGET_RESET) {
 		message->aborts = CQS_ABORTS_ALL;
 		return;
 	}
-	decode_lun(lun, message);
+	message->unit = cqs_scsi_lun(lun);
+	message->flags = CQS_HAS_UNIT;
 	if (operation == CQS_SCSI_ABORT_TASK) {
 		message->aborts = CQS_ABORTS_ONE;
 		message->aborted_id = task_id;

@@ -17,9 +17,40 @@ enum {
 	CQS_SCSI_LOGOUT,
 };
 
-/* @lun has 8 bytes, and @cdb 16. */
-void cqs_scsi_decode_command(const u8 *lun, const u8 *cdb, struct cqs_message *message);
-void cqs_scsi_decode_management(const u8 *lun, u16 operation, u64 task_id,
+/* By opcode: in how many bytes its CDB has the first block, or 0. */
+extern const u8 cqs_scsi_block_lens[256];
+
+static __always_inline u16 cqs_scsi_lun(const void *lun)
+{
+	return cqs_be16(lun) & 0x3fff;
+}
+
+/* These two set all of @message but its id. @lun has 8 bytes, and @cdb 16. */
+static __always_inline void cqs_scsi_decode_command(const void *lun, const void *cdb,
+						    struct cqs_message *message)
+{
+	u8 opcode = cqs_u8(cdb), len = cqs_scsi_block_lens[opcode];
+
+	message->operation = opcode;
+	message->unit = cqs_scsi_lun(lun);
+	message->flags = CQS_HAS_UNIT | CQS_HAS_BLOCK;
+	if (likely(len == 4)) {
+		message->block = cqs_be32(cdb + 2);
+	} else if (len == 8) {
+		message->block = cqs_be64(cdb + 2);
+	} else if (len) {
+		message->block = cqs_be32(cdb) & 0x1fffff;
+	} else {
+		message->block = 0;
+		message->flags = CQS_HAS_UNIT;
+	}
+	message->aborts = CQS_ABORTS_NONE;
+	message->bytes = 0;
+	message->rkey = 0;
+	message->place = 0;
+}
+
+void cqs_scsi_decode_management(const void *lun, u16 operation, u64 task_id,
 				struct cqs_message *message);
 const char *cqs_scsi_operation_name(u16 operation);
 

@@ -59,51 +59,50 @@ static u16 management_operation(u8 function)
 }
 
 /* Of a command that has data both ways, the first descriptor is that of the outgoing. */
-static void decode_buffer(const struct cqs_header *header, struct cqs_message *message)
+static void decode_buffer(const void *iu, u32 len, struct cqs_message *message)
 {
-	const u8 *iu = header->bytes;
-	u32 at = COMMAND_LEN + (iu[MORE_CDB_LEN] & ~3);
-	u8 format = iu[FORMATS] >> 4 ?: iu[FORMATS];
+	u32 at = COMMAND_LEN + (cqs_u8(iu + MORE_CDB_LEN) & ~3);
+	u8 formats = cqs_u8(iu + FORMATS), format = formats >> 4 ?: formats;
 
 	if (format == INDIRECT)
 		at += DESCRIPTOR_LEN;
-	if ((format == INDIRECT || format == IMMEDIATE) && at + 4 <= header->len) {
+	if ((format == INDIRECT || format == IMMEDIATE) && at + 4 <= len) {
 		message->bytes = cqs_be32(iu + at);
 		at += 4;
 	}
-	if ((format == INDIRECT || format == DIRECT) && at + DESCRIPTOR_LEN <= header->len) {
+	if ((format == INDIRECT || format == DIRECT) && at + DESCRIPTOR_LEN <= len) {
 		cqs_message_set_buffer(message, cqs_be32(iu + at + 8), cqs_be64(iu + at));
 		if (format == DIRECT)
 			message->bytes = cqs_be32(iu + at + 12);
 	}
 }
 
-static enum cqs_message_kind decode(const struct cqs_header *header, u8 *state,
-				    struct cqs_message *message)
+enum cqs_message_kind cqs_srp_decode(const void *iu, u32 message_len, u8 *state,
+				     struct cqs_message *message)
 {
-	const u8 *iu = header->bytes;
+	u32 len = min_t(u32, message_len, HEADER_LEN);
 
-	if (header->len < SHORTEST_LEN)
+	if (len < SHORTEST_LEN)
 		return CQS_MESSAGE_INVALID;
 	message->id = cqs_le64(iu + TAG);
-	switch (iu[0]) {
+	switch (cqs_u8(iu)) {
 	case COMMAND:
-		if (header->len < COMMAND_LEN)
+		if (len < COMMAND_LEN)
 			return CQS_MESSAGE_INVALID;
 		cqs_scsi_decode_command(iu + LUN, iu + CDB, message);
-		decode_buffer(header, message);
+		decode_buffer(iu, len, message);
 		return CQS_MESSAGE_COMMAND;
 	case MANAGEMENT:
-		if (header->len < COMMAND_LEN)
+		if (len < COMMAND_LEN)
 			return CQS_MESSAGE_INVALID;
-		cqs_scsi_decode_management(iu + LUN, management_operation(iu[FUNCTION]),
+		cqs_scsi_decode_management(iu + LUN, management_operation(cqs_u8(iu + FUNCTION)),
 					   cqs_le64(iu + TASK_TAG), message);
 		return CQS_MESSAGE_COMMAND;
 	case RESPONSE:
-		if (header->len < RESPONSE_LEN)
+		if (len < RESPONSE_LEN)
 			return CQS_MESSAGE_INVALID;
-		if (iu[RESPONSE_FLAGS] & HAS_RESPONSE_CODE && header->len > RESPONSE_CODE &&
-		    iu[RESPONSE_CODE])
+		if (cqs_u8(iu + RESPONSE_FLAGS) & HAS_RESPONSE_CODE && len > RESPONSE_CODE &&
+		    cqs_u8(iu + RESPONSE_CODE))
 			return CQS_MESSAGE_REFUSAL;
 		return CQS_MESSAGE_ANSWER;
 	case INITIATOR_LOGOUT:
@@ -122,6 +121,5 @@ const struct cqs_protocol cqs_srp_protocol = {
 	.name = "srp",
 	.owners = (const char *const[]){ "ib_srp", "ib_srpt", NULL },
 	.header_len = HEADER_LEN,
-	.decode = decode,
 	.operation_name = cqs_scsi_operation_name,
 };
