@@ -115,6 +115,10 @@ static inline void seq_escape_str(struct seq_file *file, const char *text, unsig
 #define genl_info_dump genl_dumpit_info
 #endif
 
+#ifndef __no_stack_protector
+#define __no_stack_protector
+#endif
+
 #ifndef __uninitialized
 #define __uninitialized
 #endif

@@ -17,10 +17,12 @@
 #include <linux/sort.h>
 #include <linux/spinlock.h>
 #include <linux/string.h>
+#include <linux/swab.h>
 #include <linux/ktime.h>
 #include <linux/types.h>
-#include <linux/uaccess.h>
 #include <asm/byteorder.h>
+
+#include "lib/peek.h"
 
 /* Verbs may be called in any context but NMI, so the lock is raw and turns interrupts off. */
 typedef raw_spinlock_t cqs_lock_t;
@@ -48,20 +50,6 @@ typedef raw_spinlock_t cqs_lock_t;
 #else
 #define cqs_lock_bare(lock) raw_spin_lock(lock)
 #define cqs_unlock_bare(lock) raw_spin_unlock(lock)
-#endif
-
-/*
- * One load of an integer from a consumer's buffer, which may be unaligned, changing or gone. If it
- * faults, it goes to the label. Page faults must be disabled.
- */
-#if defined(__get_kernel_nofault) && defined(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS)
-#define cqs_peek(value, at, fault) __get_kernel_nofault(&(value), at, typeof(value), fault)
-#else
-#define cqs_peek(value, at, fault)                                         \
-	do {                                                               \
-		if (copy_from_kernel_nofault(&(value), at, sizeof(value))) \
-			goto fault;                                        \
-	} while (0)
 #endif
 
 /* Monotonic, and safe in any context. */

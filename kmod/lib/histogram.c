@@ -1,6 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/histogram.h"
 
+static u64 capped(u64 ns)
+{
+	return min_t(u64, ns, BIT_ULL(CQS_HISTOGRAM_BITS) - 1);
+}
+
+__cold void cqs_histogram_add_greatest(struct cqs_histogram *histogram, u64 ns)
+{
+	WRITE_ONCE(histogram->max, max(histogram->max, ns));
+	histogram->max_in_range = capped(ns);
+	cqs_histogram_count_in(histogram, cqs_histogram_bucket(capped(ns)), ns);
+}
+
+/* The buckets from this one on are empty. */
+unsigned int cqs_histogram_end(const struct cqs_histogram *histogram)
+{
+	return cqs_histogram_bucket(capped(READ_ONCE(histogram->max))) + 1;
+}
+
 void cqs_histogram_merge(struct cqs_histogram *into, const struct cqs_histogram *from)
 {
 	unsigned int end = cqs_histogram_end(from);

@@ -17,33 +17,38 @@
 struct cqs_histogram {
 	u64 sum;
 	u64 max;
+	u64 max_in_range; /* at most the last bucket's end, so that one comparison guards both */
 	u64 buckets[CQS_HISTOGRAM_BUCKETS];
 };
 
-static __always_inline unsigned int cqs_histogram_bucket(u64 ns)
+/* For a value that does not lie past the last. */
+static __always_inline u64 cqs_histogram_bucket(u64 ns)
 {
-	u64 value = min_t(u64, ns, BIT_ULL(CQS_HISTOGRAM_BITS) - 1);
-	unsigned int shift = 63 - __builtin_clzll(value >> CQS_HISTOGRAM_SUB_BITS | 1);
+	u64 shift = 63 - __builtin_clzll(ns >> CQS_HISTOGRAM_SUB_BITS | 1);
 
-	return (shift << CQS_HISTOGRAM_SUB_BITS) + (value >> shift);
+	return (shift << CQS_HISTOGRAM_SUB_BITS) + (ns >> shift);
 }
 
-/* The buckets from this one on are empty. */
-static inline unsigned int cqs_histogram_end(const struct cqs_histogram *histogram)
+void cqs_histogram_add_greatest(struct cqs_histogram *histogram, u64 ns);
+
+static __always_inline void cqs_histogram_count_in(struct cqs_histogram *histogram, u64 bucket,
+						   u64 ns)
 {
-	return cqs_histogram_bucket(READ_ONCE(histogram->max)) + 1;
+	u64 *count = &histogram->buckets[bucket];
+
+	WRITE_ONCE(*count, *count + 1);
+	WRITE_ONCE(histogram->sum, histogram->sum + ns);
 }
 
 static __always_inline void cqs_histogram_add(struct cqs_histogram *histogram, u64 ns)
 {
-	u64 *bucket = &histogram->buckets[cqs_histogram_bucket(ns)];
-
-	if (unlikely(ns > histogram->max))
-		WRITE_ONCE(histogram->max, ns);
-	WRITE_ONCE(histogram->sum, histogram->sum + ns);
-	WRITE_ONCE(*bucket, *bucket + 1);
+	if (unlikely(ns > histogram->max_in_range))
+		cqs_histogram_add_greatest(histogram, ns);
+	else
+		cqs_histogram_count_in(histogram, cqs_histogram_bucket(ns), ns);
 }
 
+unsigned int cqs_histogram_end(const struct cqs_histogram *histogram);
 void cqs_histogram_merge(struct cqs_histogram *into, const struct cqs_histogram *from);
 u64 cqs_histogram_middle(unsigned int bucket);
 u64 cqs_histogram_count(const struct cqs_histogram *histogram);

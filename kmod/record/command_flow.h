@@ -5,127 +5,128 @@
 
 #include "record/commands.h"
 
-/* All under the table's lock. */
-struct cqs_followed_command *cqs_commands_unlist(struct cqs_commands *commands, enum cqs_role role,
-						 u64 id);
-struct cqs_followed_command *cqs_commands_make_room(struct cqs_commands *commands,
-						    enum cqs_role role, u64 id);
-void cqs_commands_abort_victims(struct cqs_commands *commands,
-				const struct cqs_followed_command *by);
-void cqs_commands_keep_slowest(struct cqs_commands *commands,
-			       const struct cqs_followed_command *command, u64 ns);
-void cqs_commands_count_bad(struct cqs_commands *commands, enum cqs_reading cause);
-void cqs_commands_take_other(struct cqs_commands *commands, enum cqs_message_kind kind);
+/* These are all called under the table's lock. */
+void cqs_commands_take_sent(struct cqs_commands *commands, const void *bytes, u32 message_len,
+			    u64 number, u32 chain, bool signalled, bool may_answer, u64 now_ns);
+void cqs_commands_take_received(struct cqs_commands *commands, const void *bytes, u32 message_len,
+				u64 now_ns);
+void cqs_commands_time_slowest(struct cqs_commands *commands,
+			       const struct cqs_followed_command *command, s64 ns);
 
+/* An id is opaque, so some initiators count in the byte order that the protocol does not use. */
 static __always_inline struct cqs_followed_command *cqs_commands_home(struct cqs_commands *commands,
-								      u64 id)
+								      u32 id)
 {
-	return &commands->slots[id & (commands->nr_slots - 1)];
+	return &commands->slots[(id ^ swab32(id)) & commands->id_mask];
 }
 
-static __always_inline bool cqs_command_waits_as(const struct cqs_followed_command *command,
-						 enum cqs_role role, u64 id)
+static __always_inline u32 cqs_waiting_marks(enum cqs_role role, bool is_counted)
 {
-	return command->role == role && command->state == CQS_COMMAND_WAITS &&
-	       command->message.id == id;
+	struct cqs_followed_command like = { .role = role,
+					     .state = CQS_COMMAND_WAITS,
+					     .is_counted = is_counted };
+
+	return like.marks;
 }
 
-/* @send is NULL for a command that has arrived. */
-static __always_inline void cqs_commands_insert(struct cqs_commands *commands,
-						const struct cqs_message *message,
-						const struct cqs_carrier *send, bool is_counted,
-						u64 started_ns)
+static __always_inline void cqs_command_set_send(struct cqs_followed_command *command,
+						 const struct cqs_carrier *send)
 {
-	struct cqs_followed_command *command = cqs_commands_home(commands, message->id);
-	enum cqs_role role = send ? CQS_ROLE_INITIATOR : CQS_ROLE_TARGET;
-
-	if (unlikely(command->state == CQS_COMMAND_WAITS || command->first_displaced)) {
-		command = cqs_commands_make_room(commands, role, message->id);
-		if (!command) {
-			commands->totals.count[CQS_COMMANDS_UNFOLLOWED] += is_counted;
-			return;
-		}
-	}
-	commands->nr_waiting++;
-	commands->totals.count[CQS_COMMANDS_PENDING] += is_counted;
-	command->message = *message;
-	command->started_ns = started_ns;
-	command->send = send ? *send : (struct cqs_carrier){};
-	command->role = role;
-	command->state = CQS_COMMAND_WAITS;
-	command->is_counted = is_counted;
+	command->send.number = send->number;
+	command->send.chain = send->chain;
+	command->send.signalled = send->signalled;
 }
 
 /* It is on no list. */
 static __always_inline void cqs_commands_retire(struct cqs_commands *commands,
 						struct cqs_followed_command *command,
-						enum cqs_command_counter outcome)
+						bool is_counted, enum cqs_command_counter outcome)
 {
-	u64 is_counted = command->is_counted;
-
 	command->state = CQS_COMMAND_FREE;
 	commands->nr_waiting--;
 	commands->totals.count[CQS_COMMANDS_PENDING] -= is_counted;
 	commands->totals.count[outcome] += is_counted;
 }
 
-/* An answer without a command is for one that began before watching, or was given up. */
-static __always_inline void cqs_commands_answer(struct cqs_commands *commands, u64 id, bool agrees,
-						const struct cqs_carrier *send, u64 now_ns)
+/* It has the slot, and its message is there. @send is NULL for a command that has arrived. */
+static __always_inline void cqs_commands_begin(struct cqs_commands *commands,
+					       struct cqs_followed_command *command,
+					       const struct cqs_carrier *send, bool is_counted,
+					       u64 started_ns)
 {
-	enum cqs_role role = send ? CQS_ROLE_TARGET : CQS_ROLE_INITIATOR;
-	struct cqs_followed_command *command = cqs_commands_home(commands, id);
-	u64 ns;
-
-	if (unlikely(!cqs_command_waits_as(command, role, id))) {
-		command = cqs_commands_unlist(commands, role, id);
-		if (!command)
-			return;
-	}
-	cqs_commands_retire(commands, command, CQS_COMMANDS_ANSWERED);
-	if (send) {
-		command->send = *send;
-		command->state = CQS_COMMAND_HAS_ANSWER;
-	} else {
-		commands->delivered = max(commands->delivered, command->send.number);
-	}
-
-	/* The clock can step back a little while it is being adjusted. */
-	ns = max_t(s64, now_ns - command->started_ns, 0);
-	if (likely(command->is_counted))
-		cqs_histogram_add(&commands->totals.latency, ns);
-	if (unlikely(ns > commands->slowest.latency_ns))
-		cqs_commands_keep_slowest(commands, command, ns);
-	if (unlikely(command->message.aborts) && agrees)
-		cqs_commands_abort_victims(commands, command);
+	commands->nr_waiting++;
+	commands->totals.count[CQS_COMMANDS_PENDING] += is_counted;
+	command->started_ns = started_ns;
+	cqs_command_set_send(command, send ?: &(struct cqs_carrier){});
+	command->marks = cqs_waiting_marks(send ? CQS_ROLE_INITIATOR : CQS_ROLE_TARGET, is_counted);
 }
 
-/* @send is NULL for a message that has arrived. */
-static __always_inline void cqs_commands_take(struct cqs_commands *commands,
-					      const struct cqs_header *header,
-					      const struct cqs_carrier *send, bool may_answer,
-					      u64 now_ns)
+/* It is on no list. @send is NULL for an answer that has arrived. */
+static __always_inline void cqs_commands_answer(struct cqs_commands *commands,
+						struct cqs_followed_command *command,
+						const struct cqs_carrier *send, bool is_counted,
+						u64 now_ns)
 {
-	struct cqs_message message __uninitialized;
+	u64 ns = now_ns - command->started_ns;
+
+	cqs_commands_retire(commands, command, is_counted, CQS_COMMANDS_ANSWERED);
+	if (send) {
+		cqs_command_set_send(command, send);
+		command->state = CQS_COMMAND_HAS_ANSWER;
+	} else if (likely(command->send.number > commands->delivered)) {
+		commands->delivered = command->send.number;
+	}
+	if (unlikely(ns > commands->slowest.latency_ns))
+		cqs_commands_time_slowest(commands, command, ns);
+	else if (is_counted)
+		cqs_histogram_add(&commands->totals.latency, ns);
+}
+
+/* Returns false, and has changed nothing, unless the message is for I/O and its home will do. */
+static __always_inline bool cqs_commands_take_io(struct cqs_commands *commands, u8 protocol,
+						 const struct cqs_header *header,
+						 const struct cqs_carrier *send, u64 now_ns)
+{
+	struct cqs_followed_command *command;
 	enum cqs_message_kind kind;
+	u64 id;
 
-	cqs_assert_locked(&commands->lock);
-	if (unlikely(commands->reading != CQS_READING))
-		return;
-	if (unlikely(!header->bytes))
-		return cqs_commands_count_bad(commands, CQS_READING_UNSAFE);
-	kind = cqs_decode(commands->protocol, header, &commands->decoder_state, &message);
+	kind = cqs_classify_io(protocol, header, &commands->decoder_state, &id);
 	if (kind == CQS_MESSAGE_COMMAND) {
-		bool is_counted = !(message.flags & CQS_IS_UPKEEP);
+		command = cqs_commands_home(commands, id);
+		if (unlikely(command->state == CQS_COMMAND_WAITS || command->first_displaced))
+			return false;
+		command->message.id = id;
+		cqs_describe_io(protocol, header, &command->message);
+		commands->totals.count[CQS_COMMANDS_STARTED]++;
+		cqs_commands_begin(commands, command, send, true, now_ns);
+	} else if (likely(kind == CQS_MESSAGE_ANSWER)) {
+		u32 marks = cqs_waiting_marks(send ? CQS_ROLE_TARGET : CQS_ROLE_INITIATOR, true);
 
-		commands->totals.count[CQS_COMMANDS_STARTED] += is_counted;
-		cqs_commands_insert(commands, &message, send, is_counted, now_ns);
-	} else if (unlikely(kind != CQS_MESSAGE_ANSWER && kind != CQS_MESSAGE_REFUSAL)) {
-		return cqs_commands_take_other(commands, kind);
-	} else if (likely(may_answer)) {
-		cqs_commands_answer(commands, message.id, kind == CQS_MESSAGE_ANSWER, send, now_ns);
+		command = cqs_commands_home(commands, id);
+		if (unlikely(command->marks != marks || command->message.id != id ||
+			     command->message.aborts))
+			return false;
+		cqs_commands_answer(commands, command, send, true, now_ns);
+	} else {
+		return false;
 	}
 	commands->nr_bad_in_a_row = 0;
+	return true;
+}
+
+/* Each protocol gets its own copy, which need not ask again which it is. */
+static __always_inline bool cqs_commands_try_io(struct cqs_commands *commands,
+						const struct cqs_header *header,
+						const struct cqs_carrier *send, u64 now_ns)
+{
+	cqs_assert_locked(&commands->lock);
+	if (unlikely(!header->bytes))
+		return false;
+	if (commands->read_as == CQS_PROTOCOL_ISER)
+		return cqs_commands_take_io(commands, CQS_PROTOCOL_ISER, header, send, now_ns);
+	return commands->read_as == CQS_PROTOCOL_NVME &&
+	       cqs_commands_take_io(commands, CQS_PROTOCOL_NVME, header, send, now_ns);
 }
 
 /*
@@ -138,7 +139,9 @@ static __always_inline void cqs_commands_sent(struct cqs_commands *commands,
 					      u64 now_ns)
 {
 	cqs_lock_bare(&commands->lock);
-	cqs_commands_take(commands, header, send, !qp_is_in_error, now_ns);
+	if (unlikely(qp_is_in_error || !cqs_commands_try_io(commands, header, send, now_ns)))
+		cqs_commands_take_sent(commands, header->bytes, header->message_len, send->number,
+				       send->chain, send->signalled, !qp_is_in_error, now_ns);
 	cqs_unlock_bare(&commands->lock);
 }
 
@@ -146,7 +149,8 @@ static __always_inline void cqs_commands_received(struct cqs_commands *commands,
 						  const struct cqs_header *header, u64 now_ns)
 {
 	cqs_lock_bare(&commands->lock);
-	cqs_commands_take(commands, header, NULL, true, now_ns);
+	if (unlikely(!cqs_commands_try_io(commands, header, NULL, now_ns)))
+		cqs_commands_take_received(commands, header->bytes, header->message_len, now_ns);
 	cqs_unlock_bare(&commands->lock);
 }
 

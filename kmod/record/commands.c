@@ -38,23 +38,37 @@ void cqs_commands_init(struct cqs_commands *commands, u32 nr_slots, enum cqs_pro
 {
 	cqs_lock_init(&commands->lock);
 	commands->nr_slots = nr_slots;
+	commands->id_mask = nr_slots - 1;
 	commands->protocol = protocol;
+	commands->read_as = protocol;
 	commands->header_len = cqs_protocols[protocol]->header_len;
 	commands->is_partial = is_partial;
 }
 
+static void set_reading(struct cqs_commands *commands, enum cqs_reading reading)
+{
+	WRITE_ONCE(commands->reading, reading);
+	commands->read_as = reading == CQS_READING ? commands->protocol : CQS_PROTOCOL_NONE;
+}
+
+static bool waits_as(const struct cqs_followed_command *command, enum cqs_role role, u64 id)
+{
+	return command->state == CQS_COMMAND_WAITS && command->role == role &&
+	       command->message.id == id;
+}
+
 /* Returns the command that waits with this role and id, and takes it off any list; or NULL. */
-struct cqs_followed_command *cqs_commands_unlist(struct cqs_commands *commands, enum cqs_role role,
-						 u64 id)
+static struct cqs_followed_command *unlist(struct cqs_commands *commands, enum cqs_role role,
+					   u64 id)
 {
 	struct cqs_followed_command *command = cqs_commands_home(commands, id);
 
 	cqs_assert_locked(&commands->lock);
-	if (cqs_command_waits_as(command, role, id))
+	if (waits_as(command, role, id))
 		return command;
 	for (u16 *link = &command->first_displaced; *link; link = &command->next_displaced) {
 		command = &commands->slots[*link - 1];
-		if (cqs_command_waits_as(command, role, id)) {
+		if (waits_as(command, role, id)) {
 			*link = command->next_displaced;
 			return command;
 		}
@@ -65,8 +79,8 @@ struct cqs_followed_command *cqs_commands_unlist(struct cqs_commands *commands, 
 static void retire_slot(struct cqs_commands *commands, struct cqs_followed_command *command,
 			enum cqs_command_counter outcome)
 {
-	cqs_commands_unlist(commands, command->role, command->message.id);
-	cqs_commands_retire(commands, command, outcome);
+	unlist(commands, command->role, command->message.id);
+	cqs_commands_retire(commands, command, command->is_counted, outcome);
 }
 
 static void retire_all(struct cqs_commands *commands, enum cqs_command_counter outcome)
@@ -77,16 +91,16 @@ static void retire_all(struct cqs_commands *commands, enum cqs_command_counter o
 	}
 }
 
-/* A slot for a command whose home is taken, or lists others. NULL if there is no room. */
-struct cqs_followed_command *cqs_commands_make_room(struct cqs_commands *commands,
-						    enum cqs_role role, u64 id)
+/* Returns a slot for a new command, or NULL if there is no room. */
+static struct cqs_followed_command *make_room(struct cqs_commands *commands, enum cqs_role role,
+					      u64 id)
 {
 	struct cqs_followed_command *home = cqs_commands_home(commands, id);
-	struct cqs_followed_command *command = cqs_commands_unlist(commands, role, id);
+	struct cqs_followed_command *command = unlist(commands, role, id);
 
 	/* Its initiator has given up the earlier command with this id, or sends it again. */
 	if (command)
-		cqs_commands_retire(commands, command, CQS_COMMANDS_ABORTED);
+		cqs_commands_retire(commands, command, command->is_counted, CQS_COMMANDS_ABORTED);
 	if (home->state != CQS_COMMAND_WAITS)
 		return home;
 	if (commands->nr_waiting == commands->nr_slots) {
@@ -94,11 +108,25 @@ struct cqs_followed_command *cqs_commands_make_room(struct cqs_commands *command
 		return NULL;
 	}
 	do {
-		command = cqs_commands_home(commands, ++commands->last_borrowed);
+		command = &commands->slots[++commands->last_borrowed & commands->id_mask];
 	} while (command->state == CQS_COMMAND_WAITS);
 	command->next_displaced = home->first_displaced;
 	home->first_displaced = command - commands->slots + 1;
 	return command;
+}
+
+static void insert(struct cqs_commands *commands, const struct cqs_message *message,
+		   const struct cqs_carrier *send, bool is_counted, u64 started_ns)
+{
+	struct cqs_followed_command *command =
+		make_room(commands, send ? CQS_ROLE_INITIATOR : CQS_ROLE_TARGET, message->id);
+
+	if (!command) {
+		commands->totals.count[CQS_COMMANDS_UNFOLLOWED] += is_counted;
+		return;
+	}
+	command->message = *message;
+	cqs_commands_begin(commands, command, send, is_counted, started_ns);
 }
 
 static bool aborts(const struct cqs_followed_command *by, const struct cqs_followed_command *victim)
@@ -112,8 +140,7 @@ static bool aborts(const struct cqs_followed_command *by, const struct cqs_follo
 	       (victim->message.flags & CQS_HAS_UNIT && victim->message.unit == by->message.unit);
 }
 
-__cold void cqs_commands_abort_victims(struct cqs_commands *commands,
-					  const struct cqs_followed_command *by)
+static void abort_victims(struct cqs_commands *commands, const struct cqs_followed_command *by)
 {
 	for (u32 i = 0; commands->nr_waiting && i < commands->nr_slots; i++) {
 		if (aborts(by, &commands->slots[i]))
@@ -129,27 +156,77 @@ static void lose_track(struct cqs_commands *commands)
 	retire_all(commands, CQS_COMMANDS_UNFOLLOWED);
 }
 
-__cold void cqs_commands_count_bad(struct cqs_commands *commands, enum cqs_reading cause)
+static void count_bad(struct cqs_commands *commands, enum cqs_reading cause)
 {
 	lose_track(commands);
 	if (++commands->nr_bad_in_a_row == MAX_BAD_IN_A_ROW)
-		WRITE_ONCE(commands->reading, cause);
+		set_reading(commands, cause);
 }
 
-/* For a message that is neither a command nor an answer. */
-void cqs_commands_take_other(struct cqs_commands *commands, enum cqs_message_kind kind)
+/* An answer without a command is for one that began before watching, or was given up. */
+static void answer(struct cqs_commands *commands, u64 id, bool agrees,
+		   const struct cqs_carrier *send, u64 now_ns)
 {
+	struct cqs_followed_command *command =
+		unlist(commands, send ? CQS_ROLE_TARGET : CQS_ROLE_INITIATOR, id);
+
+	if (!command)
+		return;
+	cqs_commands_answer(commands, command, send, command->is_counted, now_ns);
+	if (command->message.aborts && agrees)
+		abort_victims(commands, command);
+}
+
+/* @send is NULL for a message that has arrived. */
+static void take_message(struct cqs_commands *commands, const struct cqs_header *header,
+			 const struct cqs_carrier *send, bool may_answer, u64 now_ns)
+{
+	struct cqs_message message = {};
+	enum cqs_message_kind kind;
+
+	cqs_assert_locked(&commands->lock);
+	if (commands->reading != CQS_READING)
+		return;
+	if (!header->bytes)
+		return count_bad(commands, CQS_READING_UNSAFE);
+	kind = cqs_decode(commands->protocol, header, &commands->decoder_state, &message);
 	if (kind == CQS_MESSAGE_INVALID)
-		return cqs_commands_count_bad(commands, CQS_READING_NONSENSE);
+		return count_bad(commands, CQS_READING_NONSENSE);
 	commands->nr_bad_in_a_row = 0;
-	if (kind == CQS_MESSAGE_UNCLEAR)
+	if (kind == CQS_MESSAGE_COMMAND) {
+		bool is_counted = !(message.flags & CQS_IS_UPKEEP);
+
+		commands->totals.count[CQS_COMMANDS_STARTED] += is_counted;
+		insert(commands, &message, send, is_counted, now_ns);
+	} else if (kind == CQS_MESSAGE_UNCLEAR) {
 		lose_track(commands);
+	} else if (kind != CQS_MESSAGE_OTHER && may_answer) {
+		answer(commands, message.id, kind == CQS_MESSAGE_ANSWER, send, now_ns);
+	}
 }
 
-__cold void cqs_commands_keep_slowest(struct cqs_commands *commands,
-				      const struct cqs_followed_command *command, u64 ns)
+/* These two take no struct, so that their callers can keep theirs in registers. */
+void cqs_commands_take_sent(struct cqs_commands *commands, const void *bytes, u32 message_len,
+			    u64 number, u32 chain, bool signalled, bool may_answer, u64 now_ns)
 {
-	if (!(command->message.flags & CQS_IS_IDLE))
+	take_message(commands, &(struct cqs_header){ bytes, message_len },
+		     &(struct cqs_carrier){ number, chain, signalled }, may_answer, now_ns);
+}
+
+void cqs_commands_take_received(struct cqs_commands *commands, const void *bytes, u32 message_len,
+				u64 now_ns)
+{
+	take_message(commands, &(struct cqs_header){ bytes, message_len }, NULL, true, now_ns);
+}
+
+/* Or the latency is negative: the clock can step back a little while it is being adjusted. */
+__cold void cqs_commands_time_slowest(struct cqs_commands *commands,
+				      const struct cqs_followed_command *command, s64 ns)
+{
+	cqs_assert_locked(&commands->lock);
+	if (command->is_counted)
+		cqs_histogram_add(&commands->totals.latency, max_t(s64, ns, 0));
+	if (ns > 0 && !(command->message.flags & CQS_IS_IDLE))
 		commands->slowest = (struct cqs_slowest_command){ ns, *command };
 }
 
@@ -171,7 +248,7 @@ static void wait_again(struct cqs_commands *commands, struct cqs_followed_comman
 
 	answered->state = CQS_COMMAND_FREE;
 	commands->totals.count[CQS_COMMANDS_ANSWERED] -= was.is_counted;
-	cqs_commands_insert(commands, &was.message, NULL, was.is_counted, was.started_ns);
+	insert(commands, &was.message, NULL, was.is_counted, was.started_ns);
 }
 
 /* The driver refused these requests. A command among them never began, and an answer is still owed. */
@@ -224,7 +301,7 @@ void cqs_commands_set_reading(struct cqs_commands *commands, enum cqs_reading re
 		end_all(commands, CQS_COMMANDS_UNFOLLOWED);
 		commands->is_partial = true;
 		commands->nr_bad_in_a_row = 0;
-		WRITE_ONCE(commands->reading, reading);
+		set_reading(commands, reading);
 	}
 	cqs_unlock(&commands->lock, flags);
 }

@@ -39,10 +39,15 @@ struct cqs_followed_command {
 	struct cqs_carrier send; /* of the command at an initiator, and of the answer at a target */
 	u16 first_displaced; /* of those whose home this slot is; as the next, an index plus 1, or 0 */
 	u16 next_displaced;
-	u8 role;
-	u8 state;
-	u8 is_counted;
-	u8 progress; /* only in a reader's copy */
+	union {
+		struct {
+			u8 role;
+			u8 state;
+			u8 is_counted;
+			u8 progress; /* only in a reader's copy */
+		};
+		u32 marks; /* all four */
+	};
 };
 
 struct cqs_command_totals {
@@ -58,11 +63,13 @@ struct cqs_slowest_command {
 /* One block of cqs_commands_size() bytes, with no pointer in it. */
 struct cqs_commands {
 	u32 nr_slots; /* a power of two */
+	u32 id_mask; /* one less */
 	u32 header_len; /* its protocol's */
 	u8 protocol;
 
 	cqs_lock_t lock; /* protects the rest */
 	u8 reading; /* may be read without the lock */
+	u8 read_as; /* its protocol while it is reading, and else none */
 	u8 decoder_state;
 	u8 nr_bad_in_a_row;
 	u8 is_partial; /* there may be commands that are not here */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/copy.h"
 
-/* What is copied in one hold of the lock that posts take: 3 KiB. */
+/* What is copied in one hold of the lock that posts take: 5 KiB. */
 #define SLOTS_AT_ONCE 64U
 
 /*

@@ -8,7 +8,7 @@
  * and of calls that had returned before its own began. Calls seldom overlap, so it is the later
  * one that marks the requests of the earlier, and a call that stays alone takes the lock only once.
  *
- * All slots form one ring, linked by index. From ->oldest on come the outstanding requests in the
+ * All slots form one ring, linked by offset. From ->oldest on come the outstanding requests in the
  * order of their numbers, and from ->vacant on the retired ones, of which the latest is reused
  * last. So a post, and a completion in order, only move a cursor. A request that is retired out of
  * order is moved to just before ->oldest.
@@ -30,6 +30,11 @@ u32 cqs_ledger_size_for(u32 max_wr)
 	return min(max_wr, MAX_QUEUE_SIZE) + SLACK;
 }
 
+static struct cqs_request *request_at(const struct cqs_ledger *ledger, u32 link)
+{
+	return &cqs_ledger_slot(ledger, link)->request;
+}
+
 static void lose_track(struct cqs_ledger *ledger)
 {
 	WRITE_ONCE(ledger->whole, false);
@@ -43,8 +48,8 @@ void cqs_ledger_open(struct cqs_ledger *ledger, struct cqs_ledger_slot *slots, u
 	unsigned long flags;
 
 	for (u32 i = 0, prev = nr_slots - 1; i < nr_slots; prev = i++) {
-		slots[prev].next = i;
-		slots[i].prev = prev;
+		slots[prev].next = i * sizeof(*slots);
+		slots[i].prev = prev * sizeof(*slots);
 	}
 
 	cqs_lock(&ledger->lock, flags);
@@ -135,18 +140,18 @@ __cold void cqs_ledger_no_room(struct cqs_ledger *ledger, u8 opcode, u32 bytes)
 	}
 }
 
-static noinline void move_before_oldest(struct cqs_ledger *ledger, u32 index)
+static noinline void move_before_oldest(struct cqs_ledger *ledger, u32 link)
 {
-	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger), *slot = &slots[index];
+	struct cqs_ledger_slot *slot = cqs_ledger_slot(ledger, link);
 
-	slots[slot->prev].next = slot->next;
-	slots[slot->next].prev = slot->prev;
+	cqs_ledger_slot(ledger, slot->prev)->next = slot->next;
+	cqs_ledger_slot(ledger, slot->next)->prev = slot->prev;
 	slot->next = ledger->oldest;
-	slot->prev = slots[ledger->oldest].prev;
-	slots[slot->prev].next = index;
-	slots[slot->next].prev = index;
+	slot->prev = cqs_ledger_slot(ledger, ledger->oldest)->prev;
+	cqs_ledger_slot(ledger, slot->prev)->next = link;
+	cqs_ledger_slot(ledger, slot->next)->prev = link;
 	if (ledger->nr_outstanding == ledger->nr_slots)
-		ledger->vacant = index;
+		ledger->vacant = link;
 }
 
 static __cold noinline void count_uncounted(struct cqs_ledger *ledger, enum cqs_counter outcome)
@@ -159,15 +164,15 @@ static __cold noinline void count_uncounted(struct cqs_ledger *ledger, enum cqs_
 }
 
 /* Returns false if the request is older than the counters. */
-static bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
-				   u32 index, enum cqs_counter outcome)
+static bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot, u32 link,
+		   enum cqs_counter outcome)
 {
 	cqs_assert_locked(&ledger->lock);
 	slot->request.outcome = outcome;
-	if (likely(index == ledger->oldest))
+	if (likely(link == ledger->oldest))
 		ledger->oldest = slot->next;
 	else
-		move_before_oldest(ledger, index);
+		move_before_oldest(ledger, link);
 	ledger->nr_outstanding--;
 	if (!slot->request.signalled)
 		ledger->nr_unsignalled--;
@@ -182,15 +187,14 @@ static bool retire(struct cqs_ledger *ledger, struct cqs_ledger_slot *slot,
 /* The last outstanding request of the call that began with @first_number, or NONE. */
 static u32 last_of_call(const struct cqs_ledger *ledger, u64 first_number, u32 *nr)
 {
-	const struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
-	u32 index = ledger->vacant;
+	u32 link = ledger->vacant;
 
 	for (*nr = ledger->nr_outstanding; *nr; --*nr) {
-		index = slots[index].prev;
-		if (slots[index].request.number < first_number)
+		link = cqs_ledger_slot(ledger, link)->prev;
+		if (request_at(ledger, link)->number < first_number)
 			break;
-		if (slots[index].request.call == (u32)first_number)
-			return index;
+		if (request_at(ledger, link)->call == (u32)first_number)
+			return link;
 	}
 	return NONE;
 }
@@ -206,7 +210,7 @@ void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opco
 {
 	u64 *count = ledger->counters.count;
 	unsigned long flags;
-	u32 index = NONE, nr;
+	u32 link = NONE, nr;
 	bool counts;
 
 	cqs_lock(&ledger->lock, flags);
@@ -215,12 +219,12 @@ void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opco
 		post->nr_without_room--;
 		count[CQS_ABANDONED] -= counts;
 	} else {
-		index = last_of_call(ledger, post->first_number, &nr);
+		link = last_of_call(ledger, post->first_number, &nr);
 		/* If it has gone, the completion of an unseen request with its wr_id took it. */
-		count[CQS_UNTRACKED] += counts && index == NONE;
+		count[CQS_UNTRACKED] += counts && link == NONE;
 	}
-	if (index != NONE)
-		retire(ledger, &cqs_ledger_slots(ledger)[index], index, CQS_REJECTED);
+	if (link != NONE)
+		retire(ledger, cqs_ledger_slot(ledger, link), link, CQS_REJECTED);
 	else
 		count[CQS_REJECTED] += counts;
 	ledger->counters.posted[opcode] -= counts;
@@ -234,26 +238,24 @@ void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opco
  */
 u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post)
 {
-	struct cqs_ledger_slot *slots;
 	u8 opcode = CQS_OP_OTHER;
 	unsigned long flags;
-	u32 index, nr;
+	u32 link, nr;
 
 	cqs_lock(&ledger->lock, flags);
-	slots = cqs_ledger_slots(ledger);
-	index = last_of_call(ledger, post->first_number, &nr);
-	if (index != NONE && !post->nr_without_room) {
-		opcode = slots[index].request.opcode;
-		if (retire(ledger, &slots[index], index, CQS_REJECTED)) {
+	link = last_of_call(ledger, post->first_number, &nr);
+	if (link != NONE && !post->nr_without_room) {
+		opcode = request_at(ledger, link)->opcode;
+		if (retire(ledger, cqs_ledger_slot(ledger, link), link, CQS_REJECTED)) {
 			ledger->counters.posted[opcode]--;
 			ledger->counters.bytes[opcode] -=
-				cqs_posted_bytes(opcode, &slots[index].request.transfer);
+				cqs_posted_bytes(opcode, &request_at(ledger, link)->transfer);
 		}
-		index = last_of_call(ledger, post->first_number, &nr);
+		link = last_of_call(ledger, post->first_number, &nr);
 	}
-	for (; index != NONE && nr-- && slots[index].request.number >= post->first_number;
-	     index = slots[index].prev) {
-		struct cqs_request *request = &slots[index].request;
+	for (; link != NONE && nr-- && request_at(ledger, link)->number >= post->first_number;
+	     link = cqs_ledger_slot(ledger, link)->prev) {
+		struct cqs_request *request = request_at(ledger, link);
 
 		ledger->nr_unsignalled += request->signalled;
 		request->signalled = false;
@@ -268,37 +270,36 @@ u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post
 /* Marks the requests of the latest call, unless it has settled meanwhile. */
 void cqs_ledger_note_overlap(struct cqs_ledger *ledger)
 {
-	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
-	u32 token = READ_ONCE(ledger->lone_call), index = ledger->vacant;
+	u32 token = READ_ONCE(ledger->lone_call), link = ledger->vacant;
 
 	cqs_assert_locked(&ledger->lock);
 	if (!token || cmpxchg(&ledger->lone_call, token, 0) != token)
 		return;
 	for (u32 left = ledger->nr_outstanding; left; left--) {
-		index = slots[index].prev;
-		if (cqs_call_token(slots[index].request.call) != token)
+		link = cqs_ledger_slot(ledger, link)->prev;
+		if (cqs_call_token(request_at(ledger, link)->call) != token)
 			break;
-		slots[index].request.overlap = CQS_OVERLAP_IN_DRIVER;
+		request_at(ledger, link)->overlap = CQS_OVERLAP_IN_DRIVER;
 	}
 }
 
 void cqs_ledger_settle_overlap(struct cqs_ledger *ledger, u64 first_number)
 {
-	struct cqs_ledger_slot *slots;
 	unsigned long flags;
-	u32 index, nr;
+	u32 link, nr;
 
 	cqs_lock(&ledger->lock, flags);
-	slots = cqs_ledger_slots(ledger);
-	index = last_of_call(ledger, first_number, &nr);
-	while (index != NONE) {
-		struct cqs_request *request = &slots[index].request;
+	link = last_of_call(ledger, first_number, &nr);
+	while (link != NONE) {
+		struct cqs_request *request = request_at(ledger, link);
 
 		if (request->number < first_number)
 			break;
 		request->returned = ledger->next_number;
 		request->overlap = CQS_OVERLAP_RETURNED;
-		index = request->number > first_number && --nr ? slots[index].prev : NONE;
+		link = request->number > first_number && --nr ?
+			       cqs_ledger_slot(ledger, link)->prev :
+			       NONE;
 	}
 	cqs_unlock(&ledger->lock, flags);
 }
@@ -309,17 +310,17 @@ void cqs_ledger_settle_overlap(struct cqs_ledger *ledger, u64 first_number)
  */
 static __always_inline u32 find(const struct cqs_ledger *ledger, u64 wr_id, bool has_failed)
 {
-	const struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
-	u32 index = ledger->oldest, last_resort = NONE;
+	u32 link = ledger->oldest, last_resort = NONE;
 
 	cqs_assert_locked(&ledger->lock);
-	for (u32 left = ledger->nr_outstanding; left; left--, index = slots[index].next) {
-		if (slots[index].request.wr_id != wr_id)
+	for (u32 left = ledger->nr_outstanding; left;
+	     left--, link = cqs_ledger_slot(ledger, link)->next) {
+		if (request_at(ledger, link)->wr_id != wr_id)
 			continue;
-		if (slots[index].request.signalled || has_failed)
-			return index;
+		if (request_at(ledger, link)->signalled || has_failed)
+			return link;
 		if (last_resort == NONE && !ledger->whole)
-			last_resort = index;
+			last_resort = link;
 	}
 	return last_resort;
 }
@@ -328,49 +329,66 @@ static bool reached_driver_before(const struct cqs_request *request, const struc
 {
 	if (request->call == done->call || request->overlap == CQS_OVERLAP_NONE)
 		return true;
-	return request->overlap == CQS_OVERLAP_RETURNED && (s32)(done->call - request->returned) >= 0;
+	return request->overlap == CQS_OVERLAP_RETURNED &&
+	       (s32)(done->call - request->returned) >= 0;
 }
 
 /* Retires what the completion of the request at @done stands for. */
 static void retire_earlier(struct cqs_ledger *ledger, u32 done)
 {
-	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger);
-
-	for (u32 index = ledger->oldest, next; index != done; index = next) {
-		struct cqs_ledger_slot *slot = &slots[index];
+	for (u32 link = ledger->oldest, next; link != done; link = next) {
+		struct cqs_ledger_slot *slot = cqs_ledger_slot(ledger, link);
 
 		next = slot->next;
 		if (likely(!slot->request.signalled)) {
-			if (reached_driver_before(&slot->request, &slots[done].request))
-				retire(ledger, slot, index, CQS_IMPLIED);
+			if (reached_driver_before(&slot->request, request_at(ledger, done)))
+				retire(ledger, slot, link, CQS_IMPLIED);
 		} else if (slot->request.number < ledger->certain_from) {
 			WRITE_ONCE(ledger->whole, false);
-			retire(ledger, slot, index, CQS_ABANDONED);
+			retire(ledger, slot, link, CQS_ABANDONED);
 		}
 	}
-	ledger->last_completed = slots[done].request.number;
+	ledger->last_completed = request_at(ledger, done)->number;
 }
 
-/* As cqs_ledger_retire(), wherever the request is. */
-struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id)
+/* Retires a request that has succeeded, and those that it stands for. NULL if it is not here. */
+const struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id)
 {
-	u32 index = find(ledger, wr_id, false);
+	u32 link = find(ledger, wr_id, false);
 	struct cqs_ledger_slot *slot;
 
-	if (index == NONE)
+	if (link == NONE)
 		return NULL;
-	slot = &cqs_ledger_slots(ledger)[index];
-	retire_earlier(ledger, index);
-	retire(ledger, slot, index, CQS_COMPLETED);
+	slot = cqs_ledger_slot(ledger, link);
+	retire_earlier(ledger, link);
+	retire(ledger, slot, link, CQS_COMPLETED);
 	return &slot->request;
 }
 
-__cold void cqs_ledger_keep_slowest(struct cqs_ledger *ledger, const struct cqs_request *request,
-				    u64 ns)
+bool cqs_ledger_complete_any(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
+			     struct cqs_timing timing)
 {
-	cqs_assert_locked(&ledger->lock);
-	ledger->slowest_ns = ns;
-	ledger->slowest = *request;
+	const struct cqs_request *request = cqs_ledger_retire_any(ledger, wr_id);
+	u64 ns;
+
+	if (!request)
+		return false;
+	if (request->number > ledger->last_succeeded)
+		WRITE_ONCE(ledger->last_succeeded, request->number);
+	if (request->number < ledger->counted_from)
+		return true;
+	/* The clock can step back a little while it is being adjusted. */
+	ns = max_t(s64, timing.now_ns - request->posted_ns, 0);
+	if (ns > timing.limit_ns) {
+		ledger->counters.count[CQS_UNTIMED]++;
+		return true;
+	}
+	cqs_histogram_add(latency, ns);
+	if (ns > ledger->slowest_ns) {
+		ledger->slowest_ns = ns;
+		ledger->slowest = *request;
+	}
+	return true;
 }
 
 /*
@@ -382,20 +400,18 @@ static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *caus
 		    bool heeds_status)
 {
 	bool is_flush = cause->status == CQS_WC_WR_FLUSH_ERR, any_behind = false;
-	u32 reported, index, first = NONE, taken = NONE;
-	struct cqs_ledger_slot *slots;
+	u32 reported, link, first = NONE, taken = NONE;
 	unsigned long flags;
 
 	cqs_lock(&ledger->lock, flags);
-	slots = cqs_ledger_slots(ledger);
 	reported = find(ledger, wr_id, true);
 	if (reported != NONE && cause->quirks & CQS_BLAMES_OLDEST)
 		any_behind = !is_flush && cause->status != CQS_WC_GENERAL_ERR &&
-			     !cqs_opcode_is_receive(slots[reported].request.opcode);
+			     !cqs_opcode_is_receive(request_at(ledger, reported)->opcode);
 
-	index = reported;
-	for (u32 nr = 0; index != NONE; nr++) {
-		const struct cqs_request *request = &slots[index].request;
+	link = reported;
+	for (u32 nr = 0; link != NONE; nr++) {
+		const struct cqs_request *request = request_at(ledger, link);
 
 		if (nr == MAX_SUSPECTS) {
 			cause->nr_unlisted += taken != NONE;
@@ -404,11 +420,11 @@ static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *caus
 		if ((request->wr_id == wr_id || any_behind) &&
 		    (!heeds_status || cqs_cause_fits(cause, request))) {
 			cqs_cause_add(cause, request);
-			first = first == NONE ? index : first;
-			taken = request->signalled ? index : first;
+			first = first == NONE ? link : first;
+			taken = request->signalled ? link : first;
 		}
-		index = slots[index].next;
-		if (index == ledger->vacant || (request->signalled && !any_behind))
+		link = cqs_ledger_slot(ledger, link)->next;
+		if (link == ledger->vacant || (request->signalled && !any_behind))
 			break;
 	}
 
@@ -418,7 +434,8 @@ static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *caus
 			taken = reported;
 		}
 		retire_earlier(ledger, first);
-		retire(ledger, &slots[taken], taken, is_flush ? CQS_FLUSHED : CQS_FAILED);
+		retire(ledger, cqs_ledger_slot(ledger, taken), taken,
+		       is_flush ? CQS_FLUSHED : CQS_FAILED);
 	}
 	cqs_unlock(&ledger->lock, flags);
 	return taken != NONE;
@@ -469,7 +486,7 @@ void cqs_ledger_drained(struct cqs_ledger *ledger)
 	cqs_lock(&ledger->lock, flags);
 	cqs_ledger_note_overlap(ledger);
 	while (ledger->whole && ledger->nr_outstanding) {
-		struct cqs_ledger_slot *slot = &cqs_ledger_slots(ledger)[ledger->oldest];
+		struct cqs_ledger_slot *slot = cqs_ledger_slot(ledger, ledger->oldest);
 
 		if (slot->request.signalled || slot->request.overlap == CQS_OVERLAP_IN_DRIVER)
 			break;
@@ -543,7 +560,7 @@ struct cqs_fill cqs_ledger_fill(struct cqs_ledger *ledger)
 	fill.nr = ledger->nr_outstanding;
 	fill.nr_unsignalled = ledger->nr_unsignalled;
 	if (fill.nr)
-		fill.oldest_posted_ns = cqs_ledger_slots(ledger)[ledger->oldest].request.posted_ns;
+		fill.oldest_posted_ns = request_at(ledger, ledger->oldest)->posted_ns;
 	cqs_unlock(&ledger->lock, flags);
 	return fill;
 }
@@ -552,22 +569,21 @@ struct cqs_fill cqs_ledger_fill(struct cqs_ledger *ledger)
 unsigned int cqs_ledger_recent(struct cqs_ledger *ledger, struct cqs_request *recent,
 			       unsigned int max)
 {
-	const struct cqs_ledger_slot *slots;
-	u32 index, nr, max_retired;
+	u32 link, nr, max_retired;
 	unsigned long flags;
 
 	cqs_lock(&ledger->lock, flags);
-	slots = cqs_ledger_slots(ledger);
-	index = ledger->oldest;
+	link = ledger->oldest;
 	nr = min(ledger->nr_outstanding, max / 2);
 	max_retired = min(ledger->nr_slots - ledger->nr_outstanding, max - nr);
 	for (u32 i = 0; i < max_retired; i++, nr++) {
-		if (slots[slots[index].prev].request.number < ledger->followed_from)
+		if (cqs_ledger_slot(ledger, cqs_ledger_slot(ledger, link)->prev)->request.number <
+		    ledger->followed_from)
 			break;
-		index = slots[index].prev;
+		link = cqs_ledger_slot(ledger, link)->prev;
 	}
-	for (u32 i = 0; i < nr; i++, index = slots[index].next)
-		recent[i] = slots[index].request;
+	for (u32 i = 0; i < nr; i++, link = cqs_ledger_slot(ledger, link)->next)
+		recent[i] = cqs_ledger_slot(ledger, link)->request;
 	cqs_unlock(&ledger->lock, flags);
 	return nr;
 }

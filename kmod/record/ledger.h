@@ -9,6 +9,7 @@
 #include "lib/histogram.h"
 #include "record/cause.h"
 
+/* A link is the offset of a slot from the first, in bytes. */
 struct cqs_ledger_slot {
 	struct cqs_request request;
 	u32 next;
@@ -17,18 +18,18 @@ struct cqs_ledger_slot {
 
 /* It holds no pointer, so it means the same wherever it is mapped together with its slots. */
 struct cqs_ledger {
+	u32 lone_call; /* the token of the latest call while it needs settling; cleared by cmpxchg */
 	cqs_lock_t lock; /* protects all below; never held across a call of the driver */
 	u8 open;
 	u8 all_signalled;
 	u8 whole; /* every request that the queue holds is here */
 	s64 slots_at; /* in bytes, from this struct */
 	u32 nr_slots;
-	u32 oldest;
+	u32 oldest; /* a link, as is the next */
 	u32 vacant;
 	u32 nr_outstanding;
 	u32 nr_unsignalled; /* of those, as is the next */
 	u32 nr_uncounted;
-	u32 lone_call; /* the token of the latest call while it needs settling; cleared by cmpxchg */
 
 	/* Numbers of requests */
 	u64 next_number;
@@ -47,12 +48,11 @@ struct cqs_ledger {
 /* One call of a verb, from before the driver sees it until the driver returns. */
 struct cqs_post {
 	u64 first_number;
-	u64 end_number; /* one past the last, if its messages or keys have been noted */
+	u64 end_number; /* one past the last, for sends but a marker */
 	u64 now_ns;
 	u32 chain;
 	u32 nr_without_room;
 	bool has_unsignalled;
-	bool changes_keys;
 	bool is_marker; /* of a drain */
 };
 
@@ -79,6 +79,12 @@ struct cqs_timing {
 static __always_inline struct cqs_ledger_slot *cqs_ledger_slots(const struct cqs_ledger *ledger)
 {
 	return (void *)((unsigned long)ledger + ledger->slots_at);
+}
+
+static __always_inline struct cqs_ledger_slot *cqs_ledger_slot(const struct cqs_ledger *ledger,
+							       u32 link)
+{
+	return (void *)cqs_ledger_slots(ledger) + link;
 }
 
 /* A macro, so that each kind of ledger has its own class of lock. */
@@ -116,41 +122,75 @@ static __always_inline void cqs_ledger_begin(struct cqs_ledger *ledger, struct c
 	post->first_number = ledger->next_number;
 }
 
+static __always_inline bool cqs_ledger_has_room(const struct cqs_ledger *ledger)
+{
+	return ledger->nr_outstanding != ledger->nr_slots;
+}
+
+/*
+ * Entering in two steps, where there is room. Between them, the caller sets the wr_id and all of the
+ * transfer. A writer that dies there leaves no half of a request, since a reader ignores each whose
+ * number is not below the ledger's next; see cqs_copy_check().
+ */
+static __always_inline struct cqs_request *cqs_ledger_reserve(struct cqs_ledger *ledger,
+							      const struct cqs_post *post,
+							      u64 now_ns)
+{
+	struct cqs_ledger_slot *slot = cqs_ledger_slot(ledger, ledger->vacant);
+
+	cqs_assert_locked(&ledger->lock);
+	ledger->nr_outstanding++;
+	ledger->vacant = slot->next;
+	slot->request.number = ledger->next_number;
+	barrier();
+	slot->request.posted_ns = now_ns;
+	slot->request.chain = post->chain;
+	slot->request.call = post->first_number;
+	return &slot->request;
+}
+
+static __always_inline void cqs_ledger_mark(struct cqs_request *request, u8 opcode, bool signalled)
+{
+	struct cqs_request like = { .opcode = opcode,
+				    .signalled = signalled,
+				    .outcome = CQS_PENDING };
+
+	smp_store_release(&request->marks, like.marks); /* for a reader in another process */
+}
+
+static __always_inline void cqs_ledger_commit(struct cqs_ledger *ledger, struct cqs_post *post,
+					      struct cqs_request *request, u8 opcode,
+					      bool signalled)
+{
+	ledger->counters.posted[opcode]++;
+	ledger->counters.bytes[opcode] += cqs_posted_bytes(opcode, &request->transfer);
+	if (signalled) {
+		cqs_ledger_mark(request, opcode, true);
+	} else {
+		ledger->nr_unsignalled++;
+		post->has_unsignalled = true;
+		WRITE_ONCE(ledger->lone_call, cqs_call_token(post->first_number));
+		cqs_ledger_mark(request, opcode, false);
+	}
+	barrier();
+	ledger->next_number++;
+}
+
 static __always_inline void cqs_ledger_enter(struct cqs_ledger *ledger, struct cqs_post *post,
 					     u64 now_ns, u64 wr_id, u8 opcode, bool signalled,
 					     const struct cqs_transfer *transfer)
 {
-	struct cqs_ledger_slot *slot;
-	u64 number;
+	struct cqs_request *request;
 
-	cqs_assert_locked(&ledger->lock);
-	if (unlikely(ledger->nr_outstanding == ledger->nr_slots)) {
+	if (unlikely(!cqs_ledger_has_room(ledger))) {
 		cqs_ledger_no_room(ledger, opcode, cqs_posted_bytes(opcode, transfer));
 		post->nr_without_room++;
 		return;
 	}
-	slot = &cqs_ledger_slots(ledger)[ledger->vacant];
-	ledger->vacant = slot->next;
-	ledger->nr_outstanding++;
-	ledger->counters.posted[opcode]++;
-	ledger->counters.bytes[opcode] += cqs_posted_bytes(opcode, transfer);
-	number = ledger->next_number++;
-	slot->request.wr_id = wr_id;
-	slot->request.posted_ns = now_ns;
-	slot->request.chain = post->chain;
-	slot->request.call = post->first_number;
-	slot->request.opcode = opcode;
-	slot->request.signalled = signalled;
-	slot->request.overlap = CQS_OVERLAP_NONE;
-	slot->request.transfer = *transfer;
-	if (!signalled) {
-		ledger->nr_unsignalled++;
-		WRITE_ONCE(ledger->lone_call, cqs_call_token(post->first_number));
-		post->has_unsignalled = true;
-	}
-	/* Last, so that a writer that dies leaves no half of a request; see cqs_copy_check(). */
-	smp_store_release(&slot->request.number, number);
-	smp_store_release(&slot->request.outcome, CQS_PENDING); /* likewise */
+	request = cqs_ledger_reserve(ledger, post, now_ns);
+	request->wr_id = wr_id;
+	request->transfer = *transfer;
+	cqs_ledger_commit(ledger, post, request, opcode, signalled);
 }
 
 /* After the driver has returned. */
@@ -167,61 +207,54 @@ static __always_inline void cqs_ledger_settle(struct cqs_ledger *ledger, u64 fir
 		cqs_ledger_settle_overlap(ledger, first_number);
 }
 
-struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id);
+/* Under the lock, for what the two inline functions below do not handle themselves. */
+const struct cqs_request *cqs_ledger_retire_any(struct cqs_ledger *ledger, u64 wr_id);
+bool cqs_ledger_complete_any(struct cqs_ledger *ledger, u64 wr_id, struct cqs_histogram *latency,
+			     struct cqs_timing timing);
 
-/*
- * Retires the request that has succeeded, and those that it stands for. Returns it, or NULL if it
- * is not here. Nearly always it is the oldest that is signalled, and no slot has to move.
- */
-static __always_inline struct cqs_request *cqs_ledger_retire(struct cqs_ledger *ledger, u64 wr_id)
+static __always_inline void cqs_ledger_retire_oldest(struct cqs_ledger *ledger,
+						     struct cqs_ledger_slot *done)
 {
-	struct cqs_ledger_slot *slots = cqs_ledger_slots(ledger), *oldest, *done;
-	u32 nr_implied = 0;
-
-	cqs_assert_locked(&ledger->lock);
-	if (unlikely(ledger->nr_outstanding == ledger->nr_unsignalled || ledger->nr_uncounted))
-		return cqs_ledger_retire_any(ledger, wr_id);
-	oldest = &slots[ledger->oldest];
-	for (done = oldest; !done->request.signalled; done = &slots[done->next]) {
-		if (unlikely(done->request.overlap))
-			return cqs_ledger_retire_any(ledger, wr_id);
-		nr_implied++;
-	}
-	if (unlikely(done->request.wr_id != wr_id))
-		return cqs_ledger_retire_any(ledger, wr_id);
-
-	if (nr_implied) {
-		for (u32 left = nr_implied; left; left--, oldest = &slots[oldest->next])
-			oldest->request.outcome = CQS_IMPLIED;
-		ledger->counters.count[CQS_IMPLIED] += nr_implied;
-		ledger->nr_unsignalled -= nr_implied;
-		ledger->nr_outstanding -= nr_implied;
-	}
 	done->request.outcome = CQS_COMPLETED;
 	ledger->counters.count[CQS_COMPLETED]++;
 	ledger->nr_outstanding--;
 	ledger->oldest = done->next;
 	ledger->last_completed = done->request.number;
-	return &done->request;
 }
 
-void cqs_ledger_keep_slowest(struct cqs_ledger *ledger, const struct cqs_request *request, u64 ns);
-
-static __always_inline void cqs_ledger_time(struct cqs_ledger *ledger,
-					    const struct cqs_request *request,
-					    struct cqs_histogram *latency,
-					    const struct cqs_timing *timing)
+/* Nearly always, a send is the oldest that is signalled, and is not the slowest of its second. */
+static __always_inline bool cqs_ledger_complete_next(struct cqs_ledger *ledger, u64 wr_id,
+						     struct cqs_histogram *latency,
+						     const struct cqs_timing *timing)
 {
-	/* The clock can step back a little while it is being adjusted. */
-	u64 ns = max_t(s64, timing->now_ns - request->posted_ns, 0);
+	void *slots = cqs_ledger_slots(ledger);
+	struct cqs_ledger_slot *oldest = slots + ledger->oldest, *done = oldest;
+	u64 nr_implied = 0, ns;
 
-	if (unlikely(ns > timing->limit_ns)) {
-		ledger->counters.count[CQS_UNTIMED]++;
-		return;
+	cqs_assert_locked(&ledger->lock);
+	if (unlikely(ledger->nr_outstanding == ledger->nr_unsignalled || ledger->nr_uncounted))
+		return false;
+	for (; !done->request.signalled; done = slots + done->next, nr_implied++) {
+		if (unlikely(done->request.overlap))
+			return false;
 	}
+	ns = timing->now_ns - done->request.posted_ns;
+	if (unlikely(done->request.wr_id != wr_id || ns > ledger->slowest_ns ||
+		     ns > timing->limit_ns))
+		return false;
+
+	if (nr_implied) {
+		ledger->counters.count[CQS_IMPLIED] += nr_implied;
+		ledger->nr_unsignalled -= nr_implied;
+		ledger->nr_outstanding -= nr_implied;
+		for (; oldest != done; oldest = slots + oldest->next)
+			oldest->request.outcome = CQS_IMPLIED;
+	}
+	cqs_ledger_retire_oldest(ledger, done);
+	if (likely(done->request.number > ledger->last_succeeded))
+		WRITE_ONCE(ledger->last_succeeded, done->request.number);
 	cqs_histogram_add(latency, ns);
-	if (unlikely(ns > ledger->slowest_ns))
-		cqs_ledger_keep_slowest(ledger, request, ns);
+	return true;
 }
 
 /* For a send that succeeded. Returns false if the request is not here. */
@@ -229,18 +262,13 @@ static __always_inline bool cqs_ledger_complete(struct cqs_ledger *ledger, u64 w
 						struct cqs_histogram *latency,
 						const struct cqs_timing *timing)
 {
-	const struct cqs_request *request;
+	bool is_here;
 
 	cqs_lock_bare(&ledger->lock);
-	request = cqs_ledger_retire(ledger, wr_id);
-	if (likely(request)) {
-		if (likely(request->number > ledger->last_succeeded))
-			WRITE_ONCE(ledger->last_succeeded, request->number);
-		if (likely(request->number >= ledger->counted_from))
-			cqs_ledger_time(ledger, request, latency, timing);
-	}
+	is_here = likely(cqs_ledger_complete_next(ledger, wr_id, latency, timing)) ||
+		  cqs_ledger_complete_any(ledger, wr_id, latency, *timing);
 	cqs_unlock_bare(&ledger->lock);
-	return request;
+	return is_here;
 }
 
 /* For a receive that succeeded. Gives its first entry, or returns false if it is not here. */
@@ -248,12 +276,20 @@ static __always_inline bool cqs_ledger_receive(struct cqs_ledger *ledger, u64 wr
 					       struct cqs_sge *buffer)
 {
 	const struct cqs_request *request;
+	struct cqs_ledger_slot *oldest;
 
 	cqs_lock_bare(&ledger->lock);
-	request = cqs_ledger_retire(ledger, wr_id);
-	if (unlikely(!request)) {
-		cqs_unlock_bare(&ledger->lock);
-		return false;
+	oldest = cqs_ledger_slot(ledger, ledger->oldest);
+	if (likely(ledger->nr_outstanding && !ledger->nr_uncounted &&
+		   oldest->request.wr_id == wr_id)) {
+		cqs_ledger_retire_oldest(ledger, oldest);
+		request = &oldest->request;
+	} else {
+		request = cqs_ledger_retire_any(ledger, wr_id);
+		if (!request) {
+			cqs_unlock_bare(&ledger->lock);
+			return false;
+		}
 	}
 	*buffer = request->transfer.first;
 	ledger->counters.bytes[CQS_OP_RECV] += bytes;

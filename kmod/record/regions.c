@@ -187,7 +187,7 @@ void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region
 }
 
 __cold struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 device,
-						const char *owner, u32 key)
+					    const char *owner, u32 key)
 {
 	struct cqs_region_facts facts = { .device = device, .key = key, .kind = CQS_REGION_FAST };
 	struct cqs_region *region;
@@ -210,7 +210,7 @@ __cold struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 dev
 void cqs_regions_refused(struct cqs_regions *regions, u32 device, u32 key, u64 posted_ns)
 {
 	u64 name = cqs_region_name(device, key);
-	struct cqs_region *region = cqs_regions_find(regions, name);
+	struct cqs_region *region = cqs_regions_search(regions, name);
 	struct cqs_region_facts *facts;
 	unsigned long flags;
 

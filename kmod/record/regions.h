@@ -114,15 +114,25 @@ struct cqs_region *cqs_regions_search(struct cqs_regions *regions, u64 name);
 struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 device, const char *owner,
 				     u32 key);
 
-/* Without a lock. The caller takes the region's, and then checks its name. */
-static __always_inline struct cqs_region *cqs_regions_find(struct cqs_regions *regions, u64 name)
+/* Without a lock: is the region first in its bucket? Whoever then takes its lock checks its name again. */
+static __always_inline bool cqs_regions_find_first(struct cqs_regions *regions, u64 name,
+						   struct cqs_region **region)
 {
 	/* Pairs with add() and unlink_region(). */
 	u32 first = smp_load_acquire(cqs_regions_bucket(regions, name));
 
-	if (likely(first != CQS_NO_REGION && READ_ONCE(regions->slots[first].name) == name))
-		return &regions->slots[first];
-	return cqs_regions_search(regions, name);
+	if (unlikely(first == CQS_NO_REGION))
+		return false;
+	*region = &regions->slots[first];
+	return READ_ONCE((*region)->name) == name;
+}
+
+static __always_inline struct cqs_registration *cqs_region_next_key(struct cqs_region_facts *facts)
+{
+	if (unlikely(facts->nr_keys < CQS_KEYS_KEPT))
+		facts->nr_keys++;
+	facts->latest = (facts->latest + 1U) % CQS_KEYS_KEPT;
+	return &facts->keys[facts->latest];
 }
 
 /*
@@ -134,22 +144,17 @@ static __always_inline void cqs_regions_register(struct cqs_regions *regions, u3
 						 const struct cqs_registration *key)
 {
 	u64 name = cqs_region_name(device, key->key);
-	struct cqs_region *region = cqs_regions_find(regions, name);
-	struct cqs_region_facts *facts;
+	struct cqs_region *region;
 
-	if (unlikely(!region)) {
-		region = cqs_regions_adopt(regions, device, owner, key->key);
+	if (unlikely(!cqs_regions_find_first(regions, name, &region))) {
+		region = cqs_regions_search(regions, name) ?:
+				 cqs_regions_adopt(regions, device, owner, key->key);
 		if (!region)
 			return;
 	}
-	facts = &region->facts;
 	cqs_lock_bare(&region->lock);
-	if (likely(region->name == name)) {
-		if (unlikely(facts->nr_keys < CQS_KEYS_KEPT))
-			facts->nr_keys++;
-		facts->latest = (facts->latest + 1U) % CQS_KEYS_KEPT;
-		facts->keys[facts->latest] = *key;
-	}
+	if (likely(region->name == name))
+		*cqs_region_next_key(&region->facts) = *key;
 	cqs_unlock_bare(&region->lock);
 }
 
@@ -158,11 +163,14 @@ static __always_inline void cqs_regions_invalidate(struct cqs_regions *regions, 
 						   const struct cqs_deed *deed, bool by_peer)
 {
 	u64 name = cqs_region_name(device, key);
-	struct cqs_region *region = cqs_regions_find(regions, name);
 	struct cqs_registration *latest;
+	struct cqs_region *region;
 
-	if (unlikely(!region))
-		return;
+	if (unlikely(!cqs_regions_find_first(regions, name, &region))) {
+		region = cqs_regions_search(regions, name);
+		if (!region)
+			return;
+	}
 	cqs_lock_bare(&region->lock);
 	latest = &region->facts.keys[region->facts.latest];
 	if (likely(region->name == name && region->facts.nr_keys && latest->key == key &&

@@ -92,10 +92,15 @@ struct cqs_request {
 	u32 chain;
 	u32 call; /* the number of the first request that was posted with it */
 	u32 returned; /* for CQS_OVERLAP_RETURNED: the queue's next number at that time */
-	u8 opcode;
-	u8 signalled;
-	u8 overlap;
-	u8 outcome;
+	union {
+		struct {
+			u8 opcode;
+			u8 signalled;
+			u8 overlap;
+			u8 outcome;
+		};
+		u32 marks; /* all four */
+	};
 	struct cqs_transfer transfer;
 };
 

@@ -30,7 +30,7 @@ static bool is_stray(const struct cqs_qp *qp, const struct cqs_ledger *ledger)
 
 /* For a success whose request is not in @ledger. */
 static __cold noinline void record_unknown(const struct cqs_qp *qp, struct cqs_ledger *ledger,
-				   u32 bytes_received)
+					   u32 bytes_received)
 {
 	if (is_stray(qp, ledger))
 		atomic64_inc(&cqs_strays);
@@ -54,7 +54,8 @@ static struct cqs_ledger *ledger_of_unseen(struct cqs_ledger *sends, struct cqs_
 }
 
 /* For an error, a flush, or a completion on a CQ that is not this QP's. */
-static __cold noinline void record_odd(struct cqs_qp *qp, const struct ib_cq *cq, const struct ib_wc *wc)
+static __cold noinline void record_odd(struct cqs_qp *qp, const struct ib_cq *cq,
+				       const struct ib_wc *wc)
 {
 	/* wc->opcode means nothing here: only the CQ and the wr_id tell which queue it was. */
 	struct cqs_ledger *sends = cq == qp->send_cq ? &qp->send : NULL;
@@ -86,8 +87,7 @@ static __cold noinline void record_unknown_receive(struct cqs_qp *qp, const stru
 	cqs_messages_arrived(qp, wc, NULL, now_ns);
 }
 
-static __always_inline void record_receive(struct cqs_qp *qp, const struct ib_wc *wc,
-						   u64 now_ns)
+static __always_inline void record_receive(struct cqs_qp *qp, const struct ib_wc *wc, u64 now_ns)
 {
 	struct cqs_sge buffer;
 
@@ -97,35 +97,41 @@ static __always_inline void record_receive(struct cqs_qp *qp, const struct ib_wc
 		record_unknown_receive(qp, wc, now_ns);
 }
 
-u64 cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc,
-						  int nr, u64 timed_from_ns)
+static __always_inline void record_success(struct cqs_qp *qp, const struct ib_wc *wc,
+					   const struct cqs_timing *timing)
+{
+	if (wc->opcode & IB_WC_RECV)
+		record_receive(qp, wc, timing->now_ns);
+	else if (unlikely(!cqs_ledger_complete(&qp->send, wc->wr_id, &qp->latency, timing)))
+		record_unknown(qp, &qp->send, 0);
+}
+
+u64 cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr,
+			   u64 timed_from_ns)
 {
 	const struct ib_wc *end = wc + nr;
 	struct cqs_timing timing;
-	struct cqs_qp *qp = NULL;
 	unsigned long flags;
 
 	cqs_irqs_save(flags);
 	timing.now_ns = cqs_quick_clock_ns();
 	timing.limit_ns = timing.now_ns - timed_from_ns;
-	for (; wc != end; wc++) {
-		if (!qp || qp->key != wc->qp) {
-			qp = cqs_qp_followed(wc->qp);
-			if (!qp)
-				continue;
-		}
-		if (unlikely(wc->status != IB_WC_SUCCESS ||
-			     (cq != qp->send_cq && cq != qp->recv_cq))) {
+	do {
+		struct cqs_qp *qp = cqs_qp_followed(wc->qp);
+
+		if (!qp) {
+			wc++;
+		} else if (unlikely(wc->status != IB_WC_SUCCESS ||
+				    (cq != qp->send_cq && cq != qp->recv_cq))) {
 			cqs_irqs_restore(flags);
-			record_odd(qp, cq, wc);
+			record_odd(qp, cq, wc++);
 			cqs_irqs_save(flags);
-		} else if (wc->opcode & IB_WC_RECV) {
-			record_receive(qp, wc, timing.now_ns);
-		} else if (unlikely(!cqs_ledger_complete(&qp->send, wc->wr_id, &qp->latency,
-							 &timing))) {
-			record_unknown(qp, &qp->send, 0);
+		} else {
+			do {
+				record_success(qp, wc++, &timing);
+			} while (wc != end && wc->qp == qp->key && wc->status == IB_WC_SUCCESS);
 		}
-	}
+	} while (wc != end);
 	cqs_irqs_restore(flags);
 	return timing.now_ns;
 }

@@ -5,7 +5,10 @@
 
 #include <rdma/ib_verbs.h>
 
-/* Returns the time of the poll. A latency is not taken if it reaches back before @timed_from_ns. */
+/*
+ * For at least one. Returns the time of the poll. A latency is not taken if it reaches back before
+ * @timed_from_ns.
+ */
 u64 cqs_completions_record(const struct ib_cq *cq, const struct ib_wc *wc, int nr,
 			   u64 timed_from_ns);
 

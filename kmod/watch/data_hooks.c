@@ -6,6 +6,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "callchain/capture.h"
+#include "compat.h"
 #include "watch/clock.h"
 #include "watch/completion.h"
 #include "watch/cq.h"
@@ -63,37 +64,100 @@ static bool is_done_at_post(const struct cqs_qp *qp, u8 opcode)
 	       (opcode == CQS_OP_REG_MR || opcode == CQS_OP_LOCAL_INV || opcode == CQS_OP_OTHER);
 }
 
-static __always_inline void enter_send(struct cqs_qp *qp, struct cqs_post *post,
-				       const struct ib_send_wr *wr, u8 opcode, bool is_odd)
+/* Enters all from @wr on. Returns whether there is a Send among them. */
+static noinline bool enter_any_sends(struct cqs_qp *qp, struct cqs_post *post,
+				     const struct ib_send_wr *wr)
 {
-	struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
-	struct cqs_ledger *ledger = &qp->send;
-	bool is_signalled = wr->send_flags & IB_SEND_SIGNALED ||
-			    (ledger->all_signalled && !(is_odd && is_done_at_post(qp, opcode)));
+	bool has_send = false;
 
-	if (cqs_opcode_is(opcode, CQS_OPS_CHANGING_KEYS))
-		post->changes_keys = true;
-	cqs_ledger_enter(ledger, post, post->now_ns, wr->wr_id, opcode, is_signalled, &transfer);
-}
+	for (; wr; wr = wr->next) {
+		u8 opcode = pack_opcode(wr->opcode);
+		struct cqs_transfer transfer = cqs_transfer_of_send(wr, opcode);
+		bool is_signalled = wr->send_flags & IB_SEND_SIGNALED ||
+				    (qp->send.all_signalled && !is_done_at_post(qp, opcode));
 
-/* Each common opcode gets its own copy, from which the compiler drops all that is for others. */
-static __always_inline void enter_plain_send(struct cqs_qp *qp, struct cqs_post *post,
-					     const struct ib_send_wr *wr)
-{
-	switch (wr->opcode) {
-	case IB_WR_SEND:
-		return enter_send(qp, post, wr, CQS_OP_SEND, false);
-	case IB_WR_SEND_WITH_INV:
-		return enter_send(qp, post, wr, CQS_OP_SEND_WITH_INV, false);
-	case IB_WR_RDMA_WRITE:
-		return enter_send(qp, post, wr, CQS_OP_RDMA_WRITE, false);
-	case IB_WR_REG_MR:
-		return enter_send(qp, post, wr, CQS_OP_REG_MR, false);
-	default:
-		return enter_send(qp, post, wr, pack_opcode(wr->opcode), false);
+		cqs_ledger_enter(&qp->send, post, post->now_ns, wr->wr_id, opcode, is_signalled,
+				 &transfer);
+		if (cqs_opcode_is(opcode, CQS_OPS_CHANGING_KEYS))
+			cqs_messages_change_key(qp, wr, post);
+		has_send |= cqs_opcode_is(opcode, CQS_OPS_SENDING);
 	}
+	return has_send;
 }
 
+static __always_inline void commit_send(struct cqs_qp *qp, struct cqs_post *post,
+					const struct ib_send_wr *wr, struct cqs_request *request,
+					u8 opcode)
+{
+	request->wr_id = wr->wr_id;
+	cqs_ledger_commit(&qp->send, post, request, opcode,
+			  wr->send_flags & IB_SEND_SIGNALED || qp->send.all_signalled);
+}
+
+static __always_inline void enter_one_sge(struct cqs_qp *qp, struct cqs_post *post,
+					  const struct ib_send_wr *wr, u8 opcode)
+{
+	struct cqs_request *request = cqs_ledger_reserve(&qp->send, post, post->now_ns);
+
+	if (cqs_opcode_is(opcode, CQS_OPS_RDMA))
+		cqs_transfer_set_one(&request->transfer, wr->sg_list, rdma_wr(wr)->rkey,
+				     cqs_place(rdma_wr(wr)->remote_addr));
+	else
+		cqs_transfer_set_one(&request->transfer, wr->sg_list,
+				     opcode == CQS_OP_SEND_WITH_INV ? wr->ex.invalidate_rkey : 0,
+				     0);
+	commit_send(qp, post, wr, request, opcode);
+}
+
+static __always_inline void enter_registration(struct cqs_qp *qp, struct cqs_post *post,
+					       const struct ib_send_wr *wr)
+{
+	struct cqs_transfer transfer = cqs_transfer_of_registration(reg_wr(wr));
+	struct cqs_request *request = cqs_ledger_reserve(&qp->send, post, post->now_ns);
+
+	request->transfer = transfer;
+	commit_send(qp, post, wr, request, CQS_OP_REG_MR);
+	cqs_messages_register(qp, reg_wr(wr), post);
+}
+
+/*
+ * What storage protocols post for each I/O is entered inline, with a constant opcode: registrations
+ * and writes, and at the end a Send. Returns true if that Send is now at *@next. Else *@next is the
+ * first request that is left, if any.
+ */
+static __always_inline bool enter_plain_sends(struct cqs_qp *qp, struct cqs_post *post,
+					      const struct ib_send_wr **next)
+{
+	for (const struct ib_send_wr *wr = *next; wr; *next = wr = wr->next) {
+		if (unlikely(!cqs_ledger_has_room(&qp->send)))
+			break;
+		if (wr->opcode == IB_WR_REG_MR && likely(reg_wr(wr)->mr)) {
+			enter_registration(qp, post, wr);
+		} else if (unlikely(!cqs_is_one_sge(wr->sg_list, wr->num_sge) ||
+				    wr->send_flags & IB_SEND_INLINE)) {
+			break;
+		} else if (wr->opcode == IB_WR_RDMA_WRITE) {
+			enter_one_sge(qp, post, wr, CQS_OP_RDMA_WRITE);
+		} else if (wr->opcode == IB_WR_SEND && likely(!wr->next)) {
+			enter_one_sge(qp, post, wr, CQS_OP_SEND);
+			return true;
+		} else if (likely(wr->opcode == IB_WR_SEND_WITH_INV && !wr->next)) {
+			enter_one_sge(qp, post, wr, CQS_OP_SEND_WITH_INV);
+			return true;
+		} else {
+			break;
+		}
+	}
+	return false;
+}
+
+static __always_inline void end_sends(struct cqs_qp *qp, struct cqs_post *post)
+{
+	post->end_number = qp->send.next_number;
+	cqs_unlock_bare(&qp->send.lock);
+}
+
+/* Headers are read after the ledger is unlocked, since an IOMMU may take locks of its own. */
 static __always_inline void enter_sends(struct cqs_qp *qp, struct cqs_post *post,
 					const struct ib_send_wr *wr, bool is_odd)
 {
@@ -103,15 +167,17 @@ static __always_inline void enter_sends(struct cqs_qp *qp, struct cqs_post *post
 	post->now_ns = cqs_quick_clock_ns();
 	cqs_lock_bare(&qp->send.lock);
 	cqs_ledger_begin(&qp->send, post);
-	for (const struct ib_send_wr *each = wr; each; each = each->next) {
-		if (is_odd)
-			enter_send(qp, post, each, pack_opcode(each->opcode), true);
-		else
-			enter_plain_send(qp, post, each);
+	if (!is_odd && likely(enter_plain_sends(qp, post, &wr))) {
+		end_sends(qp, post);
+		cqs_messages_send_last(qp, wr, post);
+	} else {
+		u64 number = qp->send.next_number;
+		bool has_send = wr && enter_any_sends(qp, post, wr);
+
+		end_sends(qp, post);
+		if (has_send)
+			cqs_messages_send_all(qp, wr, number, post);
 	}
-	cqs_unlock_bare(&qp->send.lock);
-	if (READ_ONCE(qp->work.commands) || post->changes_keys)
-		cqs_messages_post(qp, wr, post);
 	cqs_irqs_restore(flags);
 }
 
@@ -161,9 +227,6 @@ static __cold noinline void withdraw_sends(struct cqs_device *device, struct cqs
 	cqs_refusal_post(device, qp, &refused);
 }
 
-/* The cold functions get a copy, so that the original can stay in registers. */
-#define copy_of(post) (&(struct cqs_post[]){ post }[0])
-
 static __always_inline int post_sends(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
 				      const struct ib_send_wr *wr, const struct ib_send_wr **bad_wr,
 				      bool is_odd)
@@ -181,7 +244,7 @@ static __always_inline int post_sends(struct cqs_device *device, struct cqs_qp *
 	if (unlikely(refused))
 		*bad_wr = refused;
 	if (unlikely(err))
-		withdraw_sends(device, qp, copy_of(post), refused ?: wr, err);
+		withdraw_sends(device, qp, &post, refused ?: wr, err);
 	if (post.has_unsignalled)
 		cqs_ledger_settle(&qp->send, post.first_number);
 	return err;
@@ -193,8 +256,9 @@ static noinline int post_odd_sends(struct cqs_device *device, struct cqs_qp *qp,
 	return post_sends(device, qp, chain, wr, bad_wr, true);
 }
 
-int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
-		       const struct ib_send_wr **bad_wr)
+/* The hooks have no array on their stacks, and a canary would cost each post 6 instructions. */
+__no_stack_protector int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
+					    const struct ib_send_wr **bad_wr)
 {
 	struct cqs_device *device;
 	struct cqs_qp *qp;
@@ -216,8 +280,8 @@ int cqs_hook_post_send(struct ib_qp *ib, const struct ib_send_wr *wr,
 	return err;
 }
 
-static __always_inline void enter_receives(struct cqs_ledger *ledger, struct cqs_post *post,
-					   const struct ib_recv_wr *wr)
+static void enter_receives(struct cqs_ledger *ledger, struct cqs_post *post,
+			   const struct ib_recv_wr *wr)
 {
 	unsigned long flags;
 	u64 now_ns;
@@ -233,6 +297,33 @@ static __always_inline void enter_receives(struct cqs_ledger *ledger, struct cqs
 	}
 	cqs_unlock_bare(&ledger->lock);
 	cqs_irqs_restore(flags);
+}
+
+/* For a receive that comes alone and has one entry. Returns false if there is no room. */
+static __always_inline bool enter_plain_receive(struct cqs_ledger *ledger, struct cqs_post *post,
+						const struct ib_recv_wr *wr)
+{
+	unsigned long flags;
+	u64 now_ns;
+
+	cqs_irqs_save(flags);
+	now_ns = cqs_quick_clock_ns();
+	cqs_lock_bare(&ledger->lock);
+	if (likely(cqs_ledger_has_room(ledger))) {
+		struct cqs_request *request;
+
+		post->first_number = ledger->next_number; /* no receive is unsignalled */
+		request = cqs_ledger_reserve(ledger, post, now_ns);
+		request->wr_id = wr->wr_id;
+		cqs_transfer_set_one(&request->transfer, wr->sg_list, 0, 0);
+		cqs_ledger_commit(ledger, post, request, CQS_OP_RECV, true);
+		cqs_unlock_bare(&ledger->lock);
+		cqs_irqs_restore(flags);
+		return true;
+	}
+	cqs_unlock_bare(&ledger->lock);
+	cqs_irqs_restore(flags);
+	return false;
 }
 
 static __cold noinline void withdraw_receives(struct cqs_device *device, struct cqs_qp *qp,
@@ -251,57 +342,68 @@ static __cold noinline void withdraw_receives(struct cqs_device *device, struct 
 	cqs_refusal_post(device, qp, &refused);
 }
 
-static __always_inline int post_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
-					 const struct ib_recv_wr *wr,
-					 const struct ib_recv_wr **bad_wr, bool is_srq, bool is_odd)
+static __always_inline int pass_receives(struct cqs_device *device, struct cqs_qp *qp,
+					 struct cqs_post post, const struct ib_recv_wr *wr,
+					 const struct ib_recv_wr **bad_wr, bool is_srq)
 {
 	const struct ib_recv_wr *refused = NULL;
-	struct cqs_post post = { .chain = chain };
-	int err;
+	int err = is_srq ? device->driver.post_srq_recv(qp->key, wr, &refused) :
+			   device->driver.post_recv(qp->key, wr, &refused);
 
-	if (is_odd && wr && is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
-		enter_marker(qp->receives, &post, wr->wr_id, CQS_OP_DRAIN_RQ);
-	else
-		enter_receives(qp->receives, &post, wr);
-	err = is_srq ? device->driver.post_srq_recv(qp->key, wr, &refused) :
-		       device->driver.post_recv(qp->key, wr, &refused);
 	if (unlikely(refused))
 		*bad_wr = refused;
-	if (unlikely(err))
-		withdraw_receives(device, qp, copy_of(post), refused ?: wr, err);
+	if (unlikely(err)) {
+		struct cqs_post copy = post; /* so that the original stays in registers */
+
+		withdraw_receives(device, qp, &copy, refused ?: wr, err);
+	}
 	return err;
 }
 
-static noinline int post_odd_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
-				      const struct ib_recv_wr *wr, const struct ib_recv_wr **bad_wr,
-				      bool is_srq)
+static noinline int post_any_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+				      const struct ib_recv_wr *wr, const struct ib_recv_wr **bad_wr)
 {
-	return post_receives(device, qp, chain, wr, bad_wr, is_srq, true);
+	struct cqs_post post = { .chain = chain };
+
+	if (wr && is_drain_marker(qp, !wr->next, wr->num_sge, wr->wr_cqe))
+		enter_marker(qp->receives, &post, wr->wr_id, CQS_OP_DRAIN_RQ);
+	else
+		enter_receives(qp->receives, &post, wr);
+	return pass_receives(device, qp, post, wr, bad_wr, qp->is_srq);
+}
+
+static __always_inline int post_receives(struct cqs_device *device, struct cqs_qp *qp, u32 chain,
+					 const struct ib_recv_wr *wr,
+					 const struct ib_recv_wr **bad_wr, bool is_srq)
+{
+	struct cqs_post post = { .chain = chain };
+
+	if (likely(wr && !wr->next && cqs_is_one_sge(wr->sg_list, wr->num_sge) &&
+		   enter_plain_receive(qp->receives, &post, wr)))
+		return pass_receives(device, qp, post, wr, bad_wr, is_srq);
+	return post_any_receives(device, qp, chain, wr, bad_wr);
 }
 
 /* The two verbs that post receives differ only in the type of their queue. */
-#define DEFINE_RECEIVE_HOOK(op, type, is_srq)                                              \
-	int cqs_hook_##op(struct type *ib, const struct ib_recv_wr *wr,                    \
-			  const struct ib_recv_wr **bad_wr)                                \
-	{                                                                                  \
-		struct cqs_device *device;                                                 \
-		struct cqs_qp *qp;                                                         \
-		u32 chain;                                                                 \
-		int err;                                                                   \
-                                                                                           \
-		cqs_data_hook_enter();                                                     \
-		qp = look_up(ib, &device);                                                 \
-		if (unlikely(!qp)) {                                                       \
-			cqs_data_hook_leave();                                             \
-			return pass_through(op, ib, wr, bad_wr);                           \
-		}                                                                          \
-		chain = cqs_capture_post(CQS_CALLER, qp->tag);                             \
-		if (unlikely(READ_ONCE(qp->has_odd_posts)))                                \
-			err = post_odd_receives(device, qp, chain, wr, bad_wr, is_srq);    \
-		else                                                                       \
-			err = post_receives(device, qp, chain, wr, bad_wr, is_srq, false); \
-		cqs_data_hook_leave();                                                     \
-		return err;                                                                \
+#define DEFINE_RECEIVE_HOOK(op, type, is_srq)                                                \
+	__no_stack_protector int cqs_hook_##op(struct type *ib, const struct ib_recv_wr *wr, \
+					       const struct ib_recv_wr **bad_wr)             \
+	{                                                                                    \
+		struct cqs_device *device;                                                   \
+		struct cqs_qp *qp;                                                           \
+		u32 chain;                                                                   \
+		int err;                                                                     \
+                                                                                             \
+		cqs_data_hook_enter();                                                       \
+		qp = look_up(ib, &device);                                                   \
+		if (unlikely(!qp)) {                                                         \
+			cqs_data_hook_leave();                                               \
+			return pass_through(op, ib, wr, bad_wr);                             \
+		}                                                                            \
+		chain = cqs_capture_post(CQS_CALLER, qp->tag);                               \
+		err = post_receives(device, qp, chain, wr, bad_wr, is_srq);                  \
+		cqs_data_hook_leave();                                                       \
+		return err;                                                                  \
 	}
 
 DEFINE_RECEIVE_HOOK(post_recv, ib_qp, false)

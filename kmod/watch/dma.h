@@ -31,14 +31,13 @@ bool cqs_dma_read(const struct cqs_dma *dma, const struct cqs_sge *sge, void *to
 const void *cqs_dma_translate(const struct cqs_dma *dma, u64 address, u32 len);
 
 /*
- * Where cqs_peek() finds those bytes. NULL if they do not lie together, or cannot be read at all:
- * cqs_dma_read() tells which. @len is at most a page, and page faults are disabled.
+ * Where those bytes can be peeked at. NULL if they do not lie together, or cannot be read at all:
+ * cqs_dma_read() tells which. @len is at most a page.
  */
 static __always_inline const void *cqs_dma_view(const struct cqs_dma *dma,
 						const struct cqs_sge *sge, u32 len)
 {
 	const void *bytes = (const void *)(uintptr_t)sge->address;
-	u8 byte;
 
 	if (unlikely(sge->lkey != dma->lkey || len - 1 >= sge->length))
 		return NULL;
@@ -47,11 +46,7 @@ static __always_inline const void *cqs_dma_view(const struct cqs_dma *dma,
 		if (!bytes)
 			return NULL;
 	}
-	cqs_peek(byte, bytes, hole);
-	cqs_peek(byte, bytes + (len - 1), hole);
-	return bytes;
-hole:
-	return NULL;
+	return likely(cqs_can_peek(bytes) && cqs_can_peek(bytes + (len - 1))) ? bytes : NULL;
 }
 
 #endif

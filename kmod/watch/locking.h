@@ -9,9 +9,11 @@
  *	the chains' lock (callchain/)
  *	a QP's error.lock or head.lock, or a CQ's lock
  *	the event log's lock (record/), or
- *	a ledger's, a table of commands' or a region's lock: all that a post or a success takes
+ *	a ledger's lock, or that of a QP's commands
+ *	the table of regions' lock	only when a region comes or goes
+ *	a region's lock
  *
- * The last three rows turn interrupts off. Only destroy_lock is held across a call of a driver, so a
+ * The last five rows turn interrupts off. Only destroy_lock is held across a call of a driver, so a
  * slow or dead adapter holds up nothing that is not its own.
  */
 #ifndef CQS_LOCKING_H

@@ -38,6 +38,26 @@ static __always_inline struct cqs_transfer cqs_transfer_of_sges(const struct ib_
 	return transfer;
 }
 
+static __always_inline bool cqs_is_one_sge(const struct ib_sge *list, int nr)
+{
+	return nr == 1 && list;
+}
+
+/* Writes straight into the ledger what cqs_transfer_of_sges() gives for one entry. */
+static __always_inline void cqs_transfer_set_one(struct cqs_transfer *transfer,
+						 const struct ib_sge *sge, u32 rkey,
+						 u32 remote_place)
+{
+	static_assert(offsetof(struct cqs_sge, length) == offsetof(struct ib_sge, length) &&
+		      offsetof(struct cqs_sge, lkey) == offsetof(struct ib_sge, lkey));
+	memcpy(&transfer->first, sge, sizeof(transfer->first));
+	transfer->rkey = rkey;
+	transfer->remote_place = remote_place;
+	transfer->num_sge = 1;
+	transfer->access = 0;
+	transfer->length = sge->length;
+}
+
 static __always_inline struct cqs_transfer cqs_transfer_of_registration(const struct ib_reg_wr *wr)
 {
 	return (struct cqs_transfer){

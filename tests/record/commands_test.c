@@ -203,7 +203,8 @@ static void take_a_step(unsigned int *random, bool waits[2][NR_TAGS], u32 nr_wai
 {
 	u32 role = below(random, 2), tag = below(random, NR_TAGS), dice = below(random, 100);
 	bool is_command = dice < 60, is_sent = is_command == (role == CQS_ROLE_INITIATOR);
-	struct wire wire = is_command ? iser_read(id_of(tag), 0, tag, 512) : iser_answer(id_of(tag));
+	struct wire wire = is_command ? iser_read(id_of(tag), 0, tag, 512) :
+					iser_answer(id_of(tag));
 	bool waited = waits[role][tag];
 
 	if (dice == 98)

@@ -15,10 +15,8 @@ static struct decoded decode_with(enum cqs_protocol_id id, struct wire wire, u8 
 	u32 len = min(wire.len, cqs_protocols[id]->header_len);
 	u8 *copy = malloc(len);
 	struct cqs_header header = { memcpy(copy, wire.bytes, len), wire.len };
-	struct decoded result;
+	struct decoded result = {};
 
-	/* So that a field which the decoder leaves unset shows. */
-	memset(&result, 0xa5, sizeof(result));
 	result.kind = cqs_decode(id, &header, state, &result.message);
 	result.name = cqs_operation_name(id, result.message.operation);
 	free(copy);

@@ -81,6 +81,7 @@ static inline int fls64(u64 word)
 #define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 /* It pairs with the load above. */
 #define smp_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+#define barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 #define cmpxchg(pointer, old, new) __sync_val_compare_and_swap(pointer, old, new)
 
 typedef struct {
@@ -123,12 +124,13 @@ static inline void cqs_lock_take(cqs_lock_t *lock)
 #define cqs_unlock_bare(lock) __sync_lock_release(&(lock)->taken)
 
 /* Only the kernel can survive a fault, so here @at must be mapped. */
-#define cqs_peek(value, at, fault)                           \
-	do {                                                 \
-		if (!memcpy(&(value), at, sizeof(value))) \
-			goto fault;                          \
-	} while (0)
+#define cqs_peek_as(type, at) (*(type *)memcpy(&(type){ 0 }, at, sizeof(type)))
+#define cqs_peek8(at) cqs_peek_as(u8, at)
+#define cqs_peek16(at) cqs_peek_as(u16, at)
+#define cqs_peek32(at) cqs_peek_as(u32, at)
+#define cqs_peek64(at) cqs_peek_as(u64, at)
 
+#define swab32 __builtin_bswap32
 #define __force
 #define be16_to_cpu be16toh
 #define be32_to_cpu be32toh
@@ -136,7 +138,6 @@ static inline void cqs_lock_take(cqs_lock_t *lock)
 #define le16_to_cpu le16toh
 #define le32_to_cpu le32toh
 #define le64_to_cpu le64toh
-#define __uninitialized
 
 static inline u64 cqs_read_clock(clockid_t clock)
 {

@@ -1,44 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* iSER (RFC 7145): its own header of 28 bytes, and then iSCSI's of 48. */
-#include "record/protocol/scsi.h"
-
-#define ISER_LEN 28
-#define HEADER_LEN (ISER_LEN + 48)
-
-/* Offsets */
-enum {
-	WRITE_KEY = 4,
-	READ_KEY = 16, /* each is followed by its address */
-	OPCODE = ISER_LEN,
-	FLAGS = ISER_LEN + 1,
-	RESPONSE = ISER_LEN + 2,
-	LUN = ISER_LEN + 8,
-	TASK_TAG = ISER_LEN + 16,
-	DATA_LENGTH = ISER_LEN + 20,
-	REFERENCED_TAG = ISER_LEN + 20,
-	CDB = ISER_LEN + 32,
-};
-
-/* In the first byte */
-enum {
-	READ_KEY_IS_VALID = 0x04,
-	WRITE_KEY_IS_VALID = 0x08,
-	CONTROL = 0x10,
-	HELLO = 0x20,
-	HELLO_REPLY = 0x30,
-	TYPE = 0xf0,
-};
+/* iSER: all that is not a SCSI command or its response. */
+#include "record/protocol/iser.h"
 
 enum {
 	NOP_OUT = 0x00,
-	SCSI_COMMAND = 0x01,
 	MANAGEMENT = 0x02,
 	LOGIN = 0x03,
 	TEXT = 0x04,
 	DATA_OUT = 0x05,
 	LOGOUT = 0x06,
 	NOP_IN = 0x20,
-	SCSI_RESPONSE = 0x21,
 	MANAGEMENT_RESPONSE = 0x22,
 	LOGIN_RESPONSE = 0x23,
 	TEXT_RESPONSE = 0x24,
@@ -69,29 +40,19 @@ static u16 management_operation(u8 function)
 	}
 }
 
-static __always_inline void decode_command(const void *pdu, u8 first, struct cqs_message *message)
+static enum cqs_message_kind decode_control(const void *pdu, struct cqs_message *message)
 {
-	cqs_scsi_decode_command(pdu + LUN, pdu + CDB, message);
-	message->bytes = cqs_be32(pdu + DATA_LENGTH);
-	if (first & READ_KEY_IS_VALID)
-		cqs_message_set_buffer(message, cqs_be32(pdu + READ_KEY),
-				       cqs_be64(pdu + READ_KEY + 4));
-	else if (first & WRITE_KEY_IS_VALID)
-		cqs_message_set_buffer(message, cqs_be32(pdu + WRITE_KEY),
-				       cqs_be64(pdu + WRITE_KEY + 4));
-}
-
-static noinline enum cqs_message_kind decode_control(const void *pdu, u8 opcode,
-						     struct cqs_message *message)
-{
-	*message = (struct cqs_message){ .id = message->id };
-	switch (opcode) {
+	message->id = cqs_be32(pdu + CQS_ISER_TASK_TAG);
+	switch (cqs_u8(pdu + CQS_ISER_OPCODE) & CQS_ISER_OPCODE_MASK) {
 	case MANAGEMENT:
-		cqs_scsi_decode_management(pdu + LUN, management_operation(cqs_u8(pdu + FLAGS) & 0x7f),
-					   cqs_be32(pdu + REFERENCED_TAG), message);
+		cqs_scsi_decode_management(pdu + CQS_ISER_LUN,
+					   management_operation(cqs_u8(pdu + CQS_ISER_FLAGS) &
+								0x7f),
+					   cqs_be32(pdu + CQS_ISER_REFERENCED_TAG), message);
 		return CQS_MESSAGE_COMMAND;
 	case MANAGEMENT_RESPONSE:
-		return cqs_u8(pdu + RESPONSE) <= NO_SUCH_TASK ? CQS_MESSAGE_ANSWER : CQS_MESSAGE_REFUSAL;
+		return cqs_u8(pdu + CQS_ISER_RESPONSE) <= NO_SUCH_TASK ? CQS_MESSAGE_ANSWER :
+									 CQS_MESSAGE_REFUSAL;
 	case NOP_OUT:
 		message->operation = CQS_SCSI_PING;
 		message->flags = CQS_IS_UPKEEP;
@@ -104,7 +65,7 @@ static noinline enum cqs_message_kind decode_control(const void *pdu, u8 opcode,
 		message->aborts = CQS_ABORTS_ALL;
 		return CQS_MESSAGE_COMMAND;
 	case LOGOUT_RESPONSE:
-		return cqs_u8(pdu + RESPONSE) ? CQS_MESSAGE_REFUSAL : CQS_MESSAGE_ANSWER;
+		return cqs_u8(pdu + CQS_ISER_RESPONSE) ? CQS_MESSAGE_REFUSAL : CQS_MESSAGE_ANSWER;
 	case REJECT: /* the tag is in its data */
 		return CQS_MESSAGE_UNCLEAR;
 	case LOGIN:
@@ -122,29 +83,24 @@ static noinline enum cqs_message_kind decode_control(const void *pdu, u8 opcode,
 enum cqs_message_kind cqs_iser_decode(const void *pdu, u32 len, u8 *state,
 				      struct cqs_message *message)
 {
-	u8 first, opcode;
+	enum cqs_message_kind kind = cqs_iser_classify_io(pdu, len, &message->id);
+	u8 type;
 
-	if (unlikely(len < ISER_LEN))
-		return CQS_MESSAGE_INVALID;
-	first = cqs_u8(pdu);
-	if (unlikely((first & TYPE) != CONTROL || len < HEADER_LEN))
-		return (first & TYPE) == HELLO || (first & TYPE) == HELLO_REPLY ?
-			       CQS_MESSAGE_OTHER :
-			       CQS_MESSAGE_INVALID;
-
-	message->id = cqs_be32(pdu + TASK_TAG);
-	opcode = cqs_u8(pdu + OPCODE) & 0x3f;
-	if (opcode == SCSI_RESPONSE)
-		return CQS_MESSAGE_ANSWER;
-	if (unlikely(opcode != SCSI_COMMAND))
-		return decode_control(pdu, opcode, message);
-	decode_command(pdu, first, message);
-	return CQS_MESSAGE_COMMAND;
+	if (kind == CQS_MESSAGE_COMMAND)
+		cqs_iser_describe_io(pdu, message);
+	if (kind != CQS_MESSAGE_OTHER)
+		return kind;
+	type = len >= CQS_ISER_OWN_LEN ? cqs_u8(pdu) & CQS_ISER_TYPE_MASK : 0;
+	if (type == CQS_ISER_HELLO || type == CQS_ISER_HELLO_REPLY)
+		return CQS_MESSAGE_OTHER;
+	return type == CQS_ISER_CONTROL && len >= CQS_ISER_HEADER_LEN ?
+		       decode_control(pdu, message) :
+		       CQS_MESSAGE_INVALID;
 }
 
 const struct cqs_protocol cqs_iser_protocol = {
 	.name = "iser",
 	.owners = (const char *const[]){ "ib_iser", "ib_isert", "cqscope", NULL },
-	.header_len = HEADER_LEN,
+	.header_len = CQS_ISER_HEADER_LEN,
 	.operation_name = cqs_scsi_operation_name,
 };

@@ -66,7 +66,7 @@ struct cqs_header {
 	u32 message_len;
 };
 
-/* @state is the decoder's own, for one QP, and starts as 0. It sets all of a command's @message. */
+/* @state is the decoder's own, for one QP, and starts as 0. @message is zeroed. */
 typedef enum cqs_message_kind cqs_decoder(const void *bytes, u32 message_len, u8 *state,
 					  struct cqs_message *message);
 
@@ -99,26 +99,43 @@ static inline const char *cqs_operation_find(const struct cqs_operation *operati
 }
 
 /* What cannot be read is 0. */
-#define CQS_DEFINE_READER(name, type, wire_type, to_cpu)      \
-	static __always_inline type cqs_##name(const void *at) \
-	{                                                      \
-		type raw;                                      \
-                                                               \
-		cqs_peek(raw, at, fault);                      \
-		return to_cpu((__force wire_type)raw);         \
-fault:                                                         \
-		return 0;                                      \
-	}
+static __always_inline u8 cqs_u8(const void *at)
+{
+	return cqs_peek8(at);
+}
 
-CQS_DEFINE_READER(u8, u8, u8, (u8))
-CQS_DEFINE_READER(be16, u16, __be16, be16_to_cpu)
-CQS_DEFINE_READER(be32, u32, __be32, be32_to_cpu)
-CQS_DEFINE_READER(be64, u64, __be64, be64_to_cpu)
-CQS_DEFINE_READER(le16, u16, __le16, le16_to_cpu)
-CQS_DEFINE_READER(le32, u32, __le32, le32_to_cpu)
-CQS_DEFINE_READER(le64, u64, __le64, le64_to_cpu)
+static __always_inline u16 cqs_be16(const void *at)
+{
+	return be16_to_cpu((__force __be16)cqs_peek16(at));
+}
 
-static inline void cqs_message_set_buffer(struct cqs_message *message, u32 rkey, u64 address)
+static __always_inline u32 cqs_be32(const void *at)
+{
+	return be32_to_cpu((__force __be32)cqs_peek32(at));
+}
+
+static __always_inline u64 cqs_be64(const void *at)
+{
+	return be64_to_cpu((__force __be64)cqs_peek64(at));
+}
+
+static __always_inline u16 cqs_le16(const void *at)
+{
+	return le16_to_cpu((__force __le16)cqs_peek16(at));
+}
+
+static __always_inline u32 cqs_le32(const void *at)
+{
+	return le32_to_cpu((__force __le32)cqs_peek32(at));
+}
+
+static __always_inline u64 cqs_le64(const void *at)
+{
+	return le64_to_cpu((__force __le64)cqs_peek64(at));
+}
+
+static __always_inline void cqs_message_set_buffer(struct cqs_message *message, u32 rkey,
+						   u64 address)
 {
 	message->rkey = rkey;
 	message->place = cqs_place(address);

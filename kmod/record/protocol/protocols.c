@@ -8,6 +8,19 @@ const struct cqs_protocol *const cqs_protocols[CQS_NR_PROTOCOLS] = {
 	[CQS_PROTOCOL_RPC] = &cqs_rpc_protocol,
 };
 
+/* Not through the table: where the kernel uses retpolines, an indirect call costs more than this. */
+enum cqs_message_kind cqs_decode(u8 protocol, const struct cqs_header *header, u8 *state,
+				 struct cqs_message *message)
+{
+	if (protocol == CQS_PROTOCOL_NVME)
+		return cqs_nvme_decode(header->bytes, header->message_len, state, message);
+	if (protocol == CQS_PROTOCOL_ISER)
+		return cqs_iser_decode(header->bytes, header->message_len, state, message);
+	if (protocol == CQS_PROTOCOL_SRP)
+		return cqs_srp_decode(header->bytes, header->message_len, state, message);
+	return cqs_rpc_decode(header->bytes, header->message_len, state, message);
+}
+
 /* Only the owner decides, so the messages of any other consumer are never read. */
 enum cqs_protocol_id cqs_protocol_of_owner(const char *owner)
 {

@@ -239,7 +239,7 @@ enum cqs_message_kind cqs_rpc_decode(const void *bytes, u32 message_len, u8 *sta
 
 	if (xdr.len < SHORTEST_LEN || cqs_be32(bytes + 4) != VERSION)
 		return CQS_MESSAGE_INVALID;
-	*message = (struct cqs_message){ .id = cqs_be32(bytes) };
+	message->id = cqs_be32(bytes);
 	type = cqs_be32(bytes + 12);
 	if (type == RDMA_ERROR)
 		return CQS_MESSAGE_ANSWER;

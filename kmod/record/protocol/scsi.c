@@ -63,7 +63,7 @@ const char *cqs_scsi_operation_name(u16 operation)
 void cqs_scsi_decode_management(const void *lun, u16 operation, u64 task_id,
 				struct cqs_message *message)
 {
-	*message = (struct cqs_message){ .id = message->id, .operation = operation };
+	message->operation = operation;
 	if (operation == CQS_SCSI_TARGET_RESET) {
 		message->aborts = CQS_ABORTS_ALL;
 		return;

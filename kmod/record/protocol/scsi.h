@@ -25,7 +25,7 @@ static __always_inline u16 cqs_scsi_lun(const void *lun)
 	return cqs_be16(lun) & 0x3fff;
 }
 
-/* These two set all of @message but its id. @lun has 8 bytes, and @cdb 16. */
+/* Sets all of @message but its id. @lun has 8 bytes, and @cdb 16. */
 static __always_inline void cqs_scsi_decode_command(const void *lun, const void *cdb,
 						    struct cqs_message *message)
 {
