@@ -64,3 +64,17 @@ void cqs_cause_add(struct cqs_cause *cause, const struct cqs_request *request)
 	else
 		cause->nr_unlisted++;
 }
+
+/* Of a request with two keys, the status tells which is meant. */
+struct cqs_blamed_key cqs_cause_key(const struct cqs_cause *cause,
+				    const struct cqs_request *request)
+{
+	const struct cqs_transfer *transfer = &request->transfer;
+
+	if (cqs_opcode_is(request->opcode, CQS_OPS_REGISTERING | BIT(CQS_OP_LOCAL_INV)))
+		return (struct cqs_blamed_key){ transfer->rkey, true };
+	if (cqs_opcode_is(request->opcode, CQS_OPS_WITH_PEERS_KEY) &&
+	    cause->status != CQS_WC_LOC_PROT_ERR && cause->status != CQS_WC_LOC_ACCESS_ERR)
+		return (struct cqs_blamed_key){ transfer->rkey, true, true };
+	return (struct cqs_blamed_key){ transfer->first.lkey, !!transfer->first.length };
+}

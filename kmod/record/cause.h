@@ -36,4 +36,13 @@ bool cqs_cause_fits(const struct cqs_cause *cause, const struct cqs_request *req
 void cqs_cause_add(struct cqs_cause *cause, const struct cqs_request *request);
 bool cqs_cause_lists(const struct cqs_cause *cause, const struct cqs_request *request);
 
+struct cqs_blamed_key {
+	u32 key;
+	bool is_known;
+	bool is_remote;
+};
+
+struct cqs_blamed_key cqs_cause_key(const struct cqs_cause *cause,
+				    const struct cqs_request *request);
+
 #endif

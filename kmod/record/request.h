@@ -62,9 +62,11 @@ static __always_inline bool cqs_opcode_is(u8 opcode, u32 set)
 enum cqs_wc_status {
 	CQS_WC_SUCCESS = 0,
 	CQS_WC_LOC_LEN_ERR = 1,
+	CQS_WC_LOC_PROT_ERR = 4,
 	CQS_WC_WR_FLUSH_ERR = 5,
 	CQS_WC_MW_BIND_ERR = 6,
 	CQS_WC_BAD_RESP_ERR = 7,
+	CQS_WC_LOC_ACCESS_ERR = 8,
 	CQS_WC_REM_INV_REQ_ERR = 9,
 	CQS_WC_REM_ACCESS_ERR = 10,
 	CQS_WC_REM_OP_ERR = 11,

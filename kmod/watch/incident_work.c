@@ -2,20 +2,15 @@
 #include "watch/commands.h"
 #include "watch/incident_work.h"
 
-/* Of a request with two keys, the status tells which is meant. */
-static bool choose_key(const struct cqs_request *request, u32 status, u32 dma_lkey,
-		       struct cqs_key_trace *trace)
+static void choose_key(const struct cqs_cause *cause, const struct cqs_request *request,
+		       u32 dma_lkey, struct cqs_key_trace *trace)
 {
-	const struct cqs_transfer *transfer = &request->transfer;
+	struct cqs_blamed_key blamed = cqs_cause_key(cause, request);
+	bool is_dma_key = blamed.key == dma_lkey && request->transfer.first.length;
 
-	if (cqs_opcode_is(request->opcode, CQS_OPS_REGISTERING | BIT(CQS_OP_LOCAL_INV))) {
-		trace->key = transfer->rkey;
-		return true;
-	}
-	trace->is_remote = cqs_opcode_is(request->opcode, CQS_OPS_WITH_PEERS_KEY) &&
-			   status != IB_WC_LOC_PROT_ERR && status != IB_WC_LOC_ACCESS_ERR;
-	trace->key = trace->is_remote ? transfer->rkey : transfer->first.lkey;
-	return trace->is_remote || (transfer->first.length && trace->key != dma_lkey);
+	trace->key = blamed.key;
+	trace->is_remote = blamed.is_remote;
+	trace->has_key = blamed.is_remote || (blamed.is_known && !is_dma_key);
 }
 
 /* iWARP keeps its addresses from the verbs, and its GIDs are no IP addresses. */
@@ -38,8 +33,7 @@ static void trace_key(struct cqs_qp *qp, const struct cqs_incident *incident)
 
 	memset(trace, 0, sizeof(*trace));
 	for (u32 i = 0; i < cause->nr_candidates && !trace->has_key; i++)
-		trace->has_key =
-			choose_key(&cause->candidates[i], cause->status, qp->work.dma.lkey, trace);
+		choose_key(cause, &cause->candidates[i], qp->work.dma.lkey, trace);
 	if (trace->has_key)
 		cqs_keys_trace(trace,
 			       trace->is_remote ? peers_key_space(qp, &incident->info) :

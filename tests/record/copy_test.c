@@ -152,7 +152,7 @@ static void the_writer_may_die_at_any_instruction(void **state)
 			require(WSTOPSIG(status) == SIGTRAP || WSTOPSIG(status) == SIGSTOP);
 			always &= found;
 			ever |= found;
-			nr_deaths_with_lock += shared->ledger.lock.taken;
+			nr_deaths_with_lock += !!shared->ledger.lock.taken;
 			if (shared->nr_updates != nr_updates) {
 				require_equal(found, after);
 				require_equal(before & after & ~always, 0);

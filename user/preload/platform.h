@@ -15,7 +15,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/cdefs.h>
+#include <sys/syscall.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef __u8 u8;
 typedef __u16 u16;
@@ -105,14 +107,34 @@ typedef struct {
 
 /* It holds no pointer and is free when zeroed, so it can lie in shared memory. */
 typedef struct {
-	u32 taken;
+	uintptr_t taken; /* by the thread with this thread pointer */
 } cqs_lock_t;
 
-static inline void cqs_lock_take(cqs_lock_t *lock)
+#define CQS_LOCK_YIELDS 64
+
+/*
+ * Its holder may have been preempted, perhaps by this thread's higher priority. Or it is this very
+ * thread, in a signal's handler that tidies up and exits, which must not hang for our sake.
+ */
+static __cold noinline __attribute__((__unused__)) void cqs_lock_wait(cqs_lock_t *lock)
 {
-	/* Its holder may have been preempted. */
-	while (__atomic_exchange_n(&lock->taken, 1, __ATOMIC_ACQUIRE))
-		sched_yield();
+	uintptr_t self = (uintptr_t)__builtin_thread_pointer(), holder;
+	int error = errno;
+
+	for (u64 tries = 0; (holder = cmpxchg(&lock->taken, 0, self)) && holder != self; tries++) {
+		if (tries < CQS_LOCK_YIELDS)
+			sched_yield();
+		else /* not by nanosleep(), where a thread can be cancelled */
+			syscall(SYS_nanosleep, &(struct timespec){ 0, 50 * NSEC_PER_USEC }, NULL);
+	}
+	errno = error;
+}
+
+static __always_inline void cqs_lock_take(cqs_lock_t *lock)
+{
+	if (unlikely(!__sync_bool_compare_and_swap(&lock->taken, 0,
+						   (uintptr_t)__builtin_thread_pointer())))
+		cqs_lock_wait(lock);
 }
 
 #define cqs_lock_init(lock) WRITE_ONCE((lock)->taken, 0)

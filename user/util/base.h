@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <sys/param.h>
 
+#include "util/must.h"
+
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
@@ -35,8 +37,6 @@ __printf(1, 2) void cqs_warn(const char *format, ...);
 __printf(1, 2) __noreturn void cqs_die(const char *format, ...);
 __printf(1, 2) __noreturn void cqs_die_usage(const char *format, ...);
 
-/* Returns @memory, or dies if an allocation gave none. */
-void *cqs_must(void *memory) __attribute__((returns_nonnull));
 __printf(1, 2) char *cqs_format(const char *format, ...);
 
 /* A copy of @text that is safe on a terminal: \xNN stands for all but printable characters. */

@@ -67,7 +67,7 @@ bool cqs_counters_are_exhausted(void)
 	return READ_ONCE(is_exhausted);
 }
 
-void cqs_counters_add(u32 counter)
+void cqs_counters_add_own(u32 counter)
 {
 	if (take_block(counter / CQS_COUNTERS_PER_GROUP) && cqs_counters_try(counter))
 		return;

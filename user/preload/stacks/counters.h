@@ -33,7 +33,7 @@ void cqs_counters_add_common(u32 counter);
 bool cqs_counters_are_exhausted(void);
 
 /* These two need the lock of stacks.c. */
-void cqs_counters_add(u32 counter);
+void cqs_counters_add_own(u32 counter);
 void cqs_counters_forget(void);
 
 #endif

@@ -187,7 +187,7 @@ static noinline u32 capture_slowly(const unsigned long *slot, u64 key, bool is_p
 	is_locked = enter(&state);
 	if (is_locked) {
 		id = identify(capture);
-		cqs_counters_add(counter_of(capture, id));
+		cqs_counters_add_own(counter_of(capture, id));
 	} else {
 		cqs_counters_add_common(counter_of(capture, id));
 	}
@@ -252,4 +252,10 @@ bool cqs_stacks_attach(void *shared, bool (*commit)(void *at, size_t size))
 	pthread_mutex_unlock(&lock);
 	errno = error;
 	return cqs_stacks_memory;
+}
+
+void cqs_stacks_detach(void)
+{
+	cqs_stacks_memory = NULL;
+	cqs_counters_forget();
 }

@@ -22,6 +22,9 @@ struct cqs_origin {
  */
 bool cqs_stacks_attach(void *shared, bool (*commit)(void *at, size_t size));
 
+/* In a new child, before it unmaps its parent's memory. */
+void cqs_stacks_detach(void);
+
 /* Call it after dlclose(), with no lock held. */
 void cqs_stacks_code_unloaded(void);
 
