@@ -60,6 +60,7 @@ struct cqs_batch {
 	/* Taken after the driver's own, and held for longer: a refused batch is read once more. */
 	cqs_lock_t lock;
 	u32 nr; /* may exceed the room, in a batch that overruns the queue */
+	bool has_message;
 	struct draft *open; /* the draft that still lacks its data, or else the spare one */
 	struct draft spare;
 	struct draft drafts[];
@@ -82,6 +83,7 @@ static __always_inline struct cqs_batch *begin_draft(const struct ibv_qp_ex *qp,
 				 opcode,
 				 qp->wr_flags & IBV_SEND_SIGNALED };
 	batch->nr++;
+	batch->has_message |= cqs_opcode_is(opcode, CQS_OPS_SENDING);
 	batch->open = cqs_opcode_is(opcode, CQS_OPS_WITH_SGES) ? draft : &batch->spare;
 	return batch;
 }
@@ -224,6 +226,7 @@ static void hook_wr_start(struct ibv_qp_ex *qp)
 static __always_inline void end_batch(struct cqs_batch *batch)
 {
 	batch->nr = 0;
+	batch->has_message = false;
 	batch->open = &batch->spare;
 	cqs_unlock_bare(&batch->lock);
 }
@@ -309,7 +312,7 @@ static int hook_wr_complete(struct ibv_qp_ex *qp)
 	post.chain = cqs_capture_post(CQS_CALLER, queue->tag);
 	post.now_ns = cqs_quick_clock_ns();
 	enter_drafts(batch, &shared->send, &post);
-	if (unlikely(READ_ONCE(queue->reads_messages)))
+	if (batch->has_message && unlikely(READ_ONCE(queue->reads_messages)))
 		read_messages(queue, &post);
 	err = batch->wr_complete(qp);
 	if (unlikely(err))

@@ -17,8 +17,9 @@ static u32 bytes_of(const struct cqs_queue *queue, const struct ibv_send_wr *wr,
 	return cqs_posted_bytes(opcode, &transfer);
 }
 
-static __always_inline void enter_send(const struct cqs_queue *queue, struct cqs_ledger *ledger,
-				       struct cqs_post *post, const struct ibv_send_wr *wr)
+/* Returns its opcode. */
+static __always_inline u8 enter_send(const struct cqs_queue *queue, struct cqs_ledger *ledger,
+				     struct cqs_post *post, const struct ibv_send_wr *wr)
 {
 	u8 opcode = cqs_pack_opcode(wr->opcode);
 	struct cqs_request *request;
@@ -26,13 +27,14 @@ static __always_inline void enter_send(const struct cqs_queue *queue, struct cqs
 	if (unlikely(!cqs_ledger_has_room(ledger))) {
 		cqs_ledger_no_room(ledger, opcode, bytes_of(queue, wr, opcode));
 		post->nr_without_room++;
-		return;
+		return opcode;
 	}
 	request = cqs_ledger_reserve(ledger, post, post->now_ns);
 	request->wr_id = wr->wr_id;
 	cqs_transfer_set_send(&request->transfer, wr, opcode, queue->info.max_send_sge);
 	cqs_ledger_commit(ledger, post, request, opcode,
 			  wr->send_flags & IBV_SEND_SIGNALED || ledger->all_signalled);
+	return opcode;
 }
 
 static noinline void read_messages(struct cqs_queue *queue, const struct cqs_post *post,
@@ -79,6 +81,7 @@ int cqs_hook_post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_
 	struct cqs_shared_queue *shared = likely(queue) ? cqs_queue_followed(queue) : NULL;
 	struct ibv_send_wr *refused = UNTOUCHED;
 	struct cqs_post post = {};
+	u32 opcodes = 0;
 	int err;
 
 	if (unlikely(!shared || !first))
@@ -88,10 +91,10 @@ int cqs_hook_post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_
 	cqs_lock_bare(&shared->send.lock);
 	cqs_ledger_begin(&shared->send, &post);
 	for (const struct ibv_send_wr *wr = first; wr; wr = wr->next)
-		enter_send(queue, &shared->send, &post, wr);
+		opcodes |= BIT(enter_send(queue, &shared->send, &post, wr));
 	post.end_number = shared->send.next_number;
 	cqs_unlock_bare(&shared->send.lock);
-	if (unlikely(READ_ONCE(queue->reads_messages)))
+	if (opcodes & CQS_OPS_SENDING && unlikely(READ_ONCE(queue->reads_messages)))
 		read_messages(queue, &post, first);
 
 	err = queue->context->driver.post_send(qp, first, bad_wr ? &refused : NULL);
