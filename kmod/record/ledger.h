@@ -151,11 +151,9 @@ static __always_inline struct cqs_request *cqs_ledger_reserve(struct cqs_ledger 
 
 static __always_inline void cqs_ledger_mark(struct cqs_request *request, u8 opcode, bool signalled)
 {
-	struct cqs_request like = { .opcode = opcode,
-				    .signalled = signalled,
-				    .outcome = CQS_PENDING };
+	u32 marks = le32_to_cpu((__force __le32)(opcode | signalled << 8 | CQS_PENDING << 24));
 
-	smp_store_release(&request->marks, like.marks); /* for a reader in another process */
+	smp_store_release(&request->marks, marks); /* for a reader in another process */
 }
 
 static __always_inline void cqs_ledger_commit(struct cqs_ledger *ledger, struct cqs_post *post,

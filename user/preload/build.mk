@@ -8,7 +8,7 @@ preload-objects := $(preload-sources:%.c=$(USER_BUILD)/library/%.o)
 
 # A sanitizer's runtime cannot be preloaded, and must not see the stack that the hooks read.
 PRELOAD_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -pthread -fPIC -fno-lto \
-	-fvisibility=hidden -ftls-model=initial-exec -fno-strict-aliasing
+	-fvisibility=hidden -ftls-model=initial-exec -fno-strict-aliasing -fno-tree-vectorize
 
 $(USER_BUILD)/library/%.o: %.c | libraries
 	@mkdir -p $(@D)

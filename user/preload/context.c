@@ -13,6 +13,7 @@
 
 /* Over twice what any release has. */
 #define MAX_WORDS 256
+#define QPN_BITS 24
 
 struct cqs_map cqs_contexts;
 
@@ -131,7 +132,8 @@ static struct cqs_context *add(struct ibv_context *ib, const struct cqs_device *
 	}
 	context->ib = ib;
 	context->device = device;
-	context->number = (u64)++last_number << 32;
+	last_number++;
+	context->number = (u64)last_number << 32 | last_number << QPN_BITS;
 	device->nr_contexts++;
 	cqs_device_share(device);
 	cqs_map_add(&cqs_contexts, &context->entry, (uintptr_t)ib);

@@ -67,7 +67,7 @@ struct cqs_context {
 	struct cqs_entry entry;
 	struct ibv_context *ib;
 	struct cqs_device *device;
-	u64 number; /* in the upper half, so that with a QP's number it makes a key */
+	u64 number; /* in each half, clear of a QP's number, with which it makes a key */
 	struct cqs_verbs driver;
 	struct ibv_qp_ex *(*to_qp_ex)(struct ibv_qp *qp);
 };

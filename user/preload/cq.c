@@ -8,17 +8,12 @@ struct cqs_map cqs_cqs;
 
 static struct cqs_record_pool pool = { sizeof(struct cqs_cq) };
 
-static const void *ib_of(const struct cqs_cq *cq)
-{
-	return (const void *)(uintptr_t)cq->entry.key;
-}
-
 static void count_in(struct cqs_cq *cq, struct cqs_shared_cq *shared)
 {
-	u32 row = cqs_quick_cq_row(ib_of(cq));
+	u32 row = cqs_quick_cq_row(cqs_cq_address(cq));
 
 	smp_store_release(&cq->shared, shared); /* it may be being polled */
-	if (cqs_quick_cqs.ib[row] == ib_of(cq))
+	if (cqs_quick_cqs.ib[row] == cqs_cq_address(cq))
 		smp_store_release(&cqs_quick_cqs.nr_polls[row], &shared->nr_polls); /* likewise */
 }
 
@@ -45,6 +40,7 @@ struct cqs_cq *cqs_cq_add(struct cqs_context *context, const struct ibv_cq *ib,
 	cqs_map_add(&cqs_cqs, &cq->entry, (uintptr_t)ib);
 	if (!cqs_quick_cqs.ib[row]) {
 		cqs_quick_cqs.nr_polls[row] = &cq->unshared.nr_polls;
+		cqs_quick_cqs.record[row] = cq;
 		cqs_quick_cqs.poll_cq[row] = context->driver.poll_cq;
 		cqs_quick_cqs.start_poll[row] = start_poll;
 		smp_store_release(&cqs_quick_cqs.ib[row], ib); /* see cqs_quick_row_is() */
@@ -81,9 +77,9 @@ u32 cqs_cq_share(struct cqs_context *context, const struct ibv_cq *ib)
 
 void cqs_cq_drop(struct cqs_cq *cq)
 {
-	u32 row = cqs_quick_cq_row(ib_of(cq));
+	u32 row = cqs_quick_cq_row(cqs_cq_address(cq));
 
-	if (cqs_quick_cqs.ib[row] == ib_of(cq))
+	if (cqs_quick_cqs.ib[row] == cqs_cq_address(cq))
 		WRITE_ONCE(cqs_quick_cqs.ib[row], NULL);
 	cqs_map_remove(&cqs_cqs, &cq->entry);
 	cq->shared->serial = 0;

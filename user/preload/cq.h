@@ -28,6 +28,7 @@ struct cqs_cq {
 struct cqs_quick_cqs {
 	const void *ib[1 << CQS_QUICK_CQ_BITS];
 	u64 *nr_polls[1 << CQS_QUICK_CQ_BITS];
+	const struct cqs_cq *record[1 << CQS_QUICK_CQ_BITS];
 	cqs_poll_fn *poll_cq[1 << CQS_QUICK_CQ_BITS];
 	cqs_start_poll_fn *start_poll[1 << CQS_QUICK_CQ_BITS];
 };
@@ -61,6 +62,11 @@ static __always_inline bool cqs_quick_row_is(const struct cqs_quick_cqs *table, 
 static __always_inline struct cqs_cq *cqs_cq_find(const void *ib)
 {
 	return (struct cqs_cq *)cqs_map_find(&cqs_cqs, (uintptr_t)ib);
+}
+
+static __always_inline const void *cqs_cq_address(const struct cqs_cq *cq)
+{
+	return (const void *)(uintptr_t)cq->entry.key;
 }
 
 /* All these need the control lock. Those that return a record return NULL without memory. */

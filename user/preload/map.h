@@ -20,9 +20,10 @@ struct cqs_map {
 	u32 nr_removed;
 };
 
+/* Only the lower half of a key counts here. */
 static __always_inline struct cqs_entry **cqs_map_bucket(struct cqs_map *map, u64 key)
 {
-	return &map->buckets[key * 0x9e3779b97f4a7c15ULL >> (64 - CQS_MAP_BITS)];
+	return &map->buckets[(u32)key * 0x61c88647U >> (32 - CQS_MAP_BITS)];
 }
 
 struct cqs_entry *cqs_map_search(struct cqs_map *map, u64 key);

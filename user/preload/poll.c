@@ -12,9 +12,9 @@
 /* If a CQ has lain this long, a longer latency says nothing. */
 #define UNPOLLED_NS (10 * NSEC_PER_MSEC)
 
-static __cold noinline void record_failure(const struct cqs_context *context, const void *cq,
-					   const struct ibv_wc *wc)
+static __cold noinline void record_failure(const struct cqs_cq *cq, const struct ibv_wc *wc)
 {
+	const struct cqs_context *context = cq->context;
 	struct cqs_queue *queue = cqs_queue_numbered(context, wc->qp_num);
 	struct cqs_shared_queue *shared = queue ? cqs_queue_followed(queue) : NULL;
 	struct cqs_cause cause = { wc->status, wc->vendor_err, context->device->quirks };
@@ -25,8 +25,8 @@ static __cold noinline void record_failure(const struct cqs_context *context, co
 	if (!shared)
 		return;
 	/* Its opcode means nothing, so only the CQ and the wr_id tell which queue it was. */
-	sends = cq == queue->send_cq ? &shared->send : NULL;
-	receives = cq == queue->recv_cq ? queue->receives : NULL;
+	sends = cqs_cq_address(cq) == queue->send_cq ? &shared->send : NULL;
+	receives = cqs_cq_address(cq) == queue->recv_cq ? queue->receives : NULL;
 	if (!sends && !receives) {
 		atomic64_inc(&cqs_shared.header->strays);
 		return;
@@ -56,15 +56,15 @@ static __always_inline void record_receive(struct cqs_queue *queue, const struct
 				     now_ns);
 }
 
-static __always_inline void record(const struct cqs_context *context, const void *cq,
-				   const struct ibv_wc *wc, const struct cqs_timing *timing)
+static __always_inline void record(const struct cqs_cq *cq, const struct ibv_wc *wc,
+				   const struct cqs_timing *timing)
 {
 	struct cqs_shared_queue *shared;
 	struct cqs_queue *queue;
 
 	if (unlikely(wc->status != IBV_WC_SUCCESS))
-		return record_failure(context, cq, wc);
-	queue = cqs_queue_numbered(context, wc->qp_num);
+		return record_failure(cq, wc);
+	queue = cqs_queue_numbered(cq->context, wc->qp_num);
 	shared = likely(queue) ? cqs_queue_followed(queue) : NULL;
 	if (unlikely(!shared))
 		return;
@@ -87,29 +87,31 @@ static __always_inline struct cqs_timing time_poll(struct cqs_shared_cq *cq)
 	return (struct cqs_timing){ now_ns, now_ns - cq->timed_from_ns };
 }
 
-/* No followed QP uses this CQ, or there was no memory for its record. */
-static __cold noinline int record_without_cq(struct ibv_cq *ib, const struct ibv_wc *wc, int nr)
+static noinline int record_all(const struct cqs_cq *cq, const struct ibv_wc *wc, int nr)
 {
-	struct cqs_timing timing = { cqs_clock_ns(), U64_MAX };
+	struct cqs_timing timing = time_poll(READ_ONCE(cq->shared));
 
-	for (int i = 0; i < nr; i++)
-		record(cqs_context_find(ib->context), ib, &wc[i], &timing);
+	for (const struct ibv_wc *end = wc + nr; wc != end; wc++)
+		record(cq, wc, &timing);
 	return nr;
 }
 
-static noinline int record_all(struct ibv_cq *ib, const struct ibv_wc *wc, int nr)
+/* Programs that mind latency mostly find one, which needs neither a loop nor its registers. */
+static noinline int record_one(const struct cqs_cq *cq, const struct ibv_wc *wc)
 {
-	const struct cqs_cq *cq = cqs_cq_find(ib);
-	const struct ibv_wc *end = wc + nr;
-	struct cqs_timing timing;
+	struct cqs_timing timing = time_poll(READ_ONCE(cq->shared));
 
-	if (unlikely(!cq))
-		return record_without_cq(ib, wc, nr);
-	timing = time_poll(READ_ONCE(cq->shared));
-	do
-		record(cq->context, ib, wc, &timing);
-	while (++wc != end);
-	return nr;
+	record(cq, wc, &timing);
+	return 1;
+}
+
+/* No followed QP uses this CQ, or there was no memory for its record. */
+static __cold noinline int poll_without_record(struct ibv_cq *ib, int max, struct ibv_wc *wc)
+{
+	struct cqs_cq cq = { { (uintptr_t)ib }, cqs_context_find(ib->context), &cq.unshared };
+	int nr = cq.context->driver.poll_cq(ib, max, wc);
+
+	return nr > 0 ? record_all(&cq, wc, nr) : nr;
 }
 
 static noinline int poll_by_map(struct ibv_cq *ib, int max, struct ibv_wc *wc)
@@ -117,10 +119,11 @@ static noinline int poll_by_map(struct ibv_cq *ib, int max, struct ibv_wc *wc)
 	const struct cqs_cq *cq = cqs_cq_find(ib);
 	int nr;
 
-	if (cq)
-		READ_ONCE(cq->shared)->nr_polls++;
-	nr = (cq ? cq->context : cqs_context_find(ib->context))->driver.poll_cq(ib, max, wc);
-	return nr > 0 ? record_all(ib, wc, nr) : nr;
+	if (!cq)
+		return poll_without_record(ib, max, wc);
+	READ_ONCE(cq->shared)->nr_polls++;
+	nr = cq->context->driver.poll_cq(ib, max, wc);
+	return nr > 0 ? record_all(cq, wc, nr) : nr;
 }
 
 /*
@@ -132,42 +135,56 @@ int cqs_hook_poll_cq(struct ibv_cq *ib, int max, struct ibv_wc *wc)
 	const struct cqs_quick_cqs *quick = &cqs_quick_cqs;
 	size_t row = cqs_quick_cq_row(ib);
 	struct {
-		struct ibv_cq *ib;
+		size_t row;
 		struct ibv_wc *wc;
 	} kept;
 	int nr;
 
 	if (unlikely(!cqs_quick_row_is(cqs_opaque(quick), row, ib)))
 		return poll_by_map(ib, max, wc);
-	kept.ib = ib;
+	kept.row = row;
 	kept.wc = wc;
-	asm("" : "+m"(kept.ib), "+m"(kept.wc));
+	asm("" : "+m"(kept.row), "+m"(kept.wc));
 	++*quick->nr_polls[cqs_opaque(row)];
 	nr = quick->poll_cq[cqs_opaque(row)](ib, max, wc);
 	if (likely(nr <= 0))
 		return nr;
-	asm("" : "+m"(kept.ib), "+m"(kept.wc));
-	return record_all(kept.ib, kept.wc, nr);
+	asm("" : "+m"(kept.row), "+m"(kept.wc));
+	if (nr == 1)
+		return record_one(cqs_quick_cqs.record[kept.row], kept.wc);
+	return record_all(cqs_quick_cqs.record[kept.row], kept.wc, nr);
+}
+
+static __cold noinline void record_failed_current(const struct cqs_cq *cq, struct ibv_cq_ex *ib)
+{
+	record_failure(cq, &(struct ibv_wc){ .wr_id = ib->wr_id,
+					     .status = ib->status,
+					     .vendor_err = ibv_wc_read_vendor_err(ib),
+					     .qp_num = ibv_wc_read_qp_num(ib) });
 }
 
 /* Reads only what a completion of its kind has. */
-static noinline int record_current(struct ibv_cq_ex *ib)
+static __always_inline void record_current(const struct cqs_cq *cq, struct ibv_cq_ex *ib,
+					   const struct cqs_timing *timing)
+{
+	struct ibv_wc wc = { .status = IBV_WC_SUCCESS };
+
+	if (unlikely(ib->status != IBV_WC_SUCCESS))
+		return record_failed_current(cq, ib);
+	wc.qp_num = ibv_wc_read_qp_num(ib);
+	wc.opcode = ibv_wc_read_opcode(ib);
+	if (is_receive(wc.opcode))
+		wc.byte_len = ibv_wc_read_byte_len(ib);
+	wc.wr_id = ib->wr_id;
+	record(cq, &wc, timing);
+}
+
+static noinline int record_first(struct ibv_cq_ex *ib)
 {
 	const struct cqs_cq *cq = cqs_cq_find(ib);
 	struct cqs_timing timing = time_poll(READ_ONCE(cq->shared));
-	struct ibv_wc wc;
 
-	wc.wr_id = ib->wr_id;
-	wc.status = ib->status;
-	wc.qp_num = ibv_wc_read_qp_num(ib);
-	if (likely(wc.status == IBV_WC_SUCCESS)) {
-		wc.opcode = ibv_wc_read_opcode(ib);
-		if (is_receive(wc.opcode))
-			wc.byte_len = ibv_wc_read_byte_len(ib);
-	} else {
-		wc.vendor_err = ibv_wc_read_vendor_err(ib);
-	}
-	record(cq->context, ib, &wc, &timing);
+	record_current(cq, ib, &timing);
 	return 0;
 }
 
@@ -176,7 +193,7 @@ static noinline int start_poll_by_map(struct ibv_cq_ex *ib, struct ibv_poll_cq_a
 	const struct cqs_cq *cq = cqs_cq_find(ib);
 
 	READ_ONCE(cq->shared)->nr_polls++;
-	return cq->start_poll(ib, attr) ?: record_current(ib);
+	return cq->start_poll(ib, attr) ?: record_first(ib);
 }
 
 int cqs_hook_start_poll(struct ibv_cq_ex *ib, struct ibv_poll_cq_attr *attr)
@@ -189,12 +206,23 @@ int cqs_hook_start_poll(struct ibv_cq_ex *ib, struct ibv_poll_cq_attr *attr)
 		return start_poll_by_map(ib, attr);
 	++*quick->nr_polls[cqs_opaque(row)];
 	err = quick->start_poll[cqs_opaque(row)](ib, attr);
-	return likely(err) ? err : record_current(ib);
+	return likely(err) ? err : record_first(ib);
 }
 
 int cqs_hook_next_poll(struct ibv_cq_ex *ib)
 {
-	return cqs_cq_find(ib)->next_poll(ib) ?: record_current(ib);
+	const struct cqs_cq *cq = cqs_cq_find(ib);
+	int err = cq->next_poll(ib);
+	u64 now_ns;
+
+	if (err)
+		return err;
+	/* The program may have posted, or waited, since the last one. */
+	now_ns = cqs_quick_clock_ns();
+	record_current(cq, ib,
+		       &(struct cqs_timing){ now_ns,
+					     now_ns - READ_ONCE(cq->shared)->timed_from_ns });
+	return 0;
 }
 
 /* One that waits only for solicited receives hears nothing of its sends. */

@@ -17,24 +17,35 @@ static u32 bytes_of(const struct cqs_queue *queue, const struct ibv_send_wr *wr,
 	return cqs_posted_bytes(opcode, &transfer);
 }
 
-/* Returns its opcode. */
-static __always_inline u8 enter_send(const struct cqs_queue *queue, struct cqs_ledger *ledger,
-				     struct cqs_post *post, const struct ibv_send_wr *wr)
+/* Returns the set of its opcode. */
+static __always_inline u32 enter_as(u8 opcode, const struct cqs_queue *queue,
+				    struct cqs_ledger *ledger, struct cqs_post *post,
+				    const struct ibv_send_wr *wr)
 {
-	u8 opcode = cqs_pack_opcode(wr->opcode);
 	struct cqs_request *request;
 
 	if (unlikely(!cqs_ledger_has_room(ledger))) {
 		cqs_ledger_no_room(ledger, opcode, bytes_of(queue, wr, opcode));
 		post->nr_without_room++;
-		return opcode;
+		return BIT(opcode);
 	}
 	request = cqs_ledger_reserve(ledger, post, post->now_ns);
 	request->wr_id = wr->wr_id;
 	cqs_transfer_set_send(&request->transfer, wr, opcode, queue->info.max_send_sge);
 	cqs_ledger_commit(ledger, post, request, opcode,
 			  wr->send_flags & IBV_SEND_SIGNALED || ledger->all_signalled);
-	return opcode;
+	return BIT(opcode);
+}
+
+/* The commonest opcodes get a copy each, which need not ask what they use. */
+static __always_inline u32 enter_send(const struct cqs_queue *queue, struct cqs_ledger *ledger,
+				      struct cqs_post *post, const struct ibv_send_wr *wr)
+{
+	if (wr->opcode == IBV_WR_RDMA_WRITE)
+		return enter_as(CQS_OP_RDMA_WRITE, queue, ledger, post, wr);
+	if (wr->opcode == IBV_WR_SEND)
+		return enter_as(CQS_OP_SEND, queue, ledger, post, wr);
+	return enter_as(cqs_pack_opcode(wr->opcode), queue, ledger, post, wr);
 }
 
 static noinline void read_messages(struct cqs_queue *queue, const struct cqs_post *post,
@@ -91,7 +102,7 @@ int cqs_hook_post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_
 	cqs_lock_bare(&shared->send.lock);
 	cqs_ledger_begin(&shared->send, &post);
 	for (const struct ibv_send_wr *wr = first; wr; wr = wr->next)
-		opcodes |= BIT(enter_send(queue, &shared->send, &post, wr));
+		opcodes |= enter_send(queue, &shared->send, &post, wr);
 	post.end_number = shared->send.next_number;
 	cqs_unlock_bare(&shared->send.lock);
 	if (opcodes & CQS_OPS_SENDING && unlikely(READ_ONCE(queue->reads_messages)))

@@ -6,14 +6,12 @@
 #include <dlfcn.h>
 #include <platform.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "preload/peek.h"
 #include "stacks/unwinder.h"
 
 #define LIBRARY "libunwind.so.8"
 #define SMALLEST_PAGE 4096UL
-#define KERNEL_SIGSET_SIZE 8
 
 /* Its names are macros for those of this architecture. */
 #define symbol_of(name) __STRING(name)
@@ -24,15 +22,13 @@ static typeof(((unw_accessors_t *)NULL)->access_mem) usual_access;
 static __thread bool is_ours __attribute__((tls_model("initial-exec")));
 static unsigned long readable_page;
 
-/* The kernel reads the set before it refuses the operation. */
 static bool is_readable(unsigned long address)
 {
 	unsigned long page = address & -SMALLEST_PAGE;
 
 	if (!page || address % sizeof(long))
 		return false;
-	if (page != readable_page &&
-	    syscall(SYS_rt_sigprocmask, -1, address, NULL, KERNEL_SIGSET_SIZE) && errno == EFAULT)
+	if (page != readable_page && !cqs_peek(&(u8){ 0 }, address, 1))
 		return false;
 	readable_page = page;
 	return true;
