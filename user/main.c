@@ -19,7 +19,8 @@ static const struct command {
 	{ "events", cqs_cmd_events, "What happened to connections, QPs and ports" },
 	{ "pending", cqs_cmd_pending, "What is still outstanding" },
 
-	{ "watch", cqs_cmd_watch, "Start recording, or record while a command runs", "Record" },
+	{ "run", cqs_cmd_run, "Record a program's verbs, without root or the module", "Record" },
+	{ "watch", cqs_cmd_watch, "Start recording the kernel, or record it while a command runs" },
 	{ "unwatch", cqs_cmd_unwatch, "Stop recording" },
 	{ "reset", cqs_cmd_reset, "Clear what was recorded" },
 
@@ -48,7 +49,7 @@ static const struct command {
 static void usage(FILE *out)
 {
 	fputs("Usage: cqscope COMMAND [OPTION...]\n", out);
-	fputs("A flight recorder and load tester for RDMA in the Linux kernel.\n", out);
+	fputs("A flight recorder and load tester for RDMA, in the kernel and in programs.\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (commands[i].heading)
 			fprintf(out, "\n%s:\n", commands[i].heading);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -175,6 +177,63 @@ struct cqs_recording *cqs_capture_read(const char *path)
 	return cqs_capture_read_or_sweep(path, NULL, NULL);
 }
 
+struct attempt {
+	struct cqs_json_reader json; /* first, for give_up() */
+	struct capture capture;
+	jmp_buf exit;
+	int fd;
+	size_t size, pool_limit;
+};
+
+/* At a limit the file seems to end, so the parser gives up. */
+static ssize_t read_within_limits(void *cookie, char *chunk, size_t room)
+{
+	struct attempt *attempt = cookie;
+	ssize_t nr = read(attempt->fd, chunk, room);
+
+	attempt->size += MAX(nr, 0);
+	if (attempt->size > CQS_SMALL_CAPTURE_SIZE ||
+	    cqs_pool_size(attempt->capture.recording.pool) > attempt->pool_limit)
+		return 0;
+	return nr;
+}
+
+static __noreturn void give_up(const struct cqs_json_reader *json, const char *cause)
+{
+	longjmp(((struct attempt *)json)->exit, 1);
+}
+
+static bool parses(struct attempt *attempt)
+{
+	struct capture *capture = &attempt->capture;
+
+	if (setjmp(attempt->exit))
+		return false;
+	cqs_json_start(&attempt->json);
+	return cqs_json_peek(&attempt->json) == '{' &&
+	       !cqs_read_json(&attempt->json, capture->recording.pool, &capture_type, capture) &&
+	       capture->version == CQS_CAPTURE_VERSION;
+}
+
+struct cqs_recording *cqs_capture_try_read(struct cqs_pool *pool, int fd)
+{
+	struct attempt *attempt = cqs_must(calloc(1, sizeof(*attempt)));
+	struct cqs_recording *recording = NULL;
+
+	attempt->capture.recording.pool = pool;
+	attempt->fd = fd;
+	attempt->pool_limit = cqs_pool_size(pool) + 8UL * CQS_SMALL_CAPTURE_SIZE;
+	attempt->json.in =
+		cqs_must(fopencookie(attempt, "r", (cookie_io_functions_t){ read_within_limits }));
+	attempt->json.fail = give_up;
+	if (parses(attempt))
+		recording = cqs_pool_copy(pool, &attempt->capture.recording, sizeof(*recording));
+	fclose(attempt->json.in);
+	free(attempt);
+	close(fd);
+	return recording;
+}
+
 static ssize_t count_chunk(void *size, const char *chunk, size_t len)
 {
 	*(u64 *)size += len;
@@ -201,4 +260,21 @@ void cqs_capture_write(const struct cqs_recording *recording, const char *path)
 			"give --no-lines, and add the lines when you read it",
 			cqs_size_text(size), cqs_size_text(CQS_MAX_CAPTURE_SIZE));
 	cqs_replace_file_by(path, write_capture, &capture);
+}
+
+bool cqs_capture_try_write(const struct cqs_recording *recording, int fd, u64 limit)
+{
+	struct capture capture = { CQS_CAPTURE_FORMAT, CQS_CAPTURE_VERSION, *recording };
+	FILE *out = cqs_must(fdopen(fd, "w"));
+	int err = 0;
+
+	write_capture(out, &capture);
+	if (fflush(out) || ferror(out))
+		err = errno ?: EIO;
+	else if ((u64)ftello(out) > limit)
+		err = EFBIG;
+	if (fclose(out) && !err)
+		err = errno;
+	errno = err;
+	return !err;
 }

@@ -13,7 +13,8 @@ typedef int cqs_command_fn(int argc, char **argv);
 cqs_command_fn cqs_cmd_why, cqs_cmd_watch, cqs_cmd_unwatch, cqs_cmd_reset, cqs_cmd_stat,
 	cqs_cmd_top, cqs_cmd_chains, cqs_cmd_events, cqs_cmd_incidents, cqs_cmd_pending,
 	cqs_cmd_load, cqs_cmd_serve, cqs_cmd_profile, cqs_cmd_hints, cqs_cmd_audit,
-	cqs_cmd_codediff, cqs_cmd_compare, cqs_cmd_save, cqs_cmd_report, cqs_cmd_doctor;
+	cqs_cmd_codediff, cqs_cmd_compare, cqs_cmd_save, cqs_cmd_report, cqs_cmd_doctor,
+	cqs_cmd_run;
 
 /* The first key for an option that has no letter. */
 #define CQS_LONG_ONLY 0x100

@@ -5,7 +5,9 @@
 #include "cmd/command.h"
 #include "cmd/filter.h"
 #include "cmd/source.h"
+#include "live/news.h"
 #include "live/work.h"
+#include "model/join.h"
 #include "output/events.h"
 #include "output/machines.h"
 #include "output/trace.h"
@@ -237,8 +239,8 @@ static void show_log(const struct options *options, struct cqs_recording *record
 		return;
 	}
 	print_events(options, recording->events, 0);
-	cqs_events_print_gaps(recording->events);
-	if (recording->is_live && !cqs_is_watching(&recording->stat.status))
+	cqs_events_print_gaps(recording->events, &recording->stat.status);
+	if (recording->is_live && !cqs_is_recording(&recording->stat.status))
 		puts("No device is being watched: 'cqscope watch' starts recording.");
 }
 
@@ -305,7 +307,7 @@ static void stream_missed(u64 count)
 }
 
 /* Returns the id of the first event that is still to come. */
-static u64 begin_following(const struct options *options)
+static u64 begin_following(const struct options *options, struct cqs_pool *seen)
 {
 	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
 	const struct cqs_events *log;
@@ -316,22 +318,36 @@ static u64 begin_following(const struct options *options)
 	else
 		cqs_live_event_status(recording);
 	log = log_of(recording);
-	if (!cqs_is_watching(&recording->stat.status))
+	if (!cqs_is_recording(&recording->stat.status))
 		cqs_warn("no device is being watched\n'cqscope watch' starts recording");
 	cqs_list_for_each(spot, &log->unseen)
 		cqs_warn("on this kernel it cannot see %s", spot->what);
 	next_id = log->last_id + 1;
 	cqs_list_for_each(event, &log->events) {
-		if (event->id < next_id)
+		if (event->id < next_id || cqs_is_event_of_program(event))
 			stream(event);
 	}
+	cqs_program_news_events(recording, seen);
 	cqs_recording_free(recording);
 	return next_id;
 }
 
-static u64 stream_from(const struct options *options, u64 next_id)
+static void stream_programs(const struct options *options, struct cqs_recording *recording,
+			    struct cqs_pool *seen)
 {
-	struct cqs_recording *recording = cqs_live_new();
+	struct cqs_event_list news = cqs_program_news_events(recording, seen);
+
+	cqs_list_for_each(event, &news) {
+		if (!passes(options, event))
+			continue;
+		cqs_source_name_frames(recording, &cqs_event_type, event);
+		stream(event);
+	}
+}
+
+static u64 stream_from(const struct options *options, u64 next_id, struct cqs_pool *seen)
+{
+	struct cqs_recording *recording = cqs_source_open(NULL);
 	struct cqs_events *log;
 
 	cqs_live_events_from(recording, next_id);
@@ -341,9 +357,10 @@ static u64 stream_from(const struct options *options, u64 next_id)
 		if (event->id > next_id)
 			stream_missed(event->id - next_id);
 		next_id = event->id + 1;
-		if (passes(options, event))
+		if (passes(options, event) && !cqs_join_replaces(&recording->programs, event))
 			stream(event);
 	}
+	stream_programs(options, recording, seen);
 	/* A reset has cleared the rest before it was read. */
 	if (log->first_id > next_id) {
 		stream_missed(log->first_id - next_id);
@@ -356,16 +373,18 @@ static u64 stream_from(const struct options *options, u64 next_id)
 /* It asks, where 'incidents' is told: the module sends nothing for each event of a storm. */
 static void follow(const struct options *options)
 {
+	struct cqs_pool *seen = cqs_pool_new();
 	bool goes_on;
 	u64 next_id;
 
 	cqs_wait_catch_signals();
-	next_id = begin_following(options);
+	next_id = begin_following(options, seen);
 	do {
 		cqs_flush();
 		goes_on = cqs_wait(-1, cqs_now_ns() + FOLLOW_INTERVAL);
-		next_id = stream_from(options, next_id);
+		next_id = stream_from(options, next_id, seen);
 	} while (goes_on);
+	cqs_pool_free(seen);
 }
 
 int cqs_cmd_events(int argc, char **argv)

@@ -3,6 +3,7 @@
 #include "cmd/incident_filter.h"
 #include "cmd/source.h"
 #include "kernel/family.h"
+#include "live/news.h"
 #include "model/repeats.h"
 #include "output/incidents.h"
 #include "output/machines.h"
@@ -192,13 +193,10 @@ static void show_live(void)
 	cqs_recording_free(recording);
 }
 
-static u64 last_sequence(void)
+static u64 last_sequence(struct cqs_recording *recording)
 {
-	struct cqs_recording *recording = cqs_source_open(cqs_live_status);
-	u64 sequence = recording->stat.status.sequence;
-
-	cqs_recording_free(recording);
-	return sequence;
+	cqs_live_status(recording);
+	return recording->stat.status.sequence;
 }
 
 /* Events up to @sequence have been sent. Tells of those among them that never came. */
@@ -224,42 +222,60 @@ static void show_event(struct cqs_recording *recording, struct cqs_incident *inc
 }
 
 /* Call when subscribed, so that none falls between the log and the stream. */
-static void show_backlog(void)
+static void show_backlog(struct cqs_recording *recording)
 {
-	struct cqs_recording *recording = cqs_live_new();
-
 	cqs_incident_filter_start(recording);
 	if (cqs_incident_filter_has_since())
 		select_incidents(recording);
 	cqs_list_for_each(incident, &recording->incidents.incidents)
 		show(recording, incident);
 	cqs_flush();
-	cqs_recording_free(recording);
 }
 
-/* It wakes each second too: no event tells that the module has gone, or that the last was lost. */
+static void show_programs(struct cqs_recording *recording, struct cqs_pool *told)
+{
+	struct cqs_incident_list news = cqs_program_news_incidents(recording, told);
+
+	cqs_list_for_each(incident, &news) {
+		if (cqs_incident_filter_passes(incident))
+			show(recording, incident);
+	}
+}
+
+/*
+ * It wakes by itself too: no event tells that the module has gone, or that the last was lost, and
+ * programs must be asked.
+ */
 static void follow(void)
 {
-	u64 seen = last_sequence();
-	int fd = cqs_kernel_subscribe(CQS_GENL_INCIDENTS);
+	struct cqs_recording *recording = cqs_source_open(NULL);
+	struct cqs_pool *told = cqs_pool_new();
+	u64 seen = last_sequence(recording);
+	int fd = recording->lacks_module ? -1 : cqs_kernel_subscribe(CQS_GENL_INCIDENTS);
 	bool goes_on;
 
 	cqs_wait_catch_signals();
-	show_backlog();
+	show_backlog(recording);
+	cqs_program_news_incidents(recording, told);
 	do {
-		struct cqs_recording *recording = cqs_live_new();
 		struct cqs_incident_list events = {};
-		u64 sent;
+		u64 pause_ns = recording->programs.nr ? NSEC_PER_SEC / 5 : NSEC_PER_SEC, sent;
 
-		goes_on = cqs_wait(fd, cqs_now_ns() + NSEC_PER_SEC);
-		sent = last_sequence();
-		cqs_kernel_take_events(recording->pool, &cqs_incident_type, &events);
-		cqs_list_for_each(event, &events)
-			show_event(recording, event, &seen);
-		catch_up(&seen, sent);
-		cqs_flush();
 		cqs_recording_free(recording);
+		goes_on = cqs_wait(fd, cqs_now_ns() + pause_ns);
+		recording = cqs_source_open(NULL);
+		if (fd >= 0) {
+			sent = last_sequence(recording);
+			cqs_kernel_take_events(recording->pool, &cqs_incident_type, &events);
+			cqs_list_for_each(event, &events)
+				show_event(recording, event, &seen);
+			catch_up(&seen, sent);
+		}
+		show_programs(recording, told);
+		cqs_flush();
 	} while (goes_on);
+	cqs_recording_free(recording);
+	cqs_pool_free(told);
 }
 
 int cqs_cmd_incidents(int argc, char **argv)

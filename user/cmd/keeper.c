@@ -119,11 +119,13 @@ static void print_line(const struct line *line)
 
 static void save(struct keeper *keeper, struct cqs_pool *pool, struct cqs_findings findings)
 {
-	struct cqs_recording *whole = cqs_source_open_whole();
+	struct cqs_recording *whole = cqs_live_new();
 	struct line line = { .findings = findings };
 	time_t now = time(NULL);
 	char when[32], *host = cqs_format("%s", whole->host);
 
+	cqs_live_everything(whole);
+	cqs_source_name_whole(whole);
 	for (char *slash = host; (slash = strchr(slash, '/'));)
 		*slash = '_';
 	strftime(when, sizeof(when), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &(struct tm){}));

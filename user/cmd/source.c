@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "cmd/source.h"
+#include "live/programs.h"
 #include "model/context.h"
 #include "symbols/locate.h"
 #include "symbols/symbols.h"
@@ -136,7 +137,8 @@ const struct argp cqs_source_several_argp = {
 
 struct cqs_recording *cqs_source_open(cqs_part_fn *read)
 {
-	struct cqs_recording *recording = from ? cqs_capture_read(from) : cqs_live_new();
+	struct cqs_recording *recording = from ? cqs_capture_read(from) :
+						 cqs_live_new_with_programs();
 
 	if (recording->is_live && read)
 		read(recording);

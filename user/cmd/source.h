@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a command that only reads gets its recording: from a capture, or else from the module. */
+/* Where a command that only reads gets its recording: from a capture, or else from the module and the programs. */
 #ifndef CQS_SOURCE_H
 #define CQS_SOURCE_H
 

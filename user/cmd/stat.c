@@ -116,7 +116,7 @@ static void show_rates(const struct options *options)
 	struct cqs_recording *before = cqs_source_open(cqs_live_stat);
 	u64 then = cqs_now_ns();
 
-	if (!cqs_is_watching(&before->stat.status))
+	if (!cqs_is_recording(&before->stat.status))
 		cqs_warn("no device is being watched\n'cqscope watch' starts recording");
 	cqs_wait_catch_signals();
 	for (u64 i = 0; i < (options->count ?: UINT64_MAX); i++) {
@@ -141,7 +141,7 @@ static void read_metrics(struct cqs_recording *recording)
 	cqs_live_pending_quickly(recording, 0);
 	cqs_live_stat(recording);
 	cqs_live_region_totals(recording);
-	if (cqs_kernel_is_first_release())
+	if (!recording->lacks_module && cqs_kernel_is_first_release())
 		cqs_live_incidents(recording);
 	else
 		cqs_live_telling_incidents(recording, cqs_wall_ns() - FINDINGS_LAST);
@@ -201,6 +201,11 @@ static void show_history(const struct options *options)
 	u64 since_ns = cqs_since_time(&options->since, recording);
 	struct cqs_seconds *history = &recording->history;
 
+	if (recording->lacks_module)
+		cqs_die("programs under 'run' keep no history\n"
+			"for their rates as they go: cqscope stat --interval 1s");
+	if (recording->programs.nr || recording->stat.status.processes.nr)
+		cqs_warn("programs under 'run' keep no history, so only the kernel's is shown");
 	if (!history->at)
 		cqs_die("%s has no history: it is of a cqscope that kept none",
 			cqs_source_path() ?: "the module that is loaded");

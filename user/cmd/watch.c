@@ -112,7 +112,8 @@ static struct cqs_recording *start(const struct options *options, bool is_tempor
 	err = cqs_kernel_try(CQS_CMD_WATCH, &request);
 	if (err && err != ENODEV)
 		cqs_die("%s", cqs_kernel_complaint());
-	recording = cqs_source_open(cqs_live_status);
+	recording = cqs_live_new();
+	cqs_live_status(recording);
 	if (err)
 		die_of_unknown_device(options, &recording->stat.status);
 	if (!recording->devices.nr)

@@ -44,7 +44,7 @@ static const struct argp argp = {
 
 static void read_evidence(struct cqs_recording *recording)
 {
-	if (access("/sys/module/" CQS_GENL_NAME, F_OK)) {
+	if (!recording->lacks_module && access("/sys/module/" CQS_GENL_NAME, F_OK)) {
 		cqs_warn("the module is not loaded, so there is no record of what happened\n"
 			 "to keep one: modprobe cqscope watch=1");
 		cqs_live_devices_by_sysfs(recording);

@@ -33,6 +33,16 @@ char *cqs_machine_line(const char *path)
 	return got ? cqs_format("%.*s", (int)strcspn(text, "\n"), text) : NULL;
 }
 
+char *cqs_machine_program(u64 pid)
+{
+	char *path = cqs_format("/proc/%llu/comm", pid), *name = cqs_machine_line(path);
+	char *safe = name ? cqs_printable(name) : NULL;
+
+	free(name);
+	free(path);
+	return safe;
+}
+
 static bool line_has(const char *path, const char *part)
 {
 	char *line = cqs_machine_line(path);

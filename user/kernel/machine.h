@@ -12,6 +12,9 @@ const char *cqs_machine_release(void);
 /* The first line of a small file, without its newline; NULL if it cannot be read. */
 char *cqs_machine_line(const char *path);
 
+/* The name of a process, made printable; NULL if there is none. */
+char *cqs_machine_program(u64 pid);
+
 /* Whether this process has @capability in the initial user namespace. */
 bool cqs_machine_grants(int capability);
 

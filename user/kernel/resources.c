@@ -34,14 +34,13 @@ static u32 number(struct nlattr *const *attributes, int type)
 static const char *owner_of(struct cqs_pool *pool, struct nlattr *const *attributes)
 {
 	struct nlattr *module = attributes[RDMA_NLDEV_ATTR_RES_KERN_NAME];
-	char *path = cqs_format("/proc/%u/comm", number(attributes, RDMA_NLDEV_ATTR_RES_PID));
-	char *name = module ? nla_strdup(module) : cqs_machine_line(path);
+	char *name = module ? nla_strdup(module) :
+			      cqs_machine_program(number(attributes, RDMA_NLDEV_ATTR_RES_PID));
 	char *safe = cqs_printable(name ?: "a program");
 	const char *owner = cqs_pool_text(pool, safe);
 
 	free(safe);
 	free(name);
-	free(path);
 	return owner;
 }
 
@@ -57,7 +56,9 @@ static void take_qp(const struct reader *reader, struct nlattr *entry)
 		return;
 	*cqs_list_add(reader->pool, &reader->glance->qps) = (struct cqs_glanced_qp){
 		.id = { reader->device, owner_of(reader->pool, attributes),
-			.qpn = cqs_known(number(attributes, RDMA_NLDEV_ATTR_RES_LQPN)) },
+			.qpn = cqs_known(number(attributes, RDMA_NLDEV_ATTR_RES_LQPN)),
+			.pid = { number(attributes, RDMA_NLDEV_ATTR_RES_PID),
+				 attributes[RDMA_NLDEV_ATTR_RES_PID] } },
 		.port = number(attributes, RDMA_NLDEV_ATTR_PORT_INDEX),
 		.is_connected = type == IB_UVERBS_QPT_RC && state == STATE_RTS,
 		.is_in_error = state == STATE_ERR || state == STATE_SQE,

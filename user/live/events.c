@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A module that is older than the event log leaves the events and the ports absent. */
-#include <errno.h>
-
-#include "kernel/family.h"
 #include "live/live.h"
+#include "live/origin.h"
 #include "model/event_text.h"
+#include "model/join.h"
 
 /* As the module sends it. */
 struct counter_row {
@@ -19,14 +18,12 @@ static const struct cqs_type counter_row_type =
 		 CQS_INLINE(counter_row, counter, 0, cqs_port_counter));
 
 /* NULL if the module is older than the event log. */
-static struct cqs_events *read_status(struct cqs_pool *pool)
+static struct cqs_events *read_status(struct cqs_recording *recording)
 {
-	struct cqs_events *status = cqs_pool_alloc(pool, sizeof(*status));
-	int err = cqs_kernel_try_get(CQS_CMD_EVENT_STATUS, NULL, pool, &cqs_events_type, status);
+	struct cqs_events *status = cqs_pool_alloc(recording->pool, sizeof(*status));
 
-	if (err && err != EOPNOTSUPP)
-		cqs_die("%s", cqs_kernel_complaint());
-	return err ? NULL : status;
+	return cqs_origin_get(recording, CQS_CMD_EVENT_STATUS, &cqs_events_type, status) ? status :
+											   NULL;
 }
 
 void cqs_live_ports(struct cqs_recording *recording)
@@ -36,23 +33,25 @@ void cqs_live_ports(struct cqs_recording *recording)
 
 	CQS_LIST_OF(struct counter_row) rows = {};
 
-	if (ports->at || !read_status(pool))
+	if (ports->at || !read_status(recording))
 		return;
 	/* First, so that no move ends after its port's last sample. */
-	cqs_kernel_dump(CQS_CMD_PORT_COUNTERS, NULL, pool, &counter_row_type, &rows);
+	cqs_origin_dump(recording, CQS_CMD_PORT_COUNTERS, NULL, &counter_row_type, &rows);
 	ports->at = cqs_pool_alloc(pool, 0);
-	cqs_kernel_dump(CQS_CMD_PORTS, NULL, pool, &cqs_port_type, ports);
+	cqs_origin_dump(recording, CQS_CMD_PORTS, NULL, &cqs_port_type, ports);
 	cqs_list_for_each(row, &rows) {
 		struct cqs_port *port = cqs_port_find(ports, row->device, row->port);
 
 		if (port)
 			*cqs_list_add(pool, &port->counters) = row->counter;
 	}
+	cqs_join_ports(recording, &recording->programs);
 }
 
 void cqs_live_event_status(struct cqs_recording *recording)
 {
-	recording->events = read_status(recording->pool);
+	recording->events = read_status(recording);
+	cqs_join_event_status(recording, &recording->programs);
 }
 
 static void measure_ongoing(struct cqs_recording *recording, struct cqs_event *event)
@@ -80,7 +79,7 @@ static void read_events(struct cqs_recording *recording, enum cqs_attribute boun
 	if (!log)
 		return;
 	cqs_request_set(&request, bound, value);
-	cqs_kernel_dump(CQS_CMD_EVENTS, &request, recording->pool, &cqs_event_type, &log->events);
+	cqs_origin_dump(recording, CQS_CMD_EVENTS, &request, &cqs_event_type, &log->events);
 	cqs_live_frames(recording, &cqs_events_type, log);
 	cqs_list_for_each(event, &log->events) {
 		event->host = recording->host;
@@ -102,6 +101,7 @@ void cqs_live_events_since(struct cqs_recording *recording, u64 since_ns)
 	read_events(recording, CQS_A_SINCE, since_ns);
 	if (recording->events)
 		cqs_list_sort(&recording->events->events, by_time);
+	cqs_join_events(recording, &recording->programs, since_ns);
 }
 
 void cqs_live_events(struct cqs_recording *recording)

@@ -1,9 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "live/evidence.h"
+#include "live/work.h"
 
 #define MOST_PLAIN_TEARDOWNS 256
 /* How long before a failure its connection's steps can lie. */
 #define LEAD_UP (120 * NSEC_PER_SEC)
+
+/* The module traces a key itself when a request fails, but not to or from a program. */
+static void read_regions(struct cqs_recording *recording)
+{
+	if (!recording->programs.nr || recording->regions.at)
+		return;
+	cqs_live_region_totals(recording);
+	cqs_live_regions(recording);
+}
 
 /* The requests come first: whatever ends one of them afterwards is then in the logs. */
 void cqs_live_evidence(struct cqs_recording *recording)
@@ -12,6 +22,7 @@ void cqs_live_evidence(struct cqs_recording *recording)
 	cqs_live_stat(recording);
 	cqs_live_incidents(recording);
 	cqs_live_context(recording);
+	read_regions(recording);
 }
 
 struct selection {
@@ -42,6 +53,7 @@ struct cqs_verdict cqs_live_verdict(struct cqs_recording *recording, u64 since_n
 	struct cqs_why_options options = { CQS_DEFAULT_STUCK_NS, since_ns, cqs_live_frames };
 
 	cqs_live_ports(recording);
+	read_regions(recording);
 	if (!recording->events)
 		cqs_live_events_since(recording, since_ns - MIN(since_ns, LEAD_UP));
 	return cqs_why(cqs_fleet_of(recording), &options);

@@ -29,13 +29,16 @@ static void add_build_ids(void *found, void *pool)
 	for (size_t i = 0; i < frames->nr; i++) {
 		struct cqs_frame *frame = frames->at[i];
 
-		if (!frame->gone && !frame->build_id)
+		if (!frame->gone && !frame->build_id && !frame->path && *frame->module)
 			frame->build_id = cqs_build_id(pool, frame->module);
 	}
 }
 
 void cqs_live_frames(struct cqs_recording *recording, const struct cqs_type *type, void *object)
 {
+	/* A program's frames are there already. */
+	if (recording->lacks_module)
+		return;
 	cqs_fields_visit(type, object, &cqs_caller_type, fetch_stack, recording->pool);
 	cqs_fields_visit_frames(type, object, add_build_ids, recording->pool);
 }

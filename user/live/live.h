@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads the module's records into a recording. */
+/* Reads the module's records into a recording, and joins those of its .programs to them. */
 #ifndef CQS_LIVE_H
 #define CQS_LIVE_H
 
@@ -7,6 +7,9 @@
 
 /* A recording of this machine, now, that has no part yet. */
 struct cqs_recording *cqs_live_new(void);
+
+/* The same in the pool of another, with which it ends. */
+struct cqs_recording *cqs_live_new_in(struct cqs_pool *pool);
 
 typedef void cqs_part_fn(struct cqs_recording *recording);
 
@@ -18,13 +21,13 @@ cqs_part_fn cqs_live_status, cqs_live_stat, cqs_live_chains, cqs_live_incidents,
 cqs_part_fn cqs_live_event_status, cqs_live_events, cqs_live_ports;
 void cqs_live_events_since(struct cqs_recording *recording, u64 since_ns);
 
-/* For a follower: the events from @id on that are not yet folded, in order of their ids. */
+/* For a follower: the module's events from @id on that are not yet folded, in order of their ids. */
 void cqs_live_events_from(struct cqs_recording *recording, u64 id);
 
 /* As cqs_live_stat(), but first asks the drivers for each QP's state, which can be slow. */
 cqs_part_fn cqs_live_stat_queried;
 
-struct cqs_cqs cqs_live_cqs(struct cqs_pool *pool);
+struct cqs_cqs cqs_live_cqs(struct cqs_recording *recording);
 
 /* Those that @keep wants, which sees them without frames. It need not want any below @least_id. */
 void cqs_live_some_incidents(struct cqs_recording *recording, u64 least_id, cqs_keep_fn *keep,

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/family.h"
 #include "kernel/sysfs.h"
 #include "live/live.h"
+#include "live/origin.h"
 #include "live/work.h"
+#include "model/join.h"
 #include "model/starvation.h"
 #include "util/wait.h"
 
@@ -20,11 +21,10 @@ struct devices {
 	size_t nr;
 };
 
-/* Names from one pool are equal only if their addresses are. */
 static bool is_among(const struct devices *devices, const char *device)
 {
 	cqs_list_for_each(each, devices) {
-		if (each->device == device)
+		if (cqs_text_is(each->device, device))
 			return true;
 	}
 	return false;
@@ -90,13 +90,35 @@ static void list_requests(struct cqs_recording *recording, const struct cqs_work
 	}
 }
 
-static int most_worrying_first(const void *left, const void *right)
+/* For the judge of starvation, which sees the QPs of all processes only after they are joined. */
+static void mark_empty(struct cqs_recording *recording, const struct cqs_work_queues *queues)
 {
-	const struct cqs_outstanding *a = left, *b = right;
+	struct cqs_pool *index = cqs_pool_new();
 
-	if (a->group.idle != b->group.idle)
-		return a->group.idle - b->group.idle;
-	return cqs_compare_numbers(b->group.age_ns, a->group.age_ns);
+	cqs_list_for_each(queue, queues)
+		*cqs_queue_slot(index, &queue->id) = queue->no_receives ? queue : NULL;
+	cqs_list_for_each(qp, &recording->stat.traffic.qps)
+		qp->no_receives = *cqs_queue_slot(index, &qp->id);
+	cqs_pool_free(index);
+}
+
+static void add_programs(struct cqs_recording *recording, struct cqs_work_queues *queues,
+			 u64 min_age_ns)
+{
+	struct cqs_pending *pending = &recording->pending;
+
+	if (!recording->programs.nr)
+		return;
+	cqs_join_pending(recording, &recording->programs);
+	cqs_list_keep(each, &pending->pending, each->group.age_ns >= min_age_ns);
+	cqs_list_keep(each, &pending->commands, each->command.age_ns >= min_age_ns);
+	cqs_list_for_each(each, &recording->programs) {
+		const struct cqs_stat *stat = &(*each)->stat;
+
+		if (stat->status.processes.nr && !cqs_process_has_ended(stat->status.processes.at))
+			cqs_work_queues_of_programs(recording->pool, &stat->traffic,
+						    &(*each)->pending, queues);
+	}
 }
 
 static void collect(struct cqs_recording *recording, u64 min_age_ns, bool is_thorough)
@@ -107,33 +129,36 @@ static void collect(struct cqs_recording *recording, u64 min_age_ns, bool is_tho
 	struct cqs_work_queues queues = {};
 
 	cqs_request_set(&request, CQS_A_AGE, min_age_ns);
-	cqs_kernel_dump(CQS_CMD_PENDING, &request, pool, &cqs_work_queue_type, &queues);
+	cqs_origin_dump(recording, CQS_CMD_PENDING, &request, &cqs_work_queue_type, &queues);
 	recording->read_ns = cqs_known(cqs_wall_ns());
 	if (is_thorough) {
-		struct cqs_cqs cqs = cqs_live_cqs(pool);
+		struct cqs_cqs cqs = cqs_live_cqs(recording);
 
 		cqs_list_for_each(cq, &cqs)
 			*cq_slot(recording, cq->serial) = cq;
 	}
-	if (!cqs_kernel_is_first_release())
+	if (!cqs_origin_is_first_release(recording))
 		pending->partial.at = cqs_pool_alloc(pool, 0);
 	cqs_list_for_each(queue, &queues) {
 		list_requests(recording, queue);
 		if (queue->partial)
 			*cqs_list_add(pool, &pending->partial) = queue->id;
 	}
-	list_starved(recording, &queues, is_thorough);
-	cqs_list_sort(&pending->pending, most_worrying_first);
+	cqs_live_commands(recording, min_age_ns);
+	add_programs(recording, &queues, min_age_ns);
+	if (recording->origin)
+		mark_empty(recording, &queues);
+	else
+		list_starved(recording, &queues, is_thorough);
+	cqs_pending_sort(pending);
 }
 
 void cqs_live_pending(struct cqs_recording *recording, u64 min_age_ns)
 {
 	collect(recording, min_age_ns, true);
-	cqs_live_commands(recording, min_age_ns);
 }
 
 void cqs_live_pending_quickly(struct cqs_recording *recording, u64 min_age_ns)
 {
 	collect(recording, min_age_ns, false);
-	cqs_live_commands(recording, min_age_ns);
 }

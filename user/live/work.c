@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "kernel/family.h"
+#include "live/origin.h"
 #include "live/work.h"
+#include "model/join.h"
 
 /* As the module sends it. */
 struct commands_row {
@@ -18,21 +19,13 @@ static const struct cqs_type commands_row_type =
 		 CQS_VALUE(commands_row, reason, NULL, CQS_A_REASON, CQS_OPTIONAL),
 		 CQS_LIST(commands_row, commands, NULL, CQS_A_OLDEST, cqs_unanswered));
 
-static int idle_last_and_oldest_first(const void *left, const void *right)
-{
-	const struct cqs_pending_command *a = left, *b = right;
-
-	return a->command.idle - b->command.idle ?:
-		       cqs_compare_numbers(b->command.age_ns, a->command.age_ns);
-}
-
 void cqs_live_commands(struct cqs_recording *recording, u64 min_age_ns)
 {
 	struct cqs_pending *pending = &recording->pending;
 	struct cqs_pool *pool = recording->pool;
 	CQS_LIST_OF(struct commands_row) rows = {};
 
-	cqs_kernel_dump_if_new(CQS_CMD_COMMANDS, NULL, pool, &commands_row_type, &rows);
+	cqs_origin_dump_if_new(recording, CQS_CMD_COMMANDS, NULL, &commands_row_type, &rows);
 	if (!rows.at)
 		return;
 	pending->commands = (struct cqs_pending_commands){ cqs_pool_alloc(pool, 0) };
@@ -48,14 +41,6 @@ void cqs_live_commands(struct cqs_recording *recording, u64 min_age_ns)
 				(struct cqs_unseen_commands){ row->queue, row->protocol,
 							      row->reason };
 	}
-	cqs_list_sort(&pending->commands, idle_last_and_oldest_first);
-}
-
-static int by_owner(const void *left, const void *right)
-{
-	const struct cqs_owner_regions *a = left, *b = right;
-
-	return strcmp(a->owner, b->owner) ?: strcmp(a->device, b->device);
 }
 
 void cqs_live_region_totals(struct cqs_recording *recording)
@@ -63,20 +48,25 @@ void cqs_live_region_totals(struct cqs_recording *recording)
 	struct cqs_pool *pool = recording->pool;
 	struct cqs_region_totals *totals;
 
-	if (cqs_kernel_is_first_release())
+	if (cqs_origin_is_first_release(recording))
 		return;
 	totals = cqs_pool_alloc(pool, sizeof(*totals));
-	cqs_kernel_get(CQS_CMD_REGION_STATUS, NULL, pool, &cqs_region_totals_type, totals);
-	cqs_kernel_dump(CQS_CMD_REGION_OWNERS, NULL, pool, &cqs_owner_regions_type,
+	cqs_origin_get(recording, CQS_CMD_REGION_STATUS, &cqs_region_totals_type, totals);
+	cqs_origin_dump(recording, CQS_CMD_REGION_OWNERS, NULL, &cqs_owner_regions_type,
 			&totals->owners);
-	cqs_list_sort(&totals->owners, by_owner);
+	cqs_region_totals_sort(totals);
+	/* A process knows only its own regions on a device. */
+	if (recording->lacks_module)
+		totals->devices.nr = 0;
 	recording->stat.regions = totals;
+	cqs_join_region_totals(recording, &recording->programs);
 }
 
 void cqs_live_regions(struct cqs_recording *recording)
 {
-	cqs_kernel_dump_if_new(CQS_CMD_REGIONS, NULL, recording->pool, &cqs_region_type,
+	cqs_origin_dump_if_new(recording, CQS_CMD_REGIONS, NULL, &cqs_region_type,
 			       &recording->regions);
+	cqs_join_regions(recording, &recording->programs);
 }
 
 static int by_time(const void *left, const void *right)
@@ -88,7 +78,7 @@ static int by_time(const void *left, const void *right)
 
 void cqs_live_history(struct cqs_recording *recording)
 {
-	cqs_kernel_dump_if_new(CQS_CMD_HISTORY, NULL, recording->pool, &cqs_second_type,
+	cqs_origin_dump_if_new(recording, CQS_CMD_HISTORY, NULL, &cqs_second_type,
 			       &recording->history);
 	cqs_list_sort(&recording->history, by_time);
 }

@@ -41,6 +41,7 @@ const struct cqs_type cqs_chain_type =
 		 CQS_VALUE(cqs_chain, stack.truncated, "truncated", CQS_A_TRUNCATED),
 		 CQS_VALUE(cqs_chain, device, "device", CQS_A_DEVICE, CQS_OPTIONAL),
 		 CQS_VALUE(cqs_chain, owner, "owner", CQS_A_OWNER, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_chain, pid, "pid", 0),
 		 CQS_VALUE(cqs_chain, side, "side", CQS_A_SIDE, CQS_OPTIONAL),
 		 CQS_VALUE(cqs_chain, branch, "branch", CQS_A_BRANCH, CQS_OPTIONAL),
 		 CQS_VALUE(cqs_chain, stack.frames, "frames", CQS_A_FRAMES),

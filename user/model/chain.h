@@ -59,6 +59,7 @@ struct cqs_chain {
 	u64 count;
 	struct cqs_stack stack;
 	const char *device, *owner; /* post */
+	struct cqs_optional_number pid; /* post, of a program */
 	const char *side, *branch; /* error */
 	const char *comm; /* cpu, offwake */
 	struct cqs_optional_number time_ns; /* offwake, as are the rest */

@@ -193,6 +193,12 @@ static struct cqs_counts merge_counts(struct cqs_pool *pool, const struct cqs_co
 	return merged;
 }
 
+struct cqs_counts cqs_counts_add(struct cqs_pool *pool, const struct cqs_counts *a,
+				 const struct cqs_counts *b)
+{
+	return b->nr ? merge_counts(pool, a, b, false) : *a;
+}
+
 static struct cqs_command_counters *merge_commands(struct cqs_pool *pool,
 						   const struct cqs_command_counters *a,
 						   const struct cqs_command_counters *b,

@@ -74,6 +74,8 @@ static inline u64 cqs_command_counter(const struct cqs_counters *counters,
 
 u64 cqs_counts_sum(const struct cqs_counts *counts);
 u64 cqs_counts_get(const struct cqs_counts *counts, const char *name);
+struct cqs_counts cqs_counts_add(struct cqs_pool *pool, const struct cqs_counts *a,
+				 const struct cqs_counts *b);
 
 /* For counters from the module, which gives only the histograms. */
 void cqs_counters_find_latencies(struct cqs_counters *counters);

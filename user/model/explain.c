@@ -16,6 +16,8 @@ static const char *meaning_of(const struct cqs_incident *incident)
 		return "No local cause was seen: the QP was in the error state before any completion failed or local code closed it. Look at the peer's records and at the last requests. Some drivers report a faulty request only as a flush, and an error that is polled late will update this record.";
 	if (cqs_qp_never_connected(&incident->info))
 		return "Local code gave it up and moved it to the error state, and any flushes follow from that. 'cqscope events' shows how far the connection got, and what stopped it.";
+	if (incident->queue.pid.is_known)
+		return "The program closed or destroyed the QP, and any flushes follow from that. It does so when it shuts down, but also after a timeout, an error elsewhere or the peer's disconnect. The chain shows who decided to.";
 	return "Local code moved the QP to the error state, and any flushes follow from that. A consumer does so when it shuts down, but also after a timeout, a refused post or the peer's disconnect. The chain shows who decided to.";
 }
 

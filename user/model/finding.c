@@ -42,7 +42,7 @@ const struct cqs_type cqs_finding_type = CQS_TYPE(
 	CQS_VALUE(cqs_finding, device, "device", 0, CQS_NULLABLE),
 	CQS_VALUE(cqs_finding, qpn, "qpn", 0, CQS_NULLABLE),
 	CQS_VALUE(cqs_finding, owner, "owner", 0, CQS_NULLABLE),
-	CQS_INLINE(cqs_finding, blamed, 0, cqs_stack),
+	CQS_VALUE(cqs_finding, pid, "pid", 0), CQS_INLINE(cqs_finding, blamed, 0, cqs_stack),
 	CQS_OBJECT(cqs_finding, details, "details", 0, cqs_finding_details));
 
 const struct cqs_type cqs_verdict_type =

@@ -30,7 +30,8 @@
 	X(DRAIN_STUCK, "drain_stuck")               \
 	X(COMMAND_UNANSWERED, "command_unanswered") \
 	X(REQUEST_FAILED, "request_failed")         \
-	X(QP_FAILED, "qp_failed")
+	X(QP_FAILED, "qp_failed")                   \
+	X(PROCESS_KILLED, "process_killed")
 
 enum cqs_finding_code {
 #define X(code, name) CQS_FOUND_##code,
@@ -81,6 +82,7 @@ struct cqs_finding {
 	const char *host, *device; /* these four may be absent */
 	struct cqs_optional_number qpn;
 	const char *owner;
+	struct cqs_optional_number pid; /* only in user space */
 	struct cqs_stack blamed;
 	struct cqs_finding_details details;
 	const char *signature; /* the same for this cause at a later look */

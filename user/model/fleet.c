@@ -4,6 +4,7 @@
 
 #include "model/clocks.h"
 #include "model/fleet.h"
+#include "model/join.h"
 #include "util/units.h"
 
 /* A QP's age and the time of its reading are not of quite one moment. */
@@ -19,7 +20,8 @@ struct ends {
 };
 
 /* Their addresses tell the uses of the pool's index apart. */
-static const char by_serial, by_incident, by_number, by_connection, by_step, by_host, by_watch;
+static const char by_serial, by_incident, by_number, by_connection, by_step, by_host, by_watch,
+	by_boot, by_process;
 
 #define slot_at(fleet, index, ...)                                     \
 	cqs_pool_slot((fleet)->pool, &(index), (u64[]){ __VA_ARGS__ }, \
@@ -44,19 +46,12 @@ const struct cqs_event_list *cqs_machine_events(const struct cqs_machine *machin
 	return machine->recording->events ? &machine->recording->events->events : &none;
 }
 
-static u64 time_of(const struct cqs_recording *recording)
-{
-	u64 time_ns = recording->read_ns.value;
-
-	if (!time_ns)
-		cqs_date_parse(recording->time, &time_ns);
-	return time_ns;
-}
-
 /* Two captures continue each other if their first port has been sampled since the same moment. */
-static void add_machine(struct cqs_fleet *fleet, struct cqs_recording *recording)
+static struct cqs_machine *add_machine(struct cqs_fleet *fleet, struct cqs_recording *recording)
 {
-	u64 since_ns = recording->ports.nr ? recording->ports.at->since_ns.value : 0;
+	u64 since_ns = recording->ports.nr && !recording->lacks_module ?
+			       recording->ports.at->since_ns.value :
+			       0;
 	const char *host = recording->host ?: "unnamed";
 	void **same = slot_at(fleet, by_watch, word_of(fleet, host), since_ns);
 	struct cqs_machine *machine = since_ns ? *same : NULL;
@@ -74,10 +69,125 @@ static void add_machine(struct cqs_fleet *fleet, struct cqs_recording *recording
 		*cqs_list_add(fleet->pool, &fleet->machines) = machine;
 		*same = machine;
 	}
-	if (!machine->recording || time_of(recording) >= machine->now_ns) {
+	if (!machine->recording || cqs_recording_time(recording) >= machine->now_ns) {
 		machine->recording = recording;
-		machine->now_ns = time_of(recording);
+		machine->now_ns = cqs_recording_time(recording);
 	}
+	return machine;
+}
+
+/* The recordings of programs that belong to one machine. */
+struct boot {
+	struct cqs_machine *machine;
+	struct cqs_recordings programs;
+};
+
+static struct boot *boot_of(const struct cqs_fleet *fleet, const struct cqs_recording *recording)
+{
+	void **slot = slot_at(fleet, by_boot, word_of(fleet, recording->host),
+			      word_of(fleet, recording->boot_id));
+
+	*slot = *slot ?: cqs_pool_alloc(fleet->pool, sizeof(struct boot));
+	return *slot;
+}
+
+/* Which recording has the latest reading of a process. */
+struct claim {
+	struct cqs_recording *recording;
+	struct cqs_process process;
+};
+
+static struct claim **claim_at(const struct cqs_fleet *fleet, const struct boot *boot, u64 id)
+{
+	return (struct claim **)slot_at(fleet, by_process, (unsigned long)boot, id);
+}
+
+/* Two runs can give one id to different processes, whose records must then be kept apart. */
+static bool fits(const struct cqs_fleet *fleet, const struct boot *boot,
+		 const struct cqs_recording *recording)
+{
+	cqs_list_for_each(process, &recording->stat.status.processes) {
+		const struct claim *claim = *claim_at(fleet, boot, process->id);
+
+		if (claim && !cqs_process_is_same(&claim->process, process))
+			return false;
+	}
+	return recording->boot_id;
+}
+
+/* A process can be in a capture that was made while it ran, and in its own. */
+static void claim_processes(struct cqs_fleet *fleet, const struct boot *boot,
+			    struct cqs_recording *recording)
+{
+	const struct cqs_processes *listed = &recording->stat.status.processes;
+	struct cqs_processes all = {
+		cqs_pool_copy(fleet->pool, listed->at, listed->nr * sizeof(*listed->at)), listed->nr
+	};
+	size_t nr_known = 0;
+
+	cqs_list_for_each(process, &all) {
+		struct claim **slot = claim_at(fleet, boot, process->id);
+		struct claim own = { recording, *process };
+
+		nr_known += !!*slot;
+		if (*slot && (*slot)->process.read_ns >= process->read_ns) {
+			cqs_forget_process(recording, process->id);
+			continue;
+		}
+		if (*slot)
+			cqs_forget_process((*slot)->recording, process->id);
+		*slot = cqs_pool_copy(fleet->pool, &own, sizeof(own));
+	}
+	if (nr_known)
+		recording->stat.traffic.accounts.nr = 0;
+	fleet->nr_superseded += !!nr_known;
+}
+
+static int latest_first(const void *left, const void *right)
+{
+	return cqs_compare_numbers(cqs_recording_time(*(struct cqs_recording *const *)right),
+				   cqs_recording_time(*(struct cqs_recording *const *)left));
+}
+
+static void add_machines(struct cqs_fleet *fleet, const struct cqs_recordings *recordings)
+{
+	struct cqs_recordings programs = {};
+	CQS_LIST_OF(struct boot *) boots = {};
+
+	cqs_list_for_each(each, recordings) {
+		struct boot *boot = boot_of(fleet, *each);
+		struct cqs_machine *machine;
+
+		if ((*each)->lacks_module) {
+			*cqs_list_add(fleet->pool, &programs) = *each;
+			continue;
+		}
+		machine = add_machine(fleet, *each);
+		if (!boot->machine || machine->now_ns > boot->machine->now_ns)
+			boot->machine = machine;
+	}
+	cqs_list_sort(&programs, latest_first);
+	cqs_list_for_each(each, &programs) {
+		struct boot *boot = boot_of(fleet, *each);
+
+		if (!boot->machine) {
+			boot->machine = add_machine(fleet, *each);
+			continue;
+		}
+		if (!boot->programs.at) {
+			boot->programs.at = cqs_pool_alloc(fleet->pool, 0);
+			*cqs_list_add(fleet->pool, &boots) = boot;
+			claim_processes(fleet, boot, boot->machine->recording);
+		}
+		if (!fits(fleet, boot, *each)) {
+			add_machine(fleet, *each);
+			continue;
+		}
+		claim_processes(fleet, boot, *each);
+		*cqs_list_add(fleet->pool, &boot->programs) = *each;
+	}
+	cqs_list_for_each(boot, &boots)
+		cqs_join_everything((*boot)->machine->recording, &(*boot)->programs);
 }
 
 static void **number_slot(const struct cqs_fleet *fleet, const struct cqs_machine *machine,
@@ -94,11 +204,15 @@ static void **serial_slot(const struct cqs_fleet *fleet, const struct cqs_machin
 
 static struct cqs_end *add_end(struct cqs_fleet *fleet, struct cqs_machine *machine,
 			       const struct cqs_queue_id *id, const struct cqs_qp_info *info,
-			       u64 as_of_ns)
+			       struct cqs_incident *incident)
 {
 	struct cqs_end *end = cqs_pool_alloc(fleet->pool, sizeof(*end));
+	u64 as_of_ns;
 
-	*end = (struct cqs_end){ machine, id, info, cqs_qp_endpoints(info) };
+	*end = (struct cqs_end){ machine, id, info, cqs_qp_endpoints(info), .incident = incident };
+	end->process = cqs_process_of(&machine->recording->stat.status, id);
+	end->now_ns = end->process ? end->process->read_ns : machine->now_ns;
+	as_of_ns = incident ? incident->time_ns : end->now_ns;
 	end->born_ns = info->age_ns.is_known ? as_of_ns - MIN(as_of_ns, info->age_ns.value) : 0;
 	*cqs_list_add(fleet->pool, &fleet->ends) = end;
 	*cqs_list_add(fleet->pool, &machine->ends) = end;
@@ -113,8 +227,7 @@ static void add_ends(struct cqs_fleet *fleet, struct cqs_machine *machine)
 	struct cqs_end *end;
 
 	cqs_list_for_each(incident, &recording->incidents.incidents) {
-		end = add_end(fleet, machine, &incident->queue, &incident->info, incident->time_ns);
-		end->incident = incident;
+		end = add_end(fleet, machine, &incident->queue, &incident->info, incident);
 		*serial_slot(fleet, machine, &incident->queue) = end;
 		*slot_at(fleet, by_incident, (unsigned long)incident) = end;
 	}
@@ -123,14 +236,14 @@ static void add_ends(struct cqs_fleet *fleet, struct cqs_machine *machine)
 
 		/* One that works again after its incident has been reset. */
 		if (!*slot || (qp->info.state && !cqs_state_is_error(qp->info.state)))
-			*slot = add_end(fleet, machine, &qp->id, &qp->info, machine->now_ns);
+			*slot = add_end(fleet, machine, &qp->id, &qp->info, NULL);
 		end = *slot;
 		end->is_live = true;
 		end->state = qp->info.state;
 		end->counters = &qp->counters;
 	}
 	cqs_list_for_each(qp, &recording->stat.user_qps) {
-		end = add_end(fleet, machine, &qp->id, &qp->info, machine->now_ns);
+		end = add_end(fleet, machine, &qp->id, &qp->info, NULL);
 		end->is_users = true;
 		end->is_live = true;
 		end->state = qp->info.state;
@@ -172,6 +285,8 @@ struct cqs_end *cqs_fleet_end_of_event(const struct cqs_fleet *fleet,
 		struct cqs_end *end = ends->at[i];
 		u64 doubt_ns = end->incident ? NSEC_PER_MSEC : BIRTH_DOUBT;
 
+		if (end->process && event->pid.value != end->process->pid)
+			continue;
 		if (end->born_ns <= event->time_ns + doubt_ns)
 			return end;
 	}
@@ -340,8 +455,7 @@ static struct cqs_fleet *join(struct cqs_pool *pool, const struct cqs_recordings
 	struct cqs_fleet *fleet = cqs_pool_alloc(pool, sizeof(*fleet));
 
 	fleet->pool = pool;
-	cqs_list_for_each(recording, recordings)
-		add_machine(fleet, *recording);
+	add_machines(fleet, recordings);
 	cqs_list_for_each(machine, &fleet->machines) {
 		(*machine)->base = *machine;
 		add_ends(fleet, *machine);

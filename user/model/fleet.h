@@ -12,14 +12,16 @@ struct cqs_end {
 	const struct cqs_qp_info *info;
 	struct cqs_endpoints at;
 	u64 born_ns; /* or first seen */
-	bool is_users; /* its requests are not seen */
+	u64 now_ns; /* from which its ages count; if its process has ended, that moment */
+	bool is_users; /* it is in user space, and its requests are not seen */
+	const struct cqs_process *process; /* NULL unless it was under 'run' */
 	struct cqs_end *peer; /* NULL unless it is in the fleet */
 	struct cqs_incident *incident; /* NULL if it has none, or that was reset */
 
-	/* Only while it lives: */
+	/* Only while it lives, or if it lived until its process ended: */
 	bool is_live;
 	const char *state; /* may be NULL */
-	const struct cqs_counters *counters; /* NULL for a program's */
+	const struct cqs_counters *counters; /* NULL if @is_users */
 	const struct cqs_starved_queue *starved; /* NULL unless its peer waits for a receive */
 	CQS_LIST_OF(struct cqs_outstanding *) requests; /* as in struct cqs_pending */
 	CQS_LIST_OF(struct cqs_unanswered *) commands;
@@ -32,12 +34,10 @@ struct cqs_fleet {
 	size_t nr_superseded; /* captures that were left out, since a later one continues them */
 };
 
-struct cqs_recordings {
-	struct cqs_recording **at;
-	size_t nr;
-};
-
-/* It refers to the @recordings, which must outlast it. Free it with cqs_fleet_free(). */
+/*
+ * It refers to the @recordings, which must outlast it. Those of programs are joined to another of
+ * the same host and boot. Free it with cqs_fleet_free().
+ */
 struct cqs_fleet *cqs_fleet_join(const struct cqs_recordings *recordings);
 void cqs_fleet_free(struct cqs_fleet *fleet);
 

@@ -19,7 +19,8 @@ const struct cqs_type cqs_request_group_type =
 static const struct cqs_type queue_type = CQS_TYPE(
 	cqs_queue_id, CQS_VALUE(cqs_queue_id, device, "device", 0),
 	CQS_VALUE(cqs_queue_id, qpn, "qpn", 0, CQS_NULLABLE),
-	CQS_VALUE(cqs_queue_id, owner, "owner", 0), CQS_VALUE(cqs_queue_id, serial, "serial", 0));
+	CQS_VALUE(cqs_queue_id, owner, "owner", 0), CQS_VALUE(cqs_queue_id, serial, "serial", 0),
+	CQS_VALUE(cqs_queue_id, pid, "pid", 0));
 
 const struct cqs_type cqs_outstanding_type = CQS_TYPE(
 	cqs_outstanding, CQS_FIELD(cqs_outstanding, queue, NULL, 0, &queue_type, CQS_FORM_INLINE),
@@ -50,4 +51,26 @@ bool cqs_opcode_is_receive(const char *opcode)
 bool cqs_opcode_is_drain_marker(const char *opcode)
 {
 	return !strcmp(opcode, "drain_sq") || !strcmp(opcode, "drain_rq");
+}
+
+static int most_worrying_first(const void *left, const void *right)
+{
+	const struct cqs_outstanding *a = left, *b = right;
+
+	return a->group.idle - b->group.idle ?:
+					       cqs_compare_numbers(b->group.age_ns, a->group.age_ns);
+}
+
+static int idle_last_and_oldest_first(const void *left, const void *right)
+{
+	const struct cqs_pending_command *a = left, *b = right;
+
+	return a->command.idle - b->command.idle ?:
+		       cqs_compare_numbers(b->command.age_ns, a->command.age_ns);
+}
+
+void cqs_pending_sort(struct cqs_pending *pending)
+{
+	cqs_list_sort(&pending->pending, most_worrying_first);
+	cqs_list_sort(&pending->commands, idle_last_and_oldest_first);
 }

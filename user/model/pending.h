@@ -55,6 +55,8 @@ struct cqs_pending {
 extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_starved_queue_type,
 	cqs_pending_type;
 
+void cqs_pending_sort(struct cqs_pending *pending);
+
 bool cqs_opcode_is_receive(const char *opcode);
 
 /* Is it one of the two requests that ib_drain_qp() posts, and then waits for? */

@@ -7,7 +7,8 @@ const struct cqs_type cqs_queue_id_type =
 	CQS_TYPE(cqs_queue_id, CQS_VALUE(cqs_queue_id, device, "device", CQS_A_DEVICE),
 		 CQS_VALUE(cqs_queue_id, owner, "owner", CQS_A_OWNER),
 		 CQS_VALUE(cqs_queue_id, serial, "serial", CQS_A_SERIAL),
-		 CQS_VALUE(cqs_queue_id, qpn, "qpn", CQS_A_QPN));
+		 CQS_VALUE(cqs_queue_id, qpn, "qpn", CQS_A_QPN),
+		 CQS_VALUE(cqs_queue_id, pid, "pid", CQS_A_PID));
 
 static const struct cqs_type cqs_connection_type = CQS_TYPE(
 	cqs_connection,
@@ -71,6 +72,12 @@ const char *cqs_address_text(struct cqs_pool *pool, const char *address,
 		return address;
 	return cqs_pool_format(pool, strchr(address, ':') ? "[%s]:%llu" : "%s:%llu", address,
 			       port.value);
+}
+
+const char *cqs_owner_text(struct cqs_pool *pool, const struct cqs_queue_id *id)
+{
+	return id->pid.is_known ? cqs_pool_format(pool, "%s[%llu]", id->owner, id->pid.value) :
+				  id->owner;
 }
 
 bool cqs_queue_belongs(const struct cqs_queue_id *part, const struct cqs_queue_id *whole)

@@ -11,6 +11,7 @@ struct cqs_queue_id {
 	const char *owner;
 	struct cqs_optional_number serial; /* unlike a QP's number, never used again */
 	struct cqs_optional_number qpn; /* an SRQ has none */
+	struct cqs_optional_number pid; /* only in user space */
 };
 
 /* As the verbs know it. Each may be absent. */
@@ -61,6 +62,9 @@ bool cqs_state_is_error(const char *state);
 /* "192.0.2.1:4420" or "[2001:db8::1]:4420"; the address alone without a port; else "?". */
 const char *cqs_address_text(struct cqs_pool *pool, const char *address,
 			     struct cqs_optional_number port);
+
+/* "nvme_rdma", or in user space "ib_write_bw[4711]". */
+const char *cqs_owner_text(struct cqs_pool *pool, const struct cqs_queue_id *id);
 
 /* The owner of the QPs of a consumer whose connections are @owner's. Mostly that is @owner. */
 const char *cqs_qp_owner_of(const char *owner);

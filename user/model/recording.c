@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/recording.h"
+#include "util/units.h"
 
 static const struct cqs_type cqs_kernel_type =
 	CQS_TYPE(cqs_kernel, CQS_VALUE(cqs_kernel, release, "release", 0),
@@ -14,6 +15,8 @@ const struct cqs_type cqs_recording_type =
 		 CQS_VALUE(cqs_recording, time, "time", 0),
 		 CQS_VALUE(cqs_recording, read_ns, "read", 0, CQS_DATE),
 		 CQS_VALUE(cqs_recording, host, "host", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_recording, boot_id, "boot_id", 0, CQS_OPTIONAL),
+		 CQS_VALUE(cqs_recording, lacks_module, "only_programs", 0, CQS_IF_TRUE),
 		 CQS_OBJECT(cqs_recording, kernel, "kernel", 0, cqs_kernel),
 		 CQS_LIST(cqs_recording, devices, "devices", 0, cqs_device),
 		 CQS_MAP(cqs_recording, build_ids, "build_ids", 0, cqs_build, CQS_OPTIONAL),
@@ -26,6 +29,15 @@ const struct cqs_type cqs_recording_type =
 		 CQS_LIST(cqs_recording, ports, "ports", 0, cqs_port, CQS_OPTIONAL),
 		 CQS_LIST(cqs_recording, regions, "regions", 0, cqs_region, CQS_OPTIONAL),
 		 CQS_LIST(cqs_recording, history, "history", 0, cqs_second, CQS_OPTIONAL));
+
+u64 cqs_recording_time(const struct cqs_recording *recording)
+{
+	u64 time_ns = recording->read_ns.value;
+
+	if (!time_ns)
+		cqs_date_parse(recording->time, &time_ns);
+	return time_ns;
+}
 
 struct cqs_recording *cqs_recording_new(void)
 {

@@ -27,15 +27,24 @@ struct cqs_builds {
 	size_t nr;
 };
 
+struct cqs_recordings {
+	struct cqs_recording **at;
+	size_t nr;
+};
+
 /* From the module, only the parts that a command needs are read. The rest stay zeroed. */
 struct cqs_recording {
 	struct cqs_pool *pool; /* holds all of it */
 	bool is_live; /* so the module knows its chains' ids */
+	struct cqs_recordings programs; /* live: these are joined to each part that is read */
+	struct cqs_origin *origin; /* only while it is read from a segment */
 
+	bool lacks_module; /* it has only programs, and so no history */
 	const char *written_by; /* may be absent */
 	const char *time;
 	struct cqs_optional_number read_ns; /* when the pending requests were read, exactly */
 	const char *host; /* may be absent */
+	const char *boot_id; /* likewise */
 	struct cqs_kernel kernel;
 	struct cqs_devices devices;
 	struct cqs_builds build_ids;
@@ -53,6 +62,9 @@ struct cqs_recording {
 };
 
 extern const struct cqs_type cqs_recording_type;
+
+/* When its pending requests were read, as exactly as it says. */
+u64 cqs_recording_time(const struct cqs_recording *recording);
 
 struct cqs_recording *cqs_recording_new(void);
 void cqs_recording_free(struct cqs_recording *recording);

@@ -17,6 +17,7 @@ static const struct cqs_type cqs_key_type = CQS_TYPE(
 const struct cqs_type cqs_region_type =
 	CQS_TYPE(cqs_region, CQS_VALUE(cqs_region, device, "device", CQS_A_DEVICE),
 		 CQS_VALUE(cqs_region, owner, "owner", CQS_A_OWNER),
+		 CQS_VALUE(cqs_region, process, "process", 0),
 		 CQS_VALUE(cqs_region, kind, "kind", CQS_A_KIND),
 		 CQS_VALUE(cqs_region, state, "state", CQS_A_STATE),
 		 CQS_VALUE(cqs_region, index, "index", CQS_A_ID),
@@ -47,6 +48,18 @@ const struct cqs_type cqs_region_totals_type = CQS_TYPE(
 	cqs_region_totals, CQS_LIST(cqs_region_totals, owners, "owners", 0, cqs_owner_regions),
 	CQS_LIST(cqs_region_totals, devices, "devices", CQS_A_DEVICES, cqs_device_regions),
 	CQS_VALUE(cqs_region_totals, dropped, "dropped", CQS_A_DROPPED));
+
+static int by_owner(const void *left, const void *right)
+{
+	const struct cqs_owner_regions *a = left, *b = right;
+
+	return strcmp(a->owner, b->owner) ?: strcmp(a->device, b->device);
+}
+
+void cqs_region_totals_sort(struct cqs_region_totals *totals)
+{
+	cqs_list_sort(&totals->owners, by_owner);
+}
 
 const struct cqs_key *cqs_region_find_key(const struct cqs_region *region, u64 key)
 {

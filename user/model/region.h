@@ -26,6 +26,7 @@ struct cqs_key {
 struct cqs_region {
 	const char *device;
 	const char *owner;
+	struct cqs_optional_number process; /* its id, if the process itself recorded this */
 	const char *kind; /* fast (registered by work requests), user or dma (all of memory) */
 	const char *state; /* live, deregistered, or unwatched: live when watching stopped */
 	u64 index; /* its keys without their low byte */
@@ -70,6 +71,8 @@ struct cqs_region_totals {
 
 extern const struct cqs_type cqs_region_type, cqs_key_trace_type, cqs_owner_regions_type,
 	cqs_region_totals_type;
+
+void cqs_region_totals_sort(struct cqs_region_totals *totals);
 
 /* The latest registration of @region with exactly this @key, or NULL. */
 const struct cqs_key *cqs_region_find_key(const struct cqs_region *region, u64 key);

@@ -12,6 +12,29 @@ const struct cqs_type cqs_work_queue_type =
 		 CQS_VALUE(cqs_work_queue, no_receives, NULL, CQS_A_NO_RECEIVES),
 		 CQS_LIST(cqs_work_queue, groups, NULL, CQS_A_GROUPS, cqs_request_group));
 
+void cqs_work_queues_of_programs(struct cqs_pool *pool, const struct cqs_traffic *traffic,
+				 const struct cqs_pending *pending, struct cqs_work_queues *queues)
+{
+	struct cqs_pool *index = cqs_pool_new();
+	size_t first = queues->nr;
+
+	cqs_list_for_each(qp, &traffic->qps) {
+		if (qp->id.pid.is_known)
+			*cqs_list_add(pool, queues) =
+				(struct cqs_work_queue){ qp->id, qp->info,
+							 .no_receives = qp->no_receives };
+	}
+	for (size_t i = first; i < queues->nr; i++)
+		*cqs_queue_slot(index, &queues->at[i].id) = &queues->at[i];
+	cqs_list_for_each(each, &pending->pending) {
+		struct cqs_work_queue *queue = *cqs_queue_slot(index, &each->queue);
+
+		if (queue)
+			*cqs_list_add(pool, &queue->groups) = each->group;
+	}
+	cqs_pool_free(index);
+}
+
 static bool needs_a_receive(const char *opcode)
 {
 	return !strncmp(opcode, "send", strlen("send")) || !strcmp(opcode, "rdma_write_with_imm");

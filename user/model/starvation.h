@@ -7,6 +7,7 @@
 #define CQS_STARVATION_H
 
 #include "model/pending.h"
+#include "model/stat.h"
 
 /* What a QP or an SRQ holds, as the module sends it. */
 struct cqs_work_queue {
@@ -29,6 +30,10 @@ struct cqs_work_queues {
 };
 
 extern const struct cqs_type cqs_work_queue_type;
+
+/* Appends one for each QP of a program, so that it can be judged with those of other processes. */
+void cqs_work_queues_of_programs(struct cqs_pool *pool, const struct cqs_traffic *traffic,
+				 const struct cqs_pending *pending, struct cqs_work_queues *queues);
 
 /* Sets the starvation of each. */
 void cqs_starvation_judge(const struct cqs_work_queues *queues);

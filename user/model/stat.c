@@ -20,12 +20,12 @@ static const struct cqs_type owner_type =
 const struct cqs_type cqs_queue_type = CQS_TYPE(
 	cqs_queue, CQS_INLINE(cqs_queue, id, 0, cqs_queue_id),
 	CQS_INLINE(cqs_queue, info, 0, cqs_qp_info), TOTALS,
+	CQS_VALUE(cqs_queue, no_receives, "no_receives", 0, CQS_IF_TRUE),
 	CQS_MAP(cqs_queue, incidents, "incidents", CQS_A_INCIDENTS, cqs_count, CQS_OPTIONAL),
 	CQS_OBJECT(cqs_queue, retired, NULL, CQS_A_RETIRED, cqs_counters));
 
 const struct cqs_type cqs_user_qp_type = CQS_TYPE(cqs_user_qp,
 						  CQS_INLINE(cqs_user_qp, id, 0, cqs_queue_id),
-						  CQS_VALUE(cqs_user_qp, pid, "pid", CQS_A_PID),
 						  CQS_INLINE(cqs_user_qp, info, 0, cqs_qp_info));
 
 const struct cqs_type cqs_traffic_type = CQS_TYPE(
@@ -74,6 +74,7 @@ const struct cqs_type cqs_status_type =
 		 CQS_VALUE(cqs_status, errors_seen, "errors_seen", CQS_A_ERRORS_SEEN),
 		 CQS_MAP(cqs_status, user_qps_seen, "user_qps_seen", CQS_A_USER_QPS, cqs_count,
 			 CQS_OPTIONAL),
+		 CQS_LIST(cqs_status, processes, "processes", 0, cqs_process, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_status, store, "store", CQS_A_STORE, cqs_store),
 		 CQS_OBJECT(cqs_status, iser, "iser", CQS_A_ISER, cqs_iser),
 		 CQS_VALUE(cqs_status, sequence, NULL, CQS_A_SEQUENCE));
@@ -84,6 +85,24 @@ const struct cqs_type cqs_stat_type =
 		 CQS_LIST(cqs_stat, user_qps, "user_qps", 0, cqs_user_qp, CQS_OPTIONAL),
 		 CQS_LIST(cqs_stat, cqs, "cqs", 0, cqs_cq, CQS_OPTIONAL),
 		 CQS_OBJECT(cqs_stat, regions, "regions", 0, cqs_region_totals, CQS_OPTIONAL));
+
+static void move_names(struct cqs_pool *pool, const struct cqs_counts *counts)
+{
+	cqs_list_for_each(count, counts)
+		count->name = cqs_pool_text(pool, count->name);
+}
+
+void cqs_account_move(struct cqs_pool *pool, struct cqs_queue *account)
+{
+	struct cqs_queue moved = { { cqs_pool_text(pool, account->id.device),
+				     cqs_pool_text(pool, account->id.owner) },
+				   .counters = cqs_counters_zero() };
+
+	cqs_counters_add(pool, &moved.counters, &account->counters);
+	move_names(pool, &moved.counters.posted);
+	move_names(pool, &moved.counters.bytes);
+	*account = moved;
+}
 
 static int by_owner(const void *left, const void *right)
 {
@@ -177,4 +196,14 @@ bool cqs_is_watching(const struct cqs_status *status)
 			return true;
 	}
 	return false;
+}
+
+const struct cqs_process *cqs_process_of(const struct cqs_status *status,
+					 const struct cqs_queue_id *queue)
+{
+	for (size_t i = 0; queue->pid.is_known && i < status->processes.nr; i++) {
+		if (status->processes.at[i].id == queue->serial.value / CQS_SERIAL_STRIDE)
+			return &status->processes.at[i];
+	}
+	return NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "model/counters.h"
 #include "model/cq.h"
+#include "model/process.h"
 #include "model/queue.h"
 #include "model/region.h"
 
@@ -13,6 +14,7 @@ struct cqs_queue {
 	struct cqs_queue_id id;
 	struct cqs_qp_info info; /* of a QP */
 	struct cqs_counters counters;
+	bool no_receives; /* only of a program's QP: it is connected, and has none posted */
 	/* An account may have these: what the log holds of it by kind, and its former queues' counts. */
 	struct cqs_counts incidents;
 	struct cqs_counters *retired;
@@ -35,7 +37,6 @@ struct cqs_traffic {
 /* Its requests are not seen. Its owner is its program. */
 struct cqs_user_qp {
 	struct cqs_queue_id id;
-	struct cqs_optional_number pid;
 	struct cqs_qp_info info;
 };
 
@@ -72,6 +73,7 @@ struct cqs_status {
 	struct cqs_optional_number last_incident, resets;
 	struct cqs_optional_number errors_seen; /* since loading: no reset clears it */
 	struct cqs_counts user_qps_seen; /* by program; may be absent */
+	struct cqs_processes processes; /* under 'run'; absent if there are none */
 	struct cqs_store store;
 	struct cqs_iser *iser; /* a summary of a command's run has none */
 	u64 sequence; /* of the last announcement; only from the module */
@@ -91,6 +93,9 @@ extern const struct cqs_type cqs_queue_type, cqs_user_qp_type, cqs_traffic_type,
 /* Of a struct cqs_status: its devices alone. */
 extern const struct cqs_type cqs_status_devices_type;
 
+/* Gives an account its own copy in @pool of all that it refers to. */
+void cqs_account_move(struct cqs_pool *pool, struct cqs_queue *account);
+
 /* Makes the totals and the owners from the accounts. */
 void cqs_traffic_add_up(struct cqs_pool *pool, struct cqs_traffic *traffic);
 
@@ -106,5 +111,15 @@ void cqs_traffic_each_queue(const struct cqs_traffic *traffic, cqs_account_fn *v
 			    void *context);
 
 bool cqs_is_watching(const struct cqs_status *status);
+
+/* A device is watched, or a program is or was under 'run'. */
+static inline bool cqs_is_recording(const struct cqs_status *status)
+{
+	return cqs_is_watching(status) || status->processes.nr;
+}
+
+/* The process under 'run' that has this queue, or NULL. */
+const struct cqs_process *cqs_process_of(const struct cqs_status *status,
+					 const struct cqs_queue_id *queue);
 
 #endif

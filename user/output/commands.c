@@ -91,7 +91,7 @@ static void remark_on_unseen(struct cqs_pool *pool, const struct cqs_pending *pe
 		{ "partial",
 		  "Not known: whether %s has commands that began before watching, or before a message that could not be read. A message cannot be read if its receive was posted before watching began." },
 		{ "off",
-		  "Commands are not followed on %s: the module parameter follow_commands is off." },
+		  "Commands are not followed on %s: the module parameter follow_commands is off, or 'run' was given --no-commands." },
 		{ "unreadable",
 		  "Commands are not followed on %s: there is no safe way to read the messages." },
 		{ "not_understood",

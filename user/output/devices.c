@@ -21,6 +21,16 @@ char *cqs_devices_text(const struct cqs_status *status, bool only_watched)
 	return text;
 }
 
+struct cqs_room_advice cqs_room_advice(const struct cqs_status *status, const char *parameter)
+{
+	struct cqs_room_advice advice = { "a process under 'run' keeps only so many" };
+
+	if (!status->processes.nr || cqs_is_watching(status))
+		snprintf(advice.text, sizeof(advice.text), "%sraise the module parameter %s",
+			 status->processes.nr ? "if they are the kernel's, " : "", parameter);
+	return advice;
+}
+
 void cqs_devices_print(const struct cqs_status *status)
 {
 	char *names = cqs_devices_text(status, true);

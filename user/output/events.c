@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "output/devices.h"
 #include "output/events.h"
 #include "output/frames.h"
 #include "util/units.h"
@@ -56,11 +57,11 @@ void cqs_event_print(const struct cqs_event *event, int host_width)
 	free(line);
 }
 
-void cqs_events_print_gaps(const struct cqs_events *log)
+void cqs_events_print_gaps(const struct cqs_events *log, const struct cqs_status *status)
 {
 	if (log->lost)
-		printf("%llu more were lost: raise the module parameter event_capacity.\n",
-		       log->lost);
+		printf("%llu more were lost: %s.\n", log->lost,
+		       cqs_room_advice(status, "event_capacity").text);
 	cqs_list_for_each(spot, &log->unseen)
 		printf("On this kernel it cannot see %s.\n", spot->what);
 }

@@ -3,6 +3,7 @@
 #define CQS_OUTPUT_EVENTS_H
 
 #include "model/event.h"
+#include "model/stat.h"
 
 /* Whose it is, what happened and how often; to be freed. */
 char *cqs_event_line(const struct cqs_event *event);
@@ -11,6 +12,6 @@ char *cqs_event_line(const struct cqs_event *event);
 void cqs_event_print(const struct cqs_event *event, int host_width);
 
 /* What the log has lost, and what it could not see. */
-void cqs_events_print_gaps(const struct cqs_events *log);
+void cqs_events_print_gaps(const struct cqs_events *log, const struct cqs_status *status);
 
 #endif

@@ -348,6 +348,8 @@ const char *cqs_incidents_none_text(const struct cqs_recording *recording)
 		return "No incident is in the log.";
 	if (recording->stat.status.resets.value)
 		return "No incidents since the last reset.";
+	if (recording->stat.status.processes.nr)
+		return "No incidents: no recorded QP is known to have gone to the error state.";
 	return "No incidents: no watched QP has gone to the error state.";
 }
 
@@ -374,8 +376,8 @@ void cqs_incidents_print_ending(const struct cqs_recording *recording)
 
 	cqs_incidents_print_census(&log->incidents);
 	if (log->lost)
-		printf("%llu more were lost: raise the module parameter incident_capacity.\n",
-		       log->lost);
-	if (!log->incidents.nr && !cqs_is_watching(&recording->stat.status))
+		printf("%llu more were lost: %s.\n", log->lost,
+		       cqs_room_advice(&recording->stat.status, "incident_capacity").text);
+	if (!log->incidents.nr && !cqs_is_recording(&recording->stat.status))
 		puts(CQS_NOT_WATCHING);
 }

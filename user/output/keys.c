@@ -170,8 +170,9 @@ struct cqs_texts cqs_regions_remarks(struct cqs_pool *pool, const struct cqs_reg
 			cqs_texts_sample(pool, &older));
 	if (totals->dropped)
 		cqs_texts_add(
-			pool, &remarks,
-			"%llu regions were not kept: raise the module parameter region_capacity.",
-			totals->dropped);
+			pool, &remarks, "%llu regions were not kept: %s.", totals->dropped,
+			totals->devices.nr ?
+				"raise the module parameter region_capacity" :
+				"give 'run' a larger --memory, or raise the module parameter region_capacity");
 	return remarks;
 }

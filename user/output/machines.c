@@ -105,10 +105,20 @@ static void remark_on_unwatched(const struct cqs_fleet *fleet, struct cqs_texts 
 	struct cqs_texts hosts = {};
 
 	cqs_list_for_each(machine, &fleet->machines) {
-		if (!cqs_is_watching(&(*machine)->recording->stat.status))
+		if (!cqs_is_recording(&(*machine)->recording->stat.status))
 			*cqs_list_add(fleet->pool, &hosts) = (*machine)->name;
 	}
 	remark(fleet->pool, remarks, "No device was being watched on", &hosts, ".");
+}
+
+static const char *room_advice(const struct cqs_fleet *fleet, const char *parameter)
+{
+	cqs_list_for_each(machine, &fleet->machines) {
+		if (!(*machine)->recording->lacks_module)
+			return cqs_pool_format(fleet->pool, ". Raise the module parameter %s.",
+					       parameter);
+	}
+	return ". A process under 'run' keeps only so many.";
 }
 
 void cqs_remark_on_events(const struct cqs_fleet *fleet, struct cqs_texts *remarks)
@@ -131,7 +141,7 @@ void cqs_remark_on_events(const struct cqs_fleet *fleet, struct cqs_texts *remar
 	remark(pool, remarks, "There is no event log of", &too_old,
 	       ": the cqscope that saved the capture kept none.");
 	remark(pool, remarks, "More events were lost:", &lost,
-	       ". Raise the module parameter event_capacity.");
+	       room_advice(fleet, "event_capacity"));
 	remark(pool, remarks, "The kernel did not let it see", &blind, ".");
 	remark_on_unwatched(fleet, remarks);
 }
@@ -147,7 +157,7 @@ void cqs_remark_on_incidents(const struct cqs_fleet *fleet, struct cqs_texts *re
 			cqs_texts_add(fleet->pool, &lost, "%llu on %s", count, (*machine)->name);
 	}
 	remark(fleet->pool, remarks, "More incidents were lost:", &lost,
-	       ". Raise the module parameter incident_capacity.");
+	       room_advice(fleet, "incident_capacity"));
 	remark_on_unwatched(fleet, remarks);
 }
 

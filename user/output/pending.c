@@ -7,6 +7,7 @@
 #include "output/keys.h"
 #include "output/pending.h"
 #include "output/ports.h"
+#include "output/processes.h"
 #include "output/qps.h"
 #include "util/units.h"
 
@@ -163,6 +164,7 @@ static void doubt_unpolled(struct cqs_pool *pool, const struct cqs_pending *pend
 struct cqs_texts cqs_pending_doubts(struct cqs_pool *pool, const struct cqs_recording *recording)
 {
 	const struct cqs_status *status = &recording->stat.status;
+	struct cqs_texts of_processes = cqs_processes_remarks(pool, &status->processes);
 	const char *of_users = cqs_user_qps_remark(pool, &status->user_qps_seen);
 	struct cqs_texts doubts = {}, partial = {};
 
@@ -176,7 +178,9 @@ struct cqs_texts cqs_pending_doubts(struct cqs_pool *pool, const struct cqs_reco
 			cqs_texts_sample(pool, &partial), partial.nr > 1 ? "hold" : "holds");
 	if (of_users)
 		*cqs_list_add(pool, &doubts) = of_users;
-	if (!cqs_is_watching(status))
+	cqs_list_for_each(remark, &of_processes)
+		*cqs_list_add(pool, &doubts) = *remark;
+	if (!cqs_is_recording(status))
 		*cqs_list_add(pool, &doubts) = CQS_NOT_WATCHING;
 	return doubts;
 }

@@ -74,10 +74,12 @@ struct cqs_grid cqs_qps_grid(struct cqs_pool *pool, const struct cqs_stat *stat)
 	struct cqs_grid grid = { headings };
 
 	cqs_list_for_each(qp, &stat->traffic.qps)
-		add_qp(pool, &grid, &qp->id, qp->id.owner, &qp->info);
+		add_qp(pool, &grid, &qp->id, cqs_owner_text(pool, &qp->id), &qp->info);
 	cqs_list_for_each(qp, &stat->user_qps)
 		add_qp(pool, &grid, &qp->id,
-		       cqs_pool_format(pool, "%s[%s]", qp->id.owner, number_text(pool, qp->pid)),
+		       cqs_pool_format(pool, "%s[%s]%s", qp->id.owner,
+				       number_text(pool, qp->id.pid),
+				       stat->status.processes.nr ? "*" : ""),
 		       &qp->info);
 	return grid;
 }
@@ -140,12 +142,18 @@ void cqs_qps_print(const struct cqs_stat *stat)
 	putchar('\n');
 	if (!stat->cqs.at)
 		puts("The version that recorded this kept no identities, CQs or user-space QPs.");
-	if (stat->user_qps.nr)
+	if (stat->user_qps.nr && stat->status.processes.nr)
+		puts("A QP with a * is not under 'run', so its requests are not seen.");
+	else if (stat->user_qps.nr)
 		puts("A QP of PROGRAM[PID] is in user space, and its requests are not seen.");
-	puts("Of the kernel's QPs only the RC ones are listed: IPoIB, for one, uses UD.");
+	if (stat->status.processes.nr)
+		puts("The QPs of a process that has ended are shown as it left them.");
+	if (!stat->status.processes.nr || cqs_is_watching(&stat->status))
+		puts("Of the kernel's QPs only the RC ones are listed: IPoIB, for one, uses UD.");
 	cqs_list_for_each(device, &stat->status.devices) {
 		if (!device->watched)
-			printf("%s is not being watched: 'cqscope watch' starts recording.\n",
+			printf("%s%s is not being watched: 'cqscope watch' starts recording.\n",
+			       stat->status.processes.nr ? "The kernel's use of " : "",
 			       device->name);
 	}
 	cqs_pool_free(pool);

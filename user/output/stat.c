@@ -4,6 +4,7 @@
 
 #include "output/devices.h"
 #include "output/keys.h"
+#include "output/processes.h"
 #include "output/qps.h"
 #include "output/stat.h"
 #include "output/table.h"
@@ -209,7 +210,7 @@ static void add_queues(struct cqs_pool *pool, struct cqs_texts *cells,
 		*cqs_list_add(pool, cells) = queue->id.device;
 		cqs_texts_add(pool, cells, "%s",
 			      queue->id.qpn.is_known ? cqs_count_text(queue->id.qpn.value) : "srq");
-		*cqs_list_add(pool, cells) = queue->id.owner;
+		*cqs_list_add(pool, cells) = cqs_owner_text(pool, &queue->id);
 		add_cells(pool, cells, traffic, &queue->counters, 0);
 	}
 }
@@ -261,12 +262,14 @@ static void print_loss(u64 count, const char *what)
 
 void cqs_stat_print_losses(const struct cqs_status *status)
 {
-	print_loss(status->store.dropped,
-		   "call chains were dropped: raise the module parameter chain_capacity.");
+	if (status->store.dropped)
+		printf("%llu call chains were dropped: %s.\n", status->store.dropped,
+		       cqs_room_advice(status, "chain_capacity").text);
 	print_loss(status->store.disagreements.value,
 		   "remembered stacks disagreed with the unwinder: please report this.");
-	print_loss(status->lost,
-		   "incidents were lost: raise the module parameter incident_capacity.");
+	if (status->lost)
+		printf("%llu incidents were lost: %s.\n", status->lost,
+		       cqs_room_advice(status, "incident_capacity").text);
 	print_loss(status->missed, "queues could not be followed, for lack of memory.");
 	print_loss(status->strays,
 		   "completions were of QPs that had been destroyed, and are not counted above.");
@@ -277,6 +280,17 @@ void cqs_stat_print_unseen(const struct cqs_status *status)
 	struct cqs_pool *pool = cqs_pool_new();
 
 	cqs_paragraph(0, cqs_user_qps_remark(pool, &status->user_qps_seen) ?: "");
+	cqs_processes_print_remarks(&status->processes);
+	cqs_pool_free(pool);
+}
+
+static void print_processes(const struct cqs_status *status)
+{
+	struct cqs_pool *pool = cqs_pool_new();
+
+	print_further_grid(cqs_processes_grid(pool, &status->processes, status->processes.nr));
+	if (status->processes.nr && !cqs_is_watching(status))
+		puts("These are the programs under 'run'. The kernel's own QPs are not included.");
 	cqs_pool_free(pool);
 }
 
@@ -289,14 +303,15 @@ void cqs_stat_print(const struct cqs_stat *stat)
 		print_opcodes(&stat->traffic);
 		print_queues(&stat->traffic);
 	} else {
-		puts("No kernel QP has been seen.");
+		puts(status->processes.nr ? "No QP has been seen." : "No kernel QP has been seen.");
 	}
 	if (stat->regions)
 		print_regions(stat->regions);
+	print_processes(status);
 	print_iser(status->iser);
 	printf("\nCall chains: %llu of %llu.\n", status->store.chains, status->store.capacity);
 	cqs_stat_print_losses(status);
 	cqs_stat_print_unseen(status);
-	if (!cqs_is_watching(status))
+	if (!cqs_is_recording(status))
 		puts(CQS_NOT_WATCHING);
 }

@@ -2,6 +2,7 @@
 /* Each graph is a tree in JSON, which flame.js draws. */
 #include <stdlib.h>
 
+#include "output/devices.h"
 #include "model/tree.h"
 #include "output/stacks.h"
 #include "report/html.h"
@@ -91,8 +92,10 @@ void cqs_report_flames(FILE *page, const struct cqs_recording *recording)
 {
 	if (recording->chains.chains.nr || !recording->profile)
 		write_flames(page, &recording->chains);
-	cqs_html_loss(page, recording->chains.dropped,
-		      "chains were dropped: raise the module parameter chain_capacity.");
+	cqs_html_loss(
+		page, recording->chains.dropped,
+		cqs_pool_format(recording->pool, "chains were dropped: %s.",
+				cqs_room_advice(&recording->stat.status, "chain_capacity").text));
 	cqs_html_loss(page, recording->chains.forgotten.value,
 		      "chains of code or devices that are long gone were forgotten.");
 	if (recording->profile)

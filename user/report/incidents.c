@@ -4,6 +4,7 @@
 
 #include "model/context.h"
 #include "model/repeats.h"
+#include "output/devices.h"
 #include "output/incidents.h"
 #include "output/keys.h"
 #include "output/machines.h"
@@ -192,7 +193,10 @@ void cqs_report_incidents(const struct cqs_report *report)
 	if (is_several)
 		cqs_remark_on_incidents(report->fleet, &remarks);
 	else
-		cqs_html_loss(page, log.lost,
-			      "more were lost: raise the module parameter incident_capacity.");
+		cqs_html_loss(
+			page, log.lost,
+			cqs_pool_format(
+				report->pool, "more were lost: %s.",
+				cqs_room_advice(&first->stat.status, "incident_capacity").text));
 	cqs_html_notes(page, &remarks);
 }

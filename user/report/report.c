@@ -57,7 +57,9 @@ static const char *devices_text(struct cqs_pool *pool, const struct cqs_recordin
 
 	cqs_list_for_each(device, &recording->devices)
 		cqs_texts_add(pool, &devices, "%s%s", device->name,
-			      device->watched ? "" : " (not watched)");
+			      device->watched			  ? "" :
+			      recording->stat.status.processes.nr ? " (programs only)" :
+								    " (not watched)");
 	return cqs_texts_join(pool, &devices, ", ") ?: "no device";
 }
 

@@ -137,7 +137,7 @@ static void draw_table(struct cqs_view *view, int height)
 				 (view->first_row + y == view->chosen ? A_REVERSE : 0));
 	}
 	if (!view->rows.nr)
-		cqs_terminal_put(LINES_ABOVE_ROWS, 0, COLS, A_NORMAL, "No kernel QP to show yet.");
+		cqs_terminal_put(LINES_ABOVE_ROWS, 0, COLS, A_NORMAL, "No QP to show yet.");
 }
 
 static void draw_incident(int y, const struct cqs_incident *incident)

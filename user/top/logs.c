@@ -16,6 +16,11 @@ void cqs_top_logs_lend_incidents(struct cqs_top_logs *logs, struct cqs_recording
 
 	cqs_recording_free(logs->replaced);
 	logs->replaced = NULL;
+	/* Those of programs have been read anyway, and cannot be kept apart from the module's. */
+	if (now->programs.nr || now->lacks_module) {
+		cqs_live_incidents(now);
+		return;
+	}
 	if (!logs->incidents || memcmp(&marks, &logs->marks, sizeof(marks)) != 0) {
 		logs->replaced = logs->incidents;
 		logs->marks = marks;
@@ -37,6 +42,10 @@ static bool is_current(const struct cqs_events *kept, const struct cqs_events *s
 
 void cqs_top_logs_lend_events(struct cqs_top_logs *logs, struct cqs_recording *now)
 {
+	if (now->programs.nr || now->lacks_module) {
+		cqs_live_events(now);
+		return;
+	}
 	cqs_live_event_status(now);
 	if (!now->events)
 		return;

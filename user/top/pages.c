@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "live/live.h"
+#include "live/programs.h"
 #include "model/context.h"
 #include "model/repeats.h"
 #include "output/frames.h"
@@ -46,15 +47,16 @@ static void name_frames(struct cqs_recording *recording, const struct cqs_type *
 static void print_chains(const struct cqs_queue_id *row)
 {
 	struct cqs_queue_id account = { row->device, row->owner };
-	struct cqs_recording *recording = cqs_live_new();
+	struct cqs_recording *recording = cqs_live_new_with_programs();
 	struct cqs_chain_list *chains = &recording->chains.chains;
 	u64 sum = 0;
 
 	cqs_live_chains(recording);
-	cqs_list_keep(chain, chains,
-		      chain->owner && cqs_queue_belongs(&(struct cqs_queue_id){ chain->device,
-										chain->owner },
-							&account));
+	cqs_list_keep(
+		chain, chains,
+		chain->owner && (!row->pid.is_known || chain->pid.value == row->pid.value) &&
+			cqs_queue_belongs(&(struct cqs_queue_id){ chain->device, chain->owner },
+					  &account));
 	name_frames(recording, &cqs_chains_type, &recording->chains);
 	cqs_list_for_each(chain, chains)
 		sum += chain->count;

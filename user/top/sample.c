@@ -3,6 +3,7 @@
 
 #include "kernel/family.h"
 #include "live/evidence.h"
+#include "live/programs.h"
 #include "top/sample.h"
 #include "util/wait.h"
 
@@ -66,7 +67,7 @@ static void make_sure_of_watch(struct cqs_top_sample *sample)
 {
 	struct cqs_request request = {};
 
-	if (sample->holds_watch)
+	if (sample->holds_watch || sample->recording->lacks_module)
 		return;
 	cqs_live_status(sample->recording);
 	if (!cqs_is_watching(&sample->recording->stat.status)) {
@@ -98,7 +99,7 @@ void cqs_top_sample_judge(struct cqs_top_sample *sample)
 struct cqs_recording *cqs_top_sample_take(struct cqs_top_sample *sample)
 {
 	struct cqs_top_sample before = *sample;
-	struct cqs_recording *now = cqs_live_new();
+	struct cqs_recording *now = cqs_live_new_with_programs();
 
 	sample->recording = now;
 	make_sure_of_watch(sample);

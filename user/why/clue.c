@@ -23,8 +23,10 @@ struct cqs_clue *cqs_clue_of_machine(struct cqs_inquiry *inquiry, enum cqs_findi
 
 void cqs_clue_goes_on(struct cqs_clue *clue)
 {
-	clue->finding.details.ongoing = true;
-	clue->finding.details.last_time_ns = MAX(clue->machine->now_ns, clue->finding.time_ns);
+	u64 now_ns = clue->end ? clue->end->now_ns : clue->machine->now_ns;
+
+	clue->finding.details.ongoing = !clue->end || !cqs_process_has_ended(clue->end->process);
+	clue->finding.details.last_time_ns = MAX(now_ns, clue->finding.time_ns);
 }
 
 static void place(struct cqs_clue *clue, const struct cqs_endpoints *ends)
@@ -45,6 +47,7 @@ struct cqs_clue *cqs_clue_of_event(struct cqs_inquiry *inquiry, enum cqs_finding
 	finding->device = event->device;
 	finding->qpn = event->qpn;
 	finding->owner = event->owner;
+	finding->pid = event->pid;
 	finding->details.last_time_ns = event->last_time_ns;
 	if (event->endpoints || clue->end)
 		place(clue, event->endpoints ?: &clue->end->at);
@@ -64,6 +67,7 @@ struct cqs_clue *cqs_clue_of_end(struct cqs_inquiry *inquiry, enum cqs_finding_c
 	finding->device = end->id->device;
 	finding->qpn = end->id->qpn;
 	finding->owner = end->id->owner;
+	finding->pid = end->id->pid;
 	place(clue, &end->at);
 	if (end->incident) {
 		finding->details.incident = cqs_known(end->incident->id);
@@ -126,9 +130,10 @@ const char *cqs_device_text(const struct cqs_inquiry *inquiry, const struct cqs_
 
 const char *cqs_end_text(const struct cqs_inquiry *inquiry, const struct cqs_end *end)
 {
-	return cqs_pool_format(inquiry->pool, "%s on %s QP %llu", end->id->owner,
-			       cqs_device_text(inquiry, end->machine, end->id->device),
-			       end->id->qpn.value);
+	return cqs_pool_format(
+		inquiry->pool, "%s on %s QP %llu",
+		end->process ? cqs_owner_text(inquiry->pool, end->id) : end->id->owner,
+		cqs_device_text(inquiry, end->machine, end->id->device), end->id->qpn.value);
 }
 
 const char *cqs_peer_text(const struct cqs_inquiry *inquiry, const struct cqs_end *end)

@@ -28,9 +28,8 @@ static struct waiting waiting_on(const struct cqs_end *end, u64 stuck_ns)
 	for (size_t i = 0; end && !end->incident && i < end->commands.nr; i++)
 		consider(&waiting, end->commands.at[i], stuck_ns);
 	if (waiting.oldest)
-		waiting.since_ns =
-			cqs_earlier_by(dead ? end->incident->time_ns : end->machine->now_ns,
-				       waiting.oldest->age_ns);
+		waiting.since_ns = cqs_earlier_by(dead ? end->incident->time_ns : end->now_ns,
+						  waiting.oldest->age_ns);
 	return waiting;
 }
 

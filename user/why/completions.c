@@ -171,7 +171,16 @@ static struct cqs_clue *unpolled(struct cqs_inquiry *inquiry, const struct cqs_s
 		cqs_clue_note(clue, "the CQ was last polled %s ago",
 			      cqs_time_text(cq->polled_ago_ns.value));
 	else
-		cqs_clue_note(clue, "the CQ has not been polled since watching began");
+		cqs_clue_note(clue, "the CQ has %s",
+			      stall->end->process ? "never been polled" :
+						    "not been polled since watching began");
+	/* A program takes its notifications when it likes, so it may only be late. */
+	if (stall->end->process) {
+		clue->finding.severity = was_armed ? "failure" : "warning";
+		cqs_clue_note(
+			clue,
+			"if the program is busy or stopped, and not waiting, it is only late");
+	}
 	if (runs_handlers(cq)) {
 		cqs_clue_advise(
 			clue,
@@ -183,8 +192,10 @@ static struct cqs_clue *unpolled(struct cqs_inquiry *inquiry, const struct cqs_s
 			"it was armed too late, %s after the post, and not polled after that: arming reports only later completions",
 			cqs_time_text(cqs_earlier_by(age_ns, cq->armed_ago_ns.value)));
 		cqs_clue_advise(
-			clue,
-			"Poll once more after arming, or arm with IB_CQ_REPORT_MISSED_EVENTS and poll if that says so.");
+			clue, "Poll once more after arming%s.",
+			stall->end->process ?
+				", before waiting for an event" :
+				", or arm with IB_CQ_REPORT_MISSED_EVENTS and poll if that says so");
 	} else {
 		cqs_clue_advise(
 			clue,
@@ -290,7 +301,7 @@ void cqs_why_unflushed(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 		return;
 	group = &stuck->group;
 	clue = cqs_clue_of_end(inquiry, CQS_FOUND_DRAIN_STUCK, end,
-			       cqs_earlier_by(end->machine->now_ns, group->age_ns));
+			       cqs_earlier_by(end->now_ns, group->age_ns));
 	cqs_clue_goes_on(clue);
 	cqs_clue_sign(clue, "%s", end->id->owner);
 	cqs_clue_sum_up(clue, "%s is in the error state, and has a %s that was never flushed",

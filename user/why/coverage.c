@@ -6,6 +6,9 @@
 struct tally {
 	u64 qps, incidents, events, commands, partial, unseen_commands, user_qps, lone_ends;
 	u64 lost_incidents, lost_events, missed, old_captures, clocks;
+	u64 programs_qps;
+	struct cqs_processes processes;
+	struct cqs_texts only_programs;
 	struct cqs_moment since; /* the latest start or reset */
 	struct cqs_texts watched, unwatched, idle_machines, programs, blind_spots, counters;
 };
@@ -15,14 +18,18 @@ static void tally_devices(const struct cqs_inquiry *inquiry, const struct cqs_ma
 {
 	const struct cqs_recording *recording = machine->recording;
 
-	cqs_list_for_each(device, &recording->devices)
-		*cqs_list_add(inquiry->pool,
-			      device->watched ? &tally->watched : &tally->unwatched) =
+	cqs_list_for_each(device, &recording->devices) {
+		struct cqs_texts *names = recording->stat.status.processes.nr ?
+						  &tally->only_programs :
+						  &tally->unwatched;
+
+		*cqs_list_add(inquiry->pool, device->watched ? &tally->watched : names) =
 			cqs_device_text(inquiry, machine, device->name);
+	}
 	cqs_list_for_each(port, &recording->ports) {
 		struct cqs_moment since = { machine, port->since_ns.value };
 
-		if (port->watched && since.ns &&
+		if (port->watched && since.ns && !recording->lacks_module &&
 		    (!tally->since.ns || cqs_common_ns(since) > cqs_common_ns(tally->since)))
 			tally->since = since;
 	}
@@ -62,7 +69,12 @@ static void tally_machine(const struct cqs_inquiry *inquiry, const struct cqs_ma
 	struct cqs_pool *pool = inquiry->pool;
 
 	tally_devices(inquiry, machine, tally);
-	tally->qps += recording->stat.traffic.qps.nr;
+	cqs_list_for_each(qp, &recording->stat.traffic.qps)
+		tally->qps += !qp->id.pid.is_known;
+	cqs_list_for_each(process, &status->processes) {
+		*cqs_list_add(pool, &tally->processes) = *process;
+		tally->programs_qps += process->unrecorded ? 0 : process->qps;
+	}
 	tally->incidents += recording->incidents.incidents.nr;
 	tally->commands +=
 		cqs_command_counter(&recording->stat.traffic.totals.counters, CQS_COMMANDS_STARTED);
@@ -94,6 +106,7 @@ static void tell_unseen(const struct cqs_inquiry *inquiry, const struct tally *t
 			struct cqs_texts *unseen)
 {
 	struct cqs_pool *pool = inquiry->pool;
+	struct cqs_texts of_processes = cqs_processes_unseen(pool, &tally->processes);
 	const struct {
 		u64 count;
 		const char *format, *noun;
@@ -116,6 +129,12 @@ static void tell_unseen(const struct cqs_inquiry *inquiry, const struct tally *t
 		cqs_texts_add(pool, unseen,
 			      "what happens on %s, which 'cqscope watch' would record",
 			      cqs_texts_sample(pool, &tally->unwatched));
+	if (tally->only_programs.nr)
+		cqs_texts_add(pool, unseen,
+			      "the kernel's own QPs on %s, which 'cqscope watch' would record",
+			      cqs_texts_sample(pool, &tally->only_programs));
+	cqs_list_for_each(text, &of_processes)
+		*cqs_list_add(pool, unseen) = *text;
 	if (tally->user_qps)
 		cqs_texts_add(pool, unseen,
 			      "the requests and completions of %s in user space, of %s",
@@ -146,6 +165,35 @@ static const char *since_text(const struct cqs_inquiry *inquiry, struct cqs_mome
 			       are_several ? since.machine->name : "");
 }
 
+static const char *qps_text(struct cqs_pool *pool, const struct tally *tally)
+{
+	const char *of_kernel = cqs_counted(pool, tally->qps, "kernel QP");
+	const char *of_programs = cqs_counted(pool, tally->programs_qps, "user-space QP");
+
+	if (!tally->processes.nr)
+		return of_kernel;
+	if (!tally->qps && !tally->watched.nr)
+		return of_programs;
+	return cqs_pool_format(pool, "%s, %s", of_kernel, of_programs);
+}
+
+/* Those that did not simply exit come first, since only a few are named. */
+static void tell_processes(struct cqs_pool *pool, const struct cqs_processes *processes,
+			   struct cqs_texts *looked_at)
+{
+	struct cqs_texts names = {};
+
+	for (int is_plain = 0; is_plain < 2; is_plain++) {
+		cqs_list_for_each(process, processes) {
+			if (cqs_text_is(process->state, "exited") == is_plain)
+				cqs_texts_add(pool, &names, "%s[%llu] (%s)", process->program,
+					      process->pid, cqs_process_fate(pool, process));
+		}
+	}
+	if (names.nr)
+		cqs_texts_add(pool, looked_at, "under 'run': %s", cqs_texts_sample(pool, &names));
+}
+
 void cqs_tell_coverage(const struct cqs_inquiry *inquiry, struct cqs_verdict *verdict)
 {
 	const struct cqs_fleet *fleet = inquiry->fleet;
@@ -154,16 +202,17 @@ void cqs_tell_coverage(const struct cqs_inquiry *inquiry, struct cqs_verdict *ve
 
 	cqs_list_for_each(machine, &fleet->machines)
 		tally_machine(inquiry, *machine, &tally);
-	verdict->was_watching = tally.watched.nr || tally.qps || tally.incidents || tally.events;
+	verdict->was_watching = tally.watched.nr || tally.qps || tally.incidents || tally.events ||
+				tally.processes.nr;
 	if (verdict->was_watching)
 		cqs_texts_add(pool, &verdict->looked_at, "%s, %s, %s and %s%s",
-			      cqs_counted(pool, tally.qps, "kernel QP"),
-			      cqs_counted(pool, tally.commands, "command"),
+			      qps_text(pool, &tally), cqs_counted(pool, tally.commands, "command"),
 			      cqs_counted(pool, tally.incidents, "incident"),
 			      cqs_counted(pool, tally.events, "event"),
 			      fleet->machines.nr > 1 ? cqs_pool_format(pool, " of %zu machines",
 								       fleet->machines.nr) :
 						       "");
+	tell_processes(pool, &tally.processes, &verdict->looked_at);
 	if (tally.watched.nr)
 		cqs_texts_add(pool, &verdict->looked_at, "%s, watched%s",
 			      cqs_texts_sample(pool, &tally.watched),

@@ -25,7 +25,8 @@ struct cqs_clue *cqs_failure_clue(struct cqs_inquiry *inquiry, enum cqs_finding_
 	if (cause->ambiguous)
 		what = cqs_clue_format(clue, "one of %llu requests", cause->nr_candidates.value);
 	else if (!cause->opcode)
-		what = "a request from before watching began";
+		what = end->process ? "a request whose post was not followed" :
+				      "a request from before watching began";
 	if (cause->transfer.rkey.is_known)
 		what = cqs_clue_format(clue, "%s with rkey 0x%llx", what,
 				       cause->transfer.rkey.value);
@@ -67,6 +68,9 @@ struct cqs_clue *cqs_stall_clue(struct cqs_inquiry *inquiry, enum cqs_finding_co
 		cqs_clue_note(clue,
 			      "its %s has had no completion for %s, and %s more wait behind it",
 			      stall->what, age, cqs_count_text(count - 1));
+	if (stall->group && cqs_process_has_ended(stall->end->process))
+		cqs_clue_note(clue, "that was as of when its process %s",
+			      cqs_process_fate(inquiry->pool, stall->end->process));
 	if (stall->group)
 		cqs_clue_goes_on(clue);
 	return clue;

@@ -40,8 +40,14 @@ static void find_on_peer(struct use *use)
 {
 	const struct cqs_recording *recording = use->holder->machine->recording;
 	const struct cqs_region_totals *totals = recording->stat.regions;
+	const struct cqs_process *process = use->holder->process;
 
-	for (size_t i = 0; totals && i < totals->devices.nr; i++) {
+	if (process && !process->unrecorded) {
+		use->machine = use->holder->machine;
+		use->device = use->holder->id->device;
+		use->is_partial = cqs_process_has_gap(process) || (totals && totals->dropped);
+	}
+	for (size_t i = 0; !process && totals && i < totals->devices.nr; i++) {
 		if (cqs_text_is(totals->devices.at[i].device, use->holder->id->device)) {
 			use->machine = use->holder->machine;
 			use->device = use->holder->id->device;
@@ -50,6 +56,7 @@ static void find_on_peer(struct use *use)
 	}
 	cqs_list_for_each(region, &recording->regions) {
 		if (!use->machine || region->index != use->wanted >> 8 ||
+		    region->process.value != (process ? process->id : 0) ||
 		    !cqs_text_is(region->device, use->device) ||
 		    (region->created &&
 		     cqs_surely_before(failed_at(use), done_at(use, region->created))))
@@ -75,7 +82,10 @@ static bool find_use(struct use *use)
 	use->place = use->is_remote ? use->cause->transfer.remote_place :
 				      use->cause->transfer.local_place;
 	use->holder = use->is_remote ? use->end->peer : use->end;
-	if (use->holder && use->holder->machine != use->end->machine) {
+	/* Only the module sees both ends of a connection, and so can trace the peer's key itself. */
+	if (use->holder && use->is_remote &&
+	    (use->holder->machine != use->end->machine || use->holder->process ||
+	     use->end->process)) {
 		find_on_peer(use);
 	} else if (trace->device) {
 		use->machine = use->end->machine;
@@ -228,7 +238,8 @@ static struct cqs_clue *denied(const struct use *use)
 	flag = cqs_pool_copy(use->inquiry->pool, right, strlen(right) + 1);
 	for (char *letter = flag; *letter; letter++)
 		*letter = (char)toupper(*letter);
-	cqs_clue_advise(clue, "Register the buffer with IB_ACCESS_%s.", flag);
+	cqs_clue_advise(clue, "Register the buffer with %s_ACCESS_%s.",
+			cqs_text_is(use->region->kind, "user") ? "IBV" : "IB", flag);
 	return clue;
 }
 
@@ -266,7 +277,9 @@ static struct cqs_clue *out_of_range(const struct use *use)
 static struct cqs_clue *unknown(const struct use *use)
 {
 	const char *device = cqs_device_text(use->inquiry, use->machine, use->device);
-	bool may_be_window = !use->region && (!use->holder || use->holder->is_users);
+	const struct cqs_process *process = use->holder ? use->holder->process : NULL;
+	bool may_be_window = !use->region && (!use->holder || use->holder->is_users ||
+					      (process && (use->is_remote || use->is_partial)));
 	struct cqs_clue *clue;
 
 	/* A connection that is older than watching can use registrations that are too. */
@@ -289,6 +302,10 @@ static struct cqs_clue *unknown(const struct use *use)
 		cqs_clue_note(clue,
 			      "0x%llx names a region of %s, for which no registration was posted",
 			      use->wanted, owner_text(use));
+	else if (process)
+		cqs_clue_note(clue, "0x%llx names no region that %s had registered on %s%s",
+			      use->wanted, cqs_process_text(use->inquiry->pool, process), device,
+			      use->is_partial ? ", of those that were kept" : "");
 	else
 		cqs_clue_note(clue, "0x%llx names no region that %s has, or had lately%s",
 			      use->wanted, device,

@@ -50,6 +50,106 @@ bool cqs_why_mtu(struct cqs_inquiry *inquiry, const struct cqs_end *end, u64 sin
 	return true;
 }
 
+/* One that had failed itself, or that outlived the start of this wait by much, is no cause. */
+static bool note_dead_peer(struct cqs_clue *clue)
+{
+	const struct cqs_end *end = clue->end, *peer = end->peer;
+	struct cqs_pool *pool = clue->inquiry->pool;
+	struct cqs_moment gave_up = { end->machine, clue->finding.details.last_time_ns };
+
+	if (!peer || !cqs_process_has_ended(peer->process) ||
+	    (peer->incident && !cqs_incident_is(peer->incident, "teardown")) ||
+	    cqs_surely_before(gave_up,
+			      (struct cqs_moment){ peer->machine, peer->incident ?
+									  peer->incident->time_ns :
+									  peer->now_ns }) ||
+	    cqs_surely_before((struct cqs_moment){ end->machine,
+						   clue->finding.time_ns + CQS_SAMPLE_LAG },
+			      (struct cqs_moment){ peer->machine, peer->now_ns }))
+		return false;
+	cqs_clue_note(clue, "the other end's process, %s, %s at %s%s",
+		      cqs_owner_text(pool, peer->id), cqs_process_fate(pool, peer->process),
+		      cqs_date_text(peer->now_ns),
+		      peer->incident ? ", after closing its QP" : ", with its QP still open");
+	if (peer->machine->base != end->machine->base)
+		cqs_clue_note(clue, "the two clocks cannot show that this came first");
+	cqs_clue_advise(
+		clue,
+		"A QP answers nothing once its process has ended, so find out why that ended. If it only ended because this connection had stalled, check the path in both directions.");
+	return true;
+}
+
+/* The unmatched ends of programs that have these two QP numbers. */
+struct namesakes {
+	struct cqs_end **at;
+	size_t nr;
+};
+
+static struct namesakes *namesakes_of(const struct cqs_inquiry *inquiry, u64 qpn, u64 peer_qpn)
+{
+	static const char index;
+	void **slot =
+		cqs_pool_slot(inquiry->pool, &index, (u64[]){ qpn, peer_qpn }, 2 * sizeof(u64));
+
+	*slot = *slot ?: cqs_pool_alloc(inquiry->pool, sizeof(struct namesakes));
+	return *slot;
+}
+
+static bool is_unmatched(const struct cqs_end *end)
+{
+	return end->process && !end->peer && end->info->connection && end->at.local_address &&
+	       end->at.remote_address;
+}
+
+static void index_unmatched(const struct cqs_inquiry *inquiry)
+{
+	static const char index;
+	void **done = cqs_pool_slot(inquiry->pool, &index, NULL, 0);
+
+	for (size_t i = 0; !*done && i < inquiry->fleet->ends.nr; i++) {
+		struct cqs_end *end = inquiry->fleet->ends.at[i];
+
+		if (is_unmatched(end))
+			*cqs_list_add(inquiry->pool,
+				      namesakes_of(inquiry, end->id->qpn.value,
+						   end->info->connection->peer_qpn.value)) = end;
+	}
+	*done = done;
+}
+
+/* Two QPs that name each other, and agree on one of the two addresses, were meant as a pair. */
+static bool note_wrong_gid(struct cqs_clue *clue)
+{
+	const struct cqs_end *end = clue->end, *astray, *target, *other = NULL;
+	const struct namesakes *others;
+	size_t nr = 0;
+
+	if (!is_unmatched(end))
+		return false;
+	index_unmatched(clue->inquiry);
+	others = namesakes_of(clue->inquiry, end->info->connection->peer_qpn.value,
+			      end->id->qpn.value);
+	for (size_t i = 0; i < others->nr && nr < 2; i++) {
+		if (cqs_text_is(others->at[i]->at.remote_address, end->at.local_address) !=
+		    cqs_text_is(others->at[i]->at.local_address, end->at.remote_address)) {
+			other = others->at[i];
+			nr++;
+		}
+	}
+	if (nr != 1 || other == end)
+		return false;
+	astray = cqs_text_is(other->at.remote_address, end->at.local_address) ? end : other;
+	target = astray == end ? other : end;
+	cqs_clue_note(clue,
+		      "%s sends to %s, but %s, which seems to be its peer, has the address %s",
+		      cqs_end_text(clue->inquiry, astray), astray->at.remote_address,
+		      cqs_end_text(clue->inquiry, target), target->at.local_address);
+	cqs_clue_advise(
+		clue,
+		"Check the GID that each end gives the other, and that it is the one at the GID index which that end uses itself. 'ibv_devinfo -v' lists them.");
+	return true;
+}
+
 static void note_path(struct cqs_clue *clue, const struct cqs_transfer *transfer)
 {
 	const struct cqs_end *end = clue->end, *peer = end->peer;
@@ -71,6 +171,8 @@ static void note_path(struct cqs_clue *clue, const struct cqs_transfer *transfer
 			port && port->netdev && MIN(mtu, transfer->length.value) > PLAIN_MTU ?
 				", so this request needs jumbo frames all the way, which shorter ones do not" :
 				"");
+	if (note_dead_peer(clue) || note_wrong_gid(clue))
+		return;
 	if (peer && peer->incident &&
 	    cqs_surely_before((struct cqs_moment){ peer->machine, peer->incident->time_ns },
 			      (struct cqs_moment){ end->machine, from_ns }))
@@ -79,12 +181,17 @@ static void note_path(struct cqs_clue *clue, const struct cqs_transfer *transfer
 			"%s had gone to the error state before that, where a QP answers nothing",
 			cqs_end_text(clue->inquiry, peer));
 	else if (peer && !peer->incident && peer->state)
-		cqs_clue_note(clue, "the other end, %s, is in the state %s",
-			      cqs_end_text(clue->inquiry, peer), peer->state);
+		cqs_clue_note(clue, "the other end, %s, %s in the state %s",
+			      cqs_end_text(clue->inquiry, peer),
+			      cqs_process_has_ended(peer->process) ? "was until its end" : "is",
+			      peer->state);
 	cqs_clue_ask_peer(clue, "whether its QP still existed, and whether the packets arrived");
 	cqs_clue_advise(
 		clue,
-		"Check that the other machine and its QP are still there, and then the path in both directions: links, routes, VLANs, firewalls (RoCE uses UDP port 4791) and the MTU of every hop.");
+		"Check that the other machine and its QP are still there, and then the path in both directions: links, routes, VLANs, firewalls (RoCE uses UDP port 4791) and the MTU of every hop.%s",
+		end->process && !end->at.side ?
+			" If nothing has ever got through, check what the two programs exchanged: the GID and its index, the QP number and the PSN." :
+			"");
 }
 
 static const char *peer_address(const struct cqs_end *end)
@@ -236,6 +343,8 @@ static size_t count_cut_off(const struct cqs_clue *clue)
 		const struct cqs_end *end = *each;
 
 		nr += end->is_live && cqs_text_is(end->state, "rts") &&
+		      !(cqs_process_has_ended(end->process) &&
+			end->now_ns < clue->finding.time_ns) &&
 		      cqs_text_is(end->id->device, clue->finding.device) &&
 		      (end->info->port.value ?: clue->port) == clue->port;
 	}

@@ -45,11 +45,13 @@ unsigned int cqs_clue_rank(const struct cqs_clue *clue)
 	case CQS_FOUND_CONNECT_UNANSWERED:
 	case CQS_FOUND_COMMAND_UNANSWERED:
 		return 4;
-	case CQS_FOUND_QP_FAILED:
+	case CQS_FOUND_PROCESS_KILLED:
 		return 5;
+	case CQS_FOUND_QP_FAILED:
+		return 6;
 	case CQS_FOUND_PACKET_LOSS:
 	case CQS_FOUND_NOTHING:
-		return 6;
+		return 7;
 	}
 }
 
@@ -137,7 +139,8 @@ void cqs_reach_add(const struct cqs_clue *cause, void *group)
 	file(link_of(cause), reach);
 
 	/* One end's failure is the end of the other, however much later that notices. */
-	reach.codes |= OF(REQUEST_FAILED) | OF(PEER_UNREACHABLE) | OF(COMMAND_UNANSWERED);
+	reach.codes |= OF(REQUEST_FAILED) | OF(PEER_UNREACHABLE) | OF(COMMAND_UNANSWERED) |
+		       OF(PROCESS_KILLED);
 	reach.lag_ns = 1ULL << 62;
 	file(cause->end, reach);
 	file(cause->end ? cause->end->peer : NULL, reach);

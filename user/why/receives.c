@@ -75,6 +75,12 @@ static bool receive_was_short(struct cqs_inquiry *inquiry, const struct cqs_end 
 	return true;
 }
 
+/* A program learns of an error only when it polls, which it may never do. */
+static bool tells_its_own(const struct cqs_end *end)
+{
+	return end && !end->is_users && (!end->process || (end->incident && end->incident->cause));
+}
+
 /* With the receiver in a recording, its own incident says more. */
 static bool send_was_too_long(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 {
@@ -82,7 +88,7 @@ static bool send_was_too_long(struct cqs_inquiry *inquiry, const struct cqs_end 
 	struct cqs_clue *clue;
 
 	if (!cqs_text_is(cause->status, "rem_inv_req_err") || !is_send(cause->opcode) ||
-	    cause->transfer.rkey.is_known || (end->peer && !end->peer->is_users))
+	    cause->transfer.rkey.is_known || tells_its_own(end->peer))
 		return false;
 	clue = cqs_failure_clue(inquiry, CQS_FOUND_RECEIVE_TOO_SMALL, end);
 	cqs_clue_sign(clue, "%s", end->id->owner);
@@ -163,6 +169,12 @@ bool cqs_why_peer_not_ready(struct cqs_inquiry *inquiry, const struct cqs_stall 
 	const struct cqs_starved_queue *starved = peer ? peer->starved : NULL;
 	struct cqs_clue *clue;
 
+	/* A QP whose process has gone refuses nothing. */
+	if (peer && cqs_process_has_ended(peer->process) &&
+	    cqs_surely_before((struct cqs_moment){ peer->machine, peer->now_ns },
+			      (struct cqs_moment){ end->machine,
+						   stall->since_ns + CQS_SAMPLE_LAG }))
+		return false;
 	/* The port's refusals can be another QP's. */
 	if (!starved && (!refusals.move.count || (peer && peer->is_live && has_receives(peer))))
 		return false;
@@ -188,7 +200,7 @@ bool cqs_why_peer_not_ready(struct cqs_inquiry *inquiry, const struct cqs_stall 
 void cqs_why_starved(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 {
 	const struct cqs_port *port = cqs_port_of(end);
-	u64 now_ns = end->machine->now_ns;
+	u64 now_ns = end->now_ns;
 	struct cqs_sign refusals;
 	struct cqs_clue *clue;
 

@@ -2,6 +2,7 @@
 /* Control verbs and work requests that the driver refused. */
 #include <errno.h>
 
+#include "model/join.h"
 #include "why/failure.h"
 
 /* How soon a consumer tries again with less, or acts on the failure. */
@@ -25,11 +26,16 @@ static u64 amount_of(const struct cqs_event *event, enum cqs_event_number number
 	return amount ? amount->value : 0;
 }
 
-/* A kernel consumer may ask again for a smaller queue, and a program may try out what works. */
+/*
+ * A kernel consumer may ask again for a smaller queue, and a program may try out what works. But a
+ * QP that could not be connected is not made up for by another.
+ */
 static bool was_worked_around(const struct cqs_machine *machine, const struct cqs_event *event)
 {
 	const struct cqs_event_list *log = cqs_machine_events(machine);
 
+	if (cqs_text_is(event->subject, "modify_qp") && event->pid.is_known)
+		return false;
 	for (const struct cqs_event *next = event + 1;
 	     next < log->at + log->nr && next->time_ns < event->last_time_ns + AT_ONCE; next++) {
 		if (cqs_event_type_of(next) != CQS_EVENT_QP_CREATED || !is_by_the_same(next, event))
@@ -56,9 +62,22 @@ static void place_by_last_step(struct cqs_clue *clue, const struct cqs_event *ev
 	}
 }
 
+/* On RoCE the kernel looks up the route and the neighbour when a QP is given its peer's GID. */
+static bool is_of_gid(const struct cqs_event *event)
+{
+	u64 err = event->error_number.value;
+
+	return event->pid.is_known &&
+	       (cqs_text_is(event->subject, "modify_qp") ||
+		cqs_text_is(event->subject, "create_ah")) &&
+	       (err == ENETUNREACH || err == EHOSTUNREACH || err == ETIMEDOUT || err == ENODATA ||
+		err == ENODEV || err == ENXIO);
+}
+
 static void advise_on_verb(struct cqs_clue *clue, const struct cqs_event *event)
 {
 	const struct cqs_amount *live = cqs_event_amount(event, CQS_NUMBER_LIVE);
+	const struct cqs_amount *memlock = cqs_event_amount(event, CQS_NUMBER_MEMLOCK);
 
 	cqs_list_for_each(each, &event->numbers) {
 		if (exceeds(&each->amount)) {
@@ -72,7 +91,22 @@ static void advise_on_verb(struct cqs_clue *clue, const struct cqs_event *event)
 		cqs_clue_advise(
 			clue,
 			"The device has no more of these. Use fewer or smaller queues, or find who holds them with 'rdma resource show'.");
-	else if (event->pid.is_known && event->error_number.value == ENOMEM)
+	else if (is_of_gid(event))
+		cqs_clue_advise(
+			clue,
+			"The peer's GID cannot be reached from the GID at this end's index, or there is none at that index. 'ibv_devinfo -v' lists them: choose two of one type whose addresses can ping each other.");
+	else if (event->pid.is_known && cqs_text_is(event->subject, "modify_qp") &&
+		 event->error_number.value == EINVAL)
+		cqs_clue_advise(
+			clue,
+			"Check that the mask has exactly the attributes which this change of state takes. For RTR on RoCE, is_global must be set, and the GID at the index and the peer's must both be IPv4 or both IPv6.");
+	else if (memlock)
+		cqs_clue_advise(
+			clue,
+			"That process may lock only %s of memory. Raise the limit with 'ulimit -l', in limits.conf or in its service's LimitMEMLOCK.",
+			cqs_size_text(memlock->value));
+	else if (event->pid.is_known && event->error_number.value == ENOMEM &&
+		 !cqs_is_event_of_program(event))
 		cqs_clue_advise(clue,
 				"Check the limit on locked memory of that process: ulimit -l.");
 	else if (amount_of(event, CQS_NUMBER_WORKED))
@@ -142,7 +176,9 @@ void cqs_why_post_refused(struct cqs_inquiry *inquiry, struct cqs_machine *machi
 	const struct cqs_end *end = cqs_fleet_end_of_event(inquiry->fleet, machine, event);
 	const struct cqs_amount *entries = cqs_event_amount(event, CQS_NUMBER_NUM_SGE);
 	const struct cqs_amount *queued = cqs_event_amount(event, CQS_NUMBER_QUEUED);
-	bool is_full = event->error_number.value == ENOMEM && !exceeds(entries);
+	bool is_full =
+		(event->error_number.value == ENOMEM || event->error_number.value == ENOSPC) &&
+		!exceeds(entries);
 	const char *poster =
 		cqs_function_of(inquiry, machine, &event->caller, event->owner ?: "a consumer");
 	const char *why = event->error ?: "no reason given";
@@ -165,7 +201,7 @@ void cqs_why_post_refused(struct cqs_inquiry *inquiry, struct cqs_machine *machi
 			"Post fewer entries, or create the QP with more. A driver can grant fewer than were asked for, so use the number that it gives back.");
 	} else if (is_full) {
 		why = cqs_clue_format(clue, "%s, as the queue is full", why);
-		note_what_fills(clue, !cqs_text_is(event->subject, "post_send"));
+		note_what_fills(clue, event->subject && strstr(event->subject, "recv"));
 		if (queued && queued->value &&
 		    amount_of(event, CQS_NUMBER_UNSIGNALLED) == queued->value)
 			cqs_clue_advise(

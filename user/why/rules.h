@@ -47,6 +47,7 @@ bool cqs_why_no_acknowledgement(struct cqs_inquiry *inquiry, const struct cqs_st
 void cqs_why_commands(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 void cqs_why_starved(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 void cqs_why_unflushed(struct cqs_inquiry *inquiry, const struct cqs_end *end);
+void cqs_why_killed(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 
 bool cqs_has_unanswered(const struct cqs_inquiry *inquiry, const struct cqs_end *end);
 

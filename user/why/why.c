@@ -105,8 +105,7 @@ static void qp_failed(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 static bool was_closing_at_adoption(const struct cqs_inquiry *inquiry, const struct cqs_end *end)
 {
 	return end->info->adopted && !end->info->state && end->info->age_ns.value < AT_ADOPTION &&
-	       (!end->is_live ||
-		end->machine->now_ns < end->incident->time_ns + inquiry->options->stuck_ns);
+	       (!end->is_live || end->now_ns < end->incident->time_ns + inquiry->options->stuck_ns);
 }
 
 static bool only_left(const struct cqs_inquiry *inquiry, const struct cqs_end *end)
@@ -120,6 +119,10 @@ static bool only_left(const struct cqs_inquiry *inquiry, const struct cqs_end *e
 	if (cause && cqs_text_is(cause->status, "loc_qp_op_err") &&
 	    cqs_text_is(end->info->driver, "siw"))
 		return cqs_had_disconnected(inquiry, end, incident->time_ns);
+	/* The kernel disconnects for a process that dies, but that is no orderly leave. */
+	if (cause && end->peer && end->peer->process && !end->peer->incident &&
+	    cqs_text_is(end->peer->process->state, "vanished"))
+		return false;
 	/* What is on its way to a QP that closes can fail in these ways. */
 	if (cause)
 		return (strstr(cause->status, "rem_") || strstr(cause->status, "retry")) &&
@@ -161,8 +164,7 @@ static bool find_stall(const struct cqs_inquiry *inquiry, const struct cqs_end *
 	const struct cqs_incident *incident = end->incident;
 	u64 age_ns = 0;
 
-	*stall = (struct cqs_stall){ end, .until_ns = incident ? incident->time_ns :
-								 end->machine->now_ns };
+	*stall = (struct cqs_stall){ end, .until_ns = incident ? incident->time_ns : end->now_ns };
 	for (size_t i = 0; incident && !incident->cause && i < incident->last_requests.nr; i++) {
 		const struct cqs_work_request *request = &incident->last_requests.at[i];
 
@@ -222,6 +224,7 @@ static void look_at_end(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 	cqs_why_commands(inquiry, end);
 	cqs_why_starved(inquiry, end);
 	cqs_why_unflushed(inquiry, end);
+	cqs_why_killed(inquiry, end);
 }
 
 struct cqs_verdict cqs_why(const struct cqs_fleet *fleet, const struct cqs_why_options *options)
