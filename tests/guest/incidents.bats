@@ -156,6 +156,7 @@ orderly() {
 }
 
 @test "NVMe: stopping the target under load is a teardown" {
+	[[ $GUEST != 5.10 ]] || skip "this kernel's NVMe host warns if it is deleted while it reconnects"
 	use nvme
 	start_io
 	nvmet_stop

@@ -47,6 +47,7 @@ recipe_no_route() {
 recipe_no_path() {
 	local before
 
+	[[ $GUEST != 5.10 ]] || skip "this kernel's NVMe host gives up after 3 s, before its request is repeated"
 	before=$(packets rxe1 sent)
 	wire_cut
 	in_background nvme_try
@@ -57,7 +58,7 @@ recipe_no_path() {
 
 recipe_too_many_sges() {
 	limit nvme_rdma send_sge=1
-	nvme_fails
+	nvme_fails || [[ $GUEST == 5.10 ]] # whose host takes a connect that it could not post for done
 }
 
 recipe_no_mrs() {
@@ -74,6 +75,8 @@ recipe_port_down() {
 	in_background one_by_one write 4k 400 2>/dev/null
 	within 60 has_sent rxe1 $((before + 20))
 	ip link set far down
+	# There Soft-RoCE stops the connection manager's QP for good, and a disconnect would hang.
+	[[ $GUEST != 5.10 ]] || STAYS_CONNECTED=yes
 	within 30 grep DOWN /sys/class/infiniband/rxe1/ports/1/state
 }
 
@@ -110,5 +113,5 @@ mend() {
 	WAITER=
 	limit none send_sge=0 mrs=-1
 	wire_mend
-	nvme_disconnect
+	[[ ${STAYS_CONNECTED:-} ]] || nvme_disconnect
 }

@@ -16,6 +16,10 @@ NVMET=/sys/kernel/config/nvmet
 	exit 1
 }
 
+# An old ib_iser signals only one send in so many, and posts so many receives at a time.
+ISER_BATCH=1
+[[ $GUEST != 5.10 ]] || ISER_BATCH=32
+
 # within SECONDS COMMAND...: repeats COMMAND until it succeeds. A guest that gets little of the
 # host's time still makes a try for each of the first ten seconds.
 within() {

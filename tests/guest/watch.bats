@@ -21,10 +21,10 @@ known_mix() {
 	run_fio randwrite --bs=64k --number_ios=100 >/dev/null
 }
 
-# counted INITIATOR TARGET: what known_mix must give.
+# counted INITIATOR TARGET [BATCH]: what known_mix must give.
 counted() {
-	within 10 shows stat "(owner(\"$1\") | .posted == {reg_mr: 850, send: 850, recv: 850} and
-			.latency_ns.count == 850) and
+	within 10 shows stat "(owner(\"$1\") | (.posted | del(.recv)) == {reg_mr: 850, send: 850} and
+			all(.posted.recv, .latency_ns.count * ${3:-1}; . - 850 | fabs < ${3:-1})) and
 		(owner(\"$2\").posted == {rdma_write: 750, rdma_read: 100, send_with_inv: 850, recv: 850})"
 	counters_balance
 }
@@ -35,17 +35,19 @@ stacks_were_remembered() {
 
 @test "iSER, logged in before the module was loaded, is counted exactly" {
 	known_mix
-	counted ib_iser ib_isert
+	counted ib_iser ib_isert "$ISER_BATCH"
 	stacks_were_remembered
 	shows chains '[.chains[] | select(.owner == "ib_iser")] |
-		all(.source == "post" and (.frames[0].function | test("^iser_"))) and (map(.count) | add) == 1700'
+		all(.source == "post" and (.frames[0].function | test("^iser_"))) and
+		((map(.count) | add) - 850 - 850 / '"$ISER_BATCH"' | fabs < 1)'
 	shows chains '[.chains[] | select(.owner == "ib_isert")] | length > 0 and all(through("^isert_"))'
 	shows chains 'all(.chains[].frames[]; .module != "cqscope")'
 }
 
 @test "debugfs agrees with the command" {
 	known_mix
-	within 10 shows stat '.totals.pending == 256'
+	counted ib_iser ib_isert "$ISER_BATCH"
+	within 10 shows stat 'owner("ib_isert").pending == 128'
 	cqscope stat --json >"$BATS_TEST_TMPDIR/stat"
 	gojq -r '.totals | "posted \([.posted[]] | add)", (.posted | to_entries[] | "posted.\(.key) \(.value)"),
 		(to_entries[] | select(.value | numbers) | "\(.key) \(.value)"),
@@ -54,15 +56,15 @@ stacks_were_remembered() {
 			(to_entries[] | select(.value | numbers) | "commands.\(.key) \(.value)")),
 		(.latency_ns | to_entries[] | "latency_ns.\(.key) \(.value)")' "$BATS_TEST_TMPDIR/stat" |
 		sort | diff - <(sed '/^initiator/,$d' "$DEBUGFS"/counters | sort)
-	grep -q 'owner ib_iser posted 2550 ' "$DEBUGFS"/qps
+	grep -q 'owner ib_isert posted 2550 ' "$DEBUGFS"/qps
 	grep -q '^id ' "$DEBUGFS"/chains
 	cqscope chains --json | gojq -r '.chains[] | "\(.id) \(.count)"' | sort |
 		diff - <(awk '$1 == "id" { print $2, $6 }' "$DEBUGFS"/chains | sort)
 }
 
 @test "a write of 4 KiB is one send at each end" {
-	run_fio randwrite --number_ios=200 >/dev/null
-	within 10 shows stat 'all(.owners[]; .posted == {send: 200, recv: 200})'
+	run_fio randwrite --number_ios=192 >/dev/null
+	within 10 shows stat 'all(.owners[]; .posted == {send: 192, recv: 192})'
 }
 
 @test "unwatch keeps what was recorded, and records no more" {
@@ -153,7 +155,7 @@ stacks_were_remembered() {
 	cqscope watch
 	cqscope pending | grep 'Not known: whether ib_iser'
 	shows 'stat --qps' 'all(.qps[]; .adopted and .state == "rts" and .connection.peer_qpn > 0)'
-	one_by_one read 4k
+	one_by_one read 4k "$ISER_BATCH"
 	within 10 shows pending '.partial == [] and .no_receives == []'
 }
 
@@ -185,10 +187,10 @@ stacks_were_remembered() {
 }
 
 @test "the metrics are valid, and say what stat says" {
-	one_by_one read 4k 25
+	one_by_one read 4k 32
 	cqscope stat --prometheus >"$BATS_TEST_TMPDIR/metrics"
-	grep -Fx 'cqscope_posted_total{device="rxe0",owner="ib_iser",opcode="send"} 25' "$BATS_TEST_TMPDIR/metrics"
-	grep -Fx 'cqscope_latency_seconds_count{device="rxe0",owner="ib_iser"} 25' "$BATS_TEST_TMPDIR/metrics"
+	grep -Fx 'cqscope_posted_total{device="rxe0",owner="ib_iser",opcode="send"} 32' "$BATS_TEST_TMPDIR/metrics"
+	grep -Fx 'cqscope_latency_seconds_count{device="rxe0",owner="ib_iser"} '$((32 / ISER_BATCH)) "$BATS_TEST_TMPDIR/metrics"
 	promtool check metrics <"$BATS_TEST_TMPDIR/metrics"
 	names=$(grep -oE 'cqscope_[a-z_]+' user/dist/alerts.yml)
 	for name in $names; do
@@ -271,8 +273,8 @@ stacks_were_remembered() {
 @test "with no room for ledgers, requests are still counted" {
 	rmmod cqscope
 	module_up watch=1 ledger_mb=0
-	one_by_one read 4k 20
-	shows stat 'owner("ib_iser") | .posted.send == 20 and .abandoned == 60 and .untracked == 40'
+	one_by_one read 4k 32
+	shows stat 'owner("ib_iser") | .posted.send == 32 and .abandoned == 96 and .untracked == '$((32 + 32 / ISER_BATCH))
 	counters_balance
 }
 
@@ -281,8 +283,8 @@ stacks_were_remembered() {
 	fails_with 1 Invalid module_up chain_depth=1000
 	dmesg | grep -q 'chain_depth=1000 is out of range'
 	module_up watch=1 chain_depth=2 chain_capacity=1
-	one_by_one read 4k 20
-	shows chains '(.chains | length == 1 and all(.truncated and .count == 20)) and .dropped == 60'
+	one_by_one read 4k 32
+	shows chains '(.chains | length == 1 and all(.truncated and .count == 32)) and .dropped == '$((64 + 32 / ISER_BATCH))
 	cqscope stat | grep -q 'raise the module parameter chain_capacity'
 }
 

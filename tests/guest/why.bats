@@ -203,7 +203,7 @@ connect() {
 	connect
 	spoil nvme_rdma hold_drains=1
 	in_background nvme_disconnect
-	finds "$SOON" drain_stuck 'receive that was never flushed.*nvme_rdma_stop_queue has waited' 'through("ib_drain")'
+	finds "$SOON" drain_stuck 'receive that was never flushed.*nvme_rdma_stop_queue[^ ]* has waited' 'through("ib_drain")'
 	spoil none hold_drains=0
 	wait "$JOB"
 }
@@ -267,6 +267,7 @@ connect() {
 }
 
 @test "packets that are lost in one direction" {
+	[[ $GUEST != 5.10 ]] || skip "this kernel's Soft-RoCE sends a whole message again, so none gets through"
 	connect
 	drop "ip saddr $ADDR limit rate over 100/second burst 24 packets"
 	in_background one_by_one read 256k 30
