@@ -310,11 +310,20 @@ void cqs_incident_print(const struct cqs_incident *incident)
 	cqs_pool_free(pool);
 }
 
+/* The connection manager also acts by itself, on what the peer sends. Then it is the one to name. */
 static const char *function_of(const struct cqs_caller *caller)
 {
-	const struct cqs_frame *frame = cqs_stack_consumer(&caller->stack);
+	const struct cqs_frame *frame, *named = cqs_stack_consumer(&caller->stack);
 
-	return frame ? frame->function : cqs_frames_poster(&caller->stack);
+	if (!named)
+		return cqs_frames_poster(&caller->stack);
+	if (!cqs_text_is(named->module, "ib_cm") && !cqs_text_is(named->module, "iw_cm"))
+		return named->function;
+	for (size_t at = 0; (frame = cqs_stack_frame(&caller->stack, at)); at++) {
+		if (!frame->inlined && cqs_text_is(frame->module, "rdma_cm"))
+			return frame->function;
+	}
+	return named->function;
 }
 
 void cqs_incident_print_line(const struct cqs_incident *incident, int host_width)
