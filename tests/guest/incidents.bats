@@ -187,7 +187,7 @@ orderly() {
 	done
 	shows incidents '.incidents | length == 3 and all(.kind == "teardown" and .established == false and
 		.endpoints.remote_port == 4421 and (.explanation | test("never connected")) and
-		any(.just_before[]; .type == "rejected"))'
+		([.just_before[] | select(.type == "rejected")] | length == 1))'
 	cqscope incidents --no-lines | tee "$BATS_TEST_TMPDIR/text"
 	[[ $(grep -c '^Incident .*never connected' "$BATS_TEST_TMPDIR/text") == 1 ]]
 	grep 'Repeated *3 times in all' "$BATS_TEST_TMPDIR/text"

@@ -66,6 +66,16 @@ static bool is_on_qp(const struct cqs_event *event, const struct cqs_incident *i
 	return event->qpn.is_known && event->qpn.value == incident->queue.qpn.value;
 }
 
+/* A driver may give the QP's number to the very next attempt to connect. */
+static bool is_of_attempt(const struct cqs_event *event, const struct cqs_incident *incident)
+{
+	struct cqs_optional_number port = cqs_qp_endpoints(&incident->info).local_port;
+
+	return is_on_qp(event, incident) &&
+	       (!port.is_known || !event->endpoints || !event->endpoints->local_port.is_known ||
+		event->endpoints->local_port.value == port.value);
+}
+
 /* An event that counts repeats has only the first one's QP, and a failed verb may have none. */
 static bool is_of_qp(const struct cqs_event *event, const struct scope *scope)
 {
@@ -93,7 +103,7 @@ static bool bears_on(const struct cqs_event *event, const struct scope *scope)
 	    !cqs_text_is(event->device, incident->queue.device))
 		return false;
 	if (!is_of_device(event) && time_ns > scope->time_ns)
-		return cqs_qp_never_connected(&incident->info) && is_on_qp(event, incident) &&
+		return cqs_qp_never_connected(&incident->info) && is_of_attempt(event, incident) &&
 		       !is_routine(event);
 	if (!is_of_device(event))
 		return is_of_qp(event, scope);
