@@ -17,9 +17,9 @@ staged() {
 	local build=$BATS_FILE_TMPDIR/build
 
 	mkdir -p "$build"
-	cp -u "$BUILD/cqscope" "$build"
+	cp -u "$BUILD"/{cqscope,libcqscope-preload.so} "$build"
 	echo module >"$build/cqscope.ko"
-	make -s -o "$build/cqscope" -o module BUILD="$build" RELEASE=6.1.0-9 DESTDIR="$ROOT" \
+	make -s -o "$build/cqscope" -o command -o module BUILD="$build" RELEASE=6.1.0-9 DESTDIR="$ROOT" \
 		PREFIX='/opt/my tools' "$@"
 }
 
@@ -42,7 +42,12 @@ offers() {
 	cd "$ROOT/opt/my tools"
 	[[ $(bin/cqscope --version) == "$(cqscope --version)" ]]
 	ls share/{bash-completion/completions/cqscope,cqscope/alerts.yml,doc/cqscope/Documentation/installing.md}
-	ls include/cqscope/{count_hints,hint_site}.h
+	ls include/cqscope/{count_hints,hint_site}.h lib/cqscope/libcqscope-preload.so
+}
+
+@test "the command and its library are built and installed without kernel headers" {
+	run -0 make -n install-command KDIR=/nowhere BUILD="$BATS_TEST_TMPDIR/build"
+	[[ $output == *"-o $BATS_TEST_TMPDIR/build/libcqscope-preload.so"* && $output != */nowhere* ]]
 }
 
 @test "make uninstall removes all that install put there, and nothing else" {

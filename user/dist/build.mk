@@ -8,6 +8,8 @@ module-release = $(or $(RELEASE),$(shell uname -r))
 module-file = $(DESTDIR)/lib/modules/$(module-release)/updates/cqscope.ko
 dkms-folder = $(DESTDIR)/usr/src/cqscope-$(VERSION)
 share = $(DESTDIR)$(PREFIX)/share
+# The command looks for its library in ../lib/cqscope, so this is lib on every architecture.
+library-folder = $(DESTDIR)$(PREFIX)/lib/cqscope
 unit-file = $(DESTDIR)$(PREFIX)/lib/systemd/system/cqscope-save.service
 # Only bash expands the tilde in PREFIX=~/x, and the quotes below would keep it.
 override PREFIX := $(if $(filter ~/%,$(firstword $(PREFIX))),$(PREFIX:~/%=$(HOME)/%),$(PREFIX))
@@ -26,8 +28,9 @@ $(BUILD)/cqscope.8: user/dist/cqscope.8.in user/dist/manpage $(BUILD)/cqscope
 
 install: install-command install-module
 
-install-command: $(BUILD)/cqscope $(BUILD)/cqscope.8
+install-command: command man
 	install -D $(BUILD)/cqscope "$(DESTDIR)$(PREFIX)/bin/cqscope"
+	install -Dm 644 -t "$(library-folder)" $(BUILD)/libcqscope-preload.so
 	install -Dm 644 $(BUILD)/cqscope.8 "$(share)/man/man8/cqscope.8"
 	install -Dm 644 user/dist/completion.bash "$(share)/bash-completion/completions/cqscope"
 	install -Dm 644 -t "$(share)/cqscope" user/dist/alerts.yml
@@ -47,7 +50,8 @@ install-dkms:
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/cqscope" "$(share)/man/man8/cqscope.8" \
 		"$(share)/bash-completion/completions/cqscope" "$(unit-file)"
-	rm -rf "$(share)/cqscope" "$(share)/doc/cqscope" "$(DESTDIR)$(PREFIX)/include/cqscope"
+	rm -rf "$(library-folder)" "$(share)/cqscope" "$(share)/doc/cqscope" \
+		"$(DESTDIR)$(PREFIX)/include/cqscope"
 	if test -e "$(module-file)"; then rm "$(module-file)" || exit; $(depmod) fi
 
 deb:

@@ -30,7 +30,7 @@ _cqscope() {
 		return
 	fi
 	for ((at = 2; at < COMP_CWORD; at++)); do
-		if [[ ${words[1]} == watch && ${COMP_WORDS[at]} == -- ]]; then
+		if [[ ${words[1]} =~ ^(watch|run)$ && ${COMP_WORDS[at]} == -- ]]; then
 			_command_offset $((at + 1))
 			return
 		fi
