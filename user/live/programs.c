@@ -146,6 +146,7 @@ static struct cqs_process process_of(struct cqs_pool *pool, const struct cqs_seg
 	static const char *const abstentions[CQS_NR_ABSTENTIONS] = {
 		[CQS_UNKNOWN_VERBS] = "unknown_verbs",
 		[CQS_TOO_MANY_DEVICES] = "too_many_devices",
+		[CQS_CANNOT_PEEK] = "cannot_read_memory",
 	};
 
 	return (struct cqs_process){

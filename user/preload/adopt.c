@@ -64,8 +64,8 @@ static bool query(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		  struct ibv_qp_init_attr *init)
 {
 	query_qp_fn *query_qp = (void *)qp->context->ops._compat_query_qp;
-	CQS_KEEPS_ERRNO;
 
+	CQS_KEEPS_ERRNO;
 	memset(attr, 0, sizeof(*attr));
 	memset(init, 0, sizeof(*init));
 	return query_qp && !query_qp(qp, attr, mask, init);
@@ -116,8 +116,8 @@ static struct cqs_queue *add_qp(struct cqs_context *context, struct ibv_qp *qp,
 	cqs_shared_open();
 	if (qp->srq)
 		cqs_srq_adopt(qp->srq);
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	queue = is_older ? cqs_queue_find(qp) : NULL;
 	if (queue)
 		return queue;
@@ -173,8 +173,8 @@ static struct cqs_queue *add_srq(struct cqs_context *context, const struct ibv_s
 				       .max_recv_sge = attr->max_sge };
 
 	cqs_shared_open();
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	return (is_older ? cqs_queue_find(srq) : NULL) ?: cqs_queue_add(context, NULL, srq, &info);
 }
 
@@ -189,8 +189,8 @@ struct cqs_queue *cqs_srq_adopt(struct ibv_srq *srq)
 	query_srq_fn *query_srq = (void *)srq->context->ops._compat_query_srq;
 	struct cqs_queue *queue = cqs_queue_find(srq);
 	struct ibv_srq_attr attr = {};
-	CQS_KEEPS_ERRNO;
 
+	CQS_KEEPS_ERRNO;
 	if (queue)
 		return queue;
 	if (!query_srq || query_srq(srq, &attr))

@@ -11,7 +11,6 @@ static void blame_all(const struct cqs_context *context, const struct ibv_cq *cq
 		      enum ibv_event_type type)
 {
 	CQS_LOCKED;
-
 	for (struct cqs_queue *queue = cqs_queue_next(NULL); queue; queue = cqs_queue_next(queue)) {
 		if (queue->shared && !queue->info.is_srq && queue->context == context &&
 		    (!cq || queue->send_cq == cq || queue->recv_cq == cq))

@@ -6,7 +6,7 @@
 
 static int lacks_librdmacm(void)
 {
-	errno = ENOSYS;
+	errno = EOPNOTSUPP;
 	return -1;
 }
 

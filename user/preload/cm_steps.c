@@ -151,8 +151,8 @@ void cqs_cm_resolving(struct rdma_cm_id *id, const struct sockaddr *source,
 		      const struct sockaddr *destination)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	step.state->ends.side = CQS_CM_SIDE_ACTIVE;
 	step.state->last_event = NO_EVENT;
@@ -164,8 +164,8 @@ void cqs_cm_resolving(struct rdma_cm_id *id, const struct sockaddr *source,
 void cqs_cm_connecting(struct rdma_cm_id *id, const struct rdma_conn_param *param)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	take_qp(&step, CQS_CM_SIDE_ACTIVE, param);
 	log_step(&step, CONNECTING, CQS_EVENT_CONNECTING, NULL);
@@ -175,8 +175,8 @@ void cqs_cm_accepting(struct rdma_cm_id *id, const struct rdma_conn_param *param
 {
 	bool is_datagram = id->qp_type == IBV_QPT_UD;
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	if (step.state->ends.side == CQS_CM_SIDE_ACTIVE)
 		return;
@@ -189,8 +189,8 @@ void cqs_cm_accepting(struct rdma_cm_id *id, const struct rdma_conn_param *param
 void cqs_cm_rejecting(struct rdma_cm_id *id, const void *data, u8 len)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	if (step.state->phase == ENDED)
 		return;
@@ -209,8 +209,8 @@ static bool is_connected(const struct step *step)
 void cqs_cm_disconnecting(struct rdma_cm_id *id)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	if (is_connected(&step))
 		log_step(&step, ENDED, CQS_EVENT_DISCONNECTED, "local");
@@ -238,8 +238,8 @@ static void log_destruction(struct step *step)
 void cqs_cm_destroying(struct rdma_cm_id *id)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	if (!find_state(id))
 		return;
 	begin(&step, id);
@@ -256,8 +256,8 @@ static void log_failure(struct step *step, const char *function, int err)
 void cqs_cm_bound(struct rdma_cm_id *id, const struct sockaddr *address, int err)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	if (!err)
 		return;
 	begin(&step, id);
@@ -268,8 +268,8 @@ void cqs_cm_bound(struct rdma_cm_id *id, const struct sockaddr *address, int err
 void cqs_cm_listened(struct rdma_cm_id *id, int err)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	begin(&step, id);
 	if (err)
 		log_failure(&step, "rdma_listen", err);
@@ -345,8 +345,8 @@ static void on_event(struct step *step, const struct rdma_cm_event *event)
 void cqs_cm_event(const struct rdma_cm_event *event)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	/* A new id, whatever had its address before. */
 	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
 		forget(event->id);
@@ -373,8 +373,8 @@ static void log_call_failure(struct step *step, const char *function, int err)
 void cqs_cm_returned(struct rdma_cm_id *id, const char *function, int err)
 {
 	struct step step;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	if (!find_state(id))
 		return;
 	/* An id without a channel reads its own events, perhaps by a call that bypasses us. */

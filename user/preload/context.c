@@ -159,6 +159,10 @@ void cqs_context_attach(struct ibv_context *ib, const void *caller)
 
 	if (!cqs_shared_open())
 		return;
+	if (!cqs_peek(&(u8){ 0 }, (uintptr_t)&pool, 1)) {
+		WRITE_ONCE(cqs_shared.header->abstention, CQS_CANNOT_PEEK);
+		return;
+	}
 	/* That function came with rdma-core 28. */
 	if (!ib || !cqs_find_real(CQS_LIBIBVERBS, "ibv_reg_mr_iova2", caller) ||
 	    !find_slots(ib, &slots)) {
@@ -176,7 +180,6 @@ struct cqs_context *cqs_context_enter(struct ibv_context *ib)
 
 	if (!READ_ONCE(context->driver.create_cq_ex)) {
 		CQS_LOCKED;
-
 		cqs_swap_hook(&verbs_get_ctx(ib)->create_cq_ex, &context->driver.create_cq_ex,
 			      cqs_hook_create_cq_ex);
 	}
@@ -186,7 +189,6 @@ struct cqs_context *cqs_context_enter(struct ibv_context *ib)
 static bool share_device(struct cqs_device *device)
 {
 	CQS_LOCKED;
-
 	return cqs_device_share(device);
 }
 

@@ -98,4 +98,9 @@ void cqs_swap_hook(void *slot, void *saved, void *hook);
 /* The context in what a provider takes for a struct verbs_context, or NULL. */
 struct ibv_context *cqs_context_within(const void *extended);
 
+/* Private functions of libibverbs, for which this library stands in. */
+struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);
+void verbs_set_ops(void *extended, const void *verbs);
+void verbs_uninit_context(void *extended);
+
 #endif

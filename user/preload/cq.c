@@ -10,10 +10,10 @@ static struct cqs_record_pool pool = { sizeof(struct cqs_cq) };
 
 static void count_in(struct cqs_cq *cq, struct cqs_shared_cq *shared)
 {
-	u32 row = cqs_quick_cq_row(cqs_cq_address(cq));
+	u32 row = cqs_quick_cq_row(cq->ib);
 
 	smp_store_release(&cq->shared, shared); /* it may be being polled */
-	if (cqs_quick_cqs.ib[row] == cqs_cq_address(cq))
+	if (cqs_quick_cqs.ib[row] == cq->ib)
 		smp_store_release(&cqs_quick_cqs.nr_polls[row], &shared->nr_polls); /* likewise */
 }
 
@@ -30,6 +30,7 @@ struct cqs_cq *cqs_cq_add(struct cqs_context *context, const struct ibv_cq *ib,
 	cq = cqs_pool_take(&pool);
 	if (!cq)
 		return NULL;
+	cq->ib = ib;
 	cq->context = context;
 	cq->start_poll = start_poll;
 	cq->unshared = (struct cqs_shared_cq){ .serial = ++last_serial,
@@ -77,9 +78,9 @@ u32 cqs_cq_share(struct cqs_context *context, const struct ibv_cq *ib)
 
 void cqs_cq_drop(struct cqs_cq *cq)
 {
-	u32 row = cqs_quick_cq_row(cqs_cq_address(cq));
+	u32 row = cqs_quick_cq_row(cq->ib);
 
-	if (cqs_quick_cqs.ib[row] == cqs_cq_address(cq))
+	if (cqs_quick_cqs.ib[row] == cq->ib)
 		WRITE_ONCE(cqs_quick_cqs.ib[row], NULL);
 	cqs_map_remove(&cqs_cqs, &cq->entry);
 	cq->shared->serial = 0;

@@ -12,7 +12,8 @@ typedef int cqs_next_poll_fn(struct ibv_cq_ex *cq);
 struct cqs_cq {
 	struct cqs_entry entry;
 	struct cqs_context *context;
-	struct cqs_shared_cq *shared; /* its entry in the segment, or else the next but one */
+	struct cqs_shared_cq *shared; /* its entry in the segment, or else the last member */
+	const void *ib;
 	struct cqs_shared_cq *home; /* that entry, which stays with this record */
 	cqs_start_poll_fn *start_poll; /* the driver's, as is the next */
 	cqs_next_poll_fn *next_poll;
@@ -62,11 +63,6 @@ static __always_inline bool cqs_quick_row_is(const struct cqs_quick_cqs *table, 
 static __always_inline struct cqs_cq *cqs_cq_find(const void *ib)
 {
 	return (struct cqs_cq *)cqs_map_find(&cqs_cqs, (uintptr_t)ib);
-}
-
-static __always_inline const void *cqs_cq_address(const struct cqs_cq *cq)
-{
-	return (const void *)(uintptr_t)cq->entry.key;
 }
 
 /* All these need the control lock. Those that return a record return NULL without memory. */

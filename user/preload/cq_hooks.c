@@ -35,18 +35,20 @@ struct ibv_cq *cqs_hook_create_cq(struct ibv_context *ib, int cqe, struct ibv_co
 	return cq;
 }
 
-/* In place, since the program's struct may be shorter or longer than ours. */
+/* The program's struct may be constant, and is only as long as its mask says. */
 static struct ibv_cq_ex *create_with_fields(struct cqs_context *context,
-					    struct ibv_cq_init_attr_ex *attr)
+					    const struct ibv_cq_init_attr_ex *attr)
 {
-	u64 wanted = attr->wc_flags;
-	struct ibv_cq_ex *cq;
-	CQS_KEEPS_ERRNO;
+	struct ibv_cq_init_attr_ex more = {};
 
-	attr->wc_flags |= NEEDED_FIELDS;
-	cq = context->driver.create_cq_ex(context->ib, attr);
-	attr->wc_flags = wanted;
-	return cq;
+	CQS_KEEPS_ERRNO;
+	if (attr->comp_mask & ~(IBV_CQ_INIT_ATTR_MASK_FLAGS | IBV_CQ_INIT_ATTR_MASK_PD))
+		return NULL;
+	memcpy(&more, attr, offsetof(typeof(more), parent_domain));
+	if (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD)
+		more.parent_domain = attr->parent_domain;
+	more.wc_flags |= NEEDED_FIELDS;
+	return context->driver.create_cq_ex(context->ib, &more);
 }
 
 struct ibv_cq_ex *cqs_hook_create_cq_ex(struct ibv_context *ib, struct ibv_cq_init_attr_ex *attr)
@@ -78,7 +80,6 @@ int cqs_hook_resize_cq(struct ibv_cq *ib, int cqe)
 		cqs_refusal_cq(CQS_FAILED(context, "resize_cq", err), cqe, 0);
 	} else if (cq) {
 		CQS_LOCKED;
-
 		cq->unshared.size = ib->cqe;
 		cq->shared->size = ib->cqe;
 	}
@@ -96,7 +97,6 @@ int cqs_hook_destroy_cq(struct ibv_cq *ib)
 		cqs_refusal(CQS_FAILED(context, "destroy_cq", err));
 	} else if (cq) {
 		CQS_LOCKED;
-
 		/* A new CQ can have taken its address, and then its record. */
 		if (cq->unshared.serial == serial)
 			cqs_cq_drop(cq);

@@ -28,7 +28,6 @@ static void name_driver(struct cqs_device *device, const void *code)
 void cqs_device_describe(struct cqs_device *device, const struct ibv_device *ib, const void *code)
 {
 	CQS_KEEPS_ERRNO;
-
 	*device = (struct cqs_device){ .is_iwarp = ib->transport_type == IBV_TRANSPORT_IWARP };
 	cqs_event_set(device->name, ib->name);
 	cqs_event_set(device->sysfs, ib->ibdev_path);
@@ -116,8 +115,8 @@ void cqs_device_name_path(const struct cqs_device *device, u8 port, const struct
 {
 	char name[16], text[64];
 	struct in6_addr gid;
-	CQS_SHIELDED;
 
+	CQS_SHIELDED;
 	port = path->port_num ?: port;
 	if (path->is_global) {
 		name_gid(connection->remote, &path->grh.dgid);

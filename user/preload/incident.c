@@ -5,7 +5,9 @@
 #include "preload/shared.h"
 #include "segment/queue.h"
 
-/* Each in the order in which they were kept. */
+#define TEARDOWNS_SHARE 16
+
+/* A ring, oldest first. */
 static struct cqs_shared_incident *teardowns[CQS_MAX_INCIDENTS];
 static u32 first_teardown, nr_teardowns, nr_failures;
 
@@ -103,22 +105,35 @@ static void count_last(struct cqs_queue *queue, struct cqs_shared_incident *inci
 	incident->has_last_counts = true;
 }
 
-/* When the log or the segment is full, the oldest teardown goes. The first failures stay. */
-static struct cqs_shared_incident *make_room(void)
+static struct cqs_shared_incident *take_oldest_teardown(void)
 {
-	struct cqs_shared_incident *room = NULL;
+	struct cqs_shared_incident *oldest = teardowns[first_teardown];
 
-	if (nr_teardowns + nr_failures < CQS_MAX_INCIDENTS)
-		room = cqs_block_alloc(sizeof(*room));
-	if (room)
-		return room;
-	cqs_shared.header->lost++;
-	if (!nr_teardowns)
-		return NULL;
-	room = teardowns[first_teardown];
 	first_teardown = (first_teardown + 1) % CQS_MAX_INCIDENTS;
 	nr_teardowns--;
-	cqs_block_publish(room, CQS_BLOCK_UNUSED, 0);
+	cqs_shared.header->nr_forgotten_teardowns++;
+	cqs_block_publish(oldest, CQS_BLOCK_UNUSED, 0);
+	return oldest;
+}
+
+/* The latest teardowns are kept, in a share of the segment, and the first failures. */
+static struct cqs_shared_incident *make_room(bool is_teardown)
+{
+	struct cqs_segment_header *header = cqs_shared.header;
+	u64 max_teardowns = header->limit / TEARDOWNS_SHARE / sizeof(struct cqs_shared_incident);
+	struct cqs_shared_incident *room;
+
+	if (is_teardown && nr_teardowns >= min_t(u64, max_teardowns, CQS_MAX_INCIDENTS))
+		return take_oldest_teardown();
+	if (!is_teardown && nr_failures == CQS_MAX_INCIDENTS) {
+		header->lost++;
+		return NULL;
+	}
+	room = cqs_block_alloc(sizeof(*room));
+	if (!room && nr_teardowns)
+		return take_oldest_teardown();
+	if (!room)
+		++*(is_teardown ? &header->nr_forgotten_teardowns : &header->lost);
 	return room;
 }
 
@@ -132,7 +147,7 @@ void cqs_incident_keep(struct cqs_queue *queue, bool is_going)
 	is_teardown = incident.record.kind == CQS_KIND_TEARDOWN;
 	if (is_going && !is_teardown)
 		count_last(queue, &incident);
-	kept = make_room();
+	kept = make_room(is_teardown);
 	if (!kept)
 		return;
 	*kept = incident;

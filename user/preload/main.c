@@ -2,7 +2,7 @@
 /*
  * The ways into the library: its loading, fork() and exit(), and the opening and closing of a device.
  * A program that looks libibverbs' functions up itself never calls our ibv_open_device(), but its
- * provider still calls the two private functions below. They are exported without a version.
+ * provider still calls the private functions below. They are exported without a version.
  */
 #include <pthread.h>
 
@@ -14,10 +14,6 @@
 #include "preload/refusal.h"
 #include "preload/shared.h"
 
-struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data);
-void verbs_set_ops(void *extended, const void *verbs);
-void verbs_uninit_context(void *extended);
-
 static struct ibv_context *opened(struct ibv_context *ib, const void *caller)
 {
 	if (ib && cqs_shared_is_wanted())
@@ -27,7 +23,7 @@ static struct ibv_context *opened(struct ibv_context *ib, const void *caller)
 
 static struct ibv_context *lacks_libibverbs(void)
 {
-	errno = ENOSYS;
+	errno = EOPNOTSUPP;
 	return NULL;
 }
 
@@ -66,8 +62,8 @@ CQS_EXPORT void verbs_uninit_context(void *extended)
 	/* The kernel destroys what is left. */
 	if (context) {
 		u32 chain = cqs_shared_is_open() ? cqs_control_chain(context) : CQS_NO_CHAIN;
-		CQS_LOCKED;
 
+		CQS_LOCKED;
 		cqs_queues_drop_all(context, chain);
 		cqs_cqs_drop_all(context);
 		cqs_context_drop(context);
@@ -79,7 +75,6 @@ CQS_EXPORT void verbs_uninit_context(void *extended)
 static void after_fork_in_child(void)
 {
 	CQS_KEEPS_ERRNO;
-
 	cqs_devices_after_fork();
 	cqs_queues_after_fork();
 	cqs_batches_after_fork();

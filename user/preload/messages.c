@@ -56,8 +56,8 @@ static void create_table(struct cqs_queue *queue, enum cqs_protocol_id protocol)
 	u32 nr = cqs_commands_slots_for(info->srq ? min(info->max_recv_wr, info->max_send_wr) :
 						    info->max_recv_wr);
 	struct cqs_commands *commands;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	if (!queue->reads_messages || queue->commands)
 		return;
 	commands = cqs_block_alloc(cqs_commands_size(nr));

@@ -7,12 +7,18 @@
 
 #include "preload/control_lock.h"
 
+static inline void *cqs_pointer(uintptr_t address)
+{
+	return (void *)
+		address; /* NOLINT(performance-no-int-to-ptr): verbs give addresses as numbers */
+}
+
 /* Reads what may not be mapped. The kernel also refuses a device's memory, such as a GPU's. */
 static inline bool cqs_peek(void *to, uintptr_t from, size_t size)
 {
-	struct iovec local = { to, size }, remote = { (void *)from, size };
-	CQS_KEEPS_ERRNO;
+	struct iovec local = { to, size }, remote = { cqs_pointer(from), size };
 
+	CQS_KEEPS_ERRNO;
 	/* By this thread's id, since the first thread may have ended. */
 	return process_vm_readv(gettid(), &local, 1, &remote, 1, 0) == (ssize_t)size;
 }

@@ -25,8 +25,8 @@ static __cold noinline void record_failure(const struct cqs_cq *cq, const struct
 	if (!shared)
 		return;
 	/* Its opcode means nothing, so only the CQ and the wr_id tell which queue it was. */
-	sends = cqs_cq_address(cq) == queue->send_cq ? &shared->send : NULL;
-	receives = cqs_cq_address(cq) == queue->recv_cq ? queue->receives : NULL;
+	sends = cq->ib == queue->send_cq ? &shared->send : NULL;
+	receives = cq->ib == queue->recv_cq ? queue->receives : NULL;
 	if (!sends && !receives) {
 		atomic64_inc(&cqs_shared.header->strays);
 		return;
@@ -108,7 +108,9 @@ static noinline int record_one(const struct cqs_cq *cq, const struct ibv_wc *wc)
 /* No followed QP uses this CQ, or there was no memory for its record. */
 static __cold noinline int poll_without_record(struct ibv_cq *ib, int max, struct ibv_wc *wc)
 {
-	struct cqs_cq cq = { { (uintptr_t)ib }, cqs_context_find(ib->context), &cq.unshared };
+	struct cqs_cq cq = { .context = cqs_context_find(ib->context),
+			     .shared = &cq.unshared,
+			     .ib = ib };
 	int nr = cq.context->driver.poll_cq(ib, max, wc);
 
 	return nr > 0 ? record_all(&cq, wc, nr) : nr;

@@ -9,6 +9,12 @@
 /* What a driver has not written to. Some clear bad_wr when they succeed. */
 #define UNTOUCHED ((void *)1)
 
+/* A driver that fails without saying where has taken none. */
+static void *first_refused(void *bad_wr, void *first)
+{
+	return bad_wr && bad_wr != UNTOUCHED ? bad_wr : first;
+}
+
 static u32 bytes_of(const struct cqs_queue *queue, const struct ibv_send_wr *wr, u8 opcode)
 {
 	struct cqs_transfer transfer;
@@ -112,8 +118,7 @@ int cqs_hook_post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_
 	if (refused != UNTOUCHED)
 		*bad_wr = refused;
 	if (unlikely(err))
-		withdraw_sends(queue, &shared->send, &post,
-			       refused && refused != UNTOUCHED ? refused : first, err);
+		withdraw_sends(queue, &shared->send, &post, first_refused(refused, first), err);
 	if (post.has_unsignalled)
 		cqs_ledger_settle(&shared->send, post.first_number);
 	return err;

@@ -122,8 +122,8 @@ static void note_modified(struct cqs_queue *queue, u8 before, const struct ibv_q
 {
 	bool moves = mask & IBV_QP_STATE && attr->qp_state != before;
 	struct cqs_queue_info *info = &queue->info;
-	CQS_LOCKED;
 
+	CQS_LOCKED;
 	if (moves && attr->qp_state == IBV_QPS_RESET) {
 		cqs_queue_restart(queue, true);
 		info->reached_rtr = false;
@@ -181,7 +181,6 @@ int cqs_hook_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 static void note_destroyed(struct cqs_queue *queue, u32 serial, u32 chain)
 {
 	CQS_LOCKED;
-
 	if (queue->info.serial == serial)
 		cqs_queue_drop(queue, chain);
 }

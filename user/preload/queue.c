@@ -111,8 +111,8 @@ __cold struct cqs_shared_queue *cqs_queue_revive(struct cqs_queue *queue)
 {
 	if (smp_load_acquire(&queue->is_inherited)) { /* pairs with follow_if_inherited() */
 		cqs_shared_open();
-		CQS_LOCKED;
 
+		CQS_LOCKED;
 		follow_if_inherited(queue->srq);
 		follow_if_inherited(queue);
 	}
@@ -216,6 +216,7 @@ static struct cqs_commands *take_commands(struct cqs_queue *queue)
 static void retire(struct cqs_queue *queue, u32 chain)
 {
 	struct cqs_segment_header *header = cqs_shared.header;
+	const struct cqs_cq *cq = queue->send_cq ? cqs_cq_find(queue->send_cq) : NULL;
 	struct cqs_shared_queue *shared = queue->shared;
 	struct cqs_commands *commands;
 
@@ -227,6 +228,7 @@ static void retire(struct cqs_queue *queue, u32 chain)
 
 	__atomic_add_fetch(&header->nr_moves, 1, __ATOMIC_SEQ_CST);
 	header->nr_silent_qps += cqs_shared_queue_is_silent(shared, queue->receives);
+	header->nr_qps_polled_unseen += cq && cqs_shared_queue_is_polled_unseen(shared, cq->shared);
 	cqs_incident_keep(queue, true);
 	abandon_requests(queue);
 	WRITE_ONCE(queue->shared, NULL);

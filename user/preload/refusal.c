@@ -11,8 +11,8 @@ static struct ibv_device_attr limits_of(struct cqs_failed_verb verb)
 {
 	struct ibv_context *ib = verb.context->ib;
 	struct ibv_device_attr limits = {};
-	CQS_KEEPS_ERRNO;
 
+	CQS_KEEPS_ERRNO;
 	if (!ib->ops._compat_query_device || ib->ops._compat_query_device(ib, &limits))
 		return (struct ibv_device_attr){};
 	return limits;

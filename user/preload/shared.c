@@ -42,8 +42,8 @@ static u64 first_unused[64 << SIZE_BITS];
 static void read_environment(void)
 {
 	const char *path = secure_getenv(CQS_ENV_FOLDER), *size = secure_getenv(CQS_ENV_MEMORY);
-	CQS_KEEPS_ERRNO;
 
+	CQS_KEEPS_ERRNO;
 	if (!path || strlen(path) >= sizeof(folder))
 		return;
 	memcpy(folder, path, strlen(path));
@@ -218,7 +218,6 @@ bool cqs_shared_open(void)
 	/* Pairs with the store below. */
 	if (!smp_load_acquire(&has_tried) && cqs_shared_is_wanted()) {
 		CQS_SHIELDED;
-
 		pthread_mutex_lock(&opening);
 		if (!has_tried)
 			create();

@@ -7,17 +7,11 @@
 
 #include "record/request.h"
 
-/* Older headers lack these two, which have the kernel's values. */
-#define CQS_WR_FLUSH 14
-#define CQS_WR_ATOMIC_WRITE 15
-
-static_assert((int)CQS_OP_RDMA_WRITE == IBV_WR_RDMA_WRITE && (int)CQS_OP_LSO == IBV_WR_TSO &&
-		      CQS_OP_FLUSH == CQS_WR_FLUSH && CQS_OP_ATOMIC_WRITE == CQS_WR_ATOMIC_WRITE,
-	      "the opcodes that libibverbs shares with the kernel");
+static_assert((int)CQS_OP_LSO == IBV_WR_TSO, "libibverbs numbers its opcodes as the kernel does");
 
 static __always_inline u8 cqs_pack_opcode(u32 opcode)
 {
-	if (likely(opcode <= IBV_WR_TSO) || opcode == CQS_WR_FLUSH || opcode == CQS_WR_ATOMIC_WRITE)
+	if (likely(opcode <= IBV_WR_TSO) || opcode == CQS_OP_FLUSH || opcode == CQS_OP_ATOMIC_WRITE)
 		return opcode;
 	return CQS_OP_OTHER;
 }

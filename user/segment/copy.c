@@ -196,9 +196,16 @@ static void state_facts(struct cqs_segment *segment)
 	facts->is_full = header->is_full;
 	facts->nr_qps = min(header->nr_qps, U32_MAX);
 	facts->nr_silent_qps = min(header->nr_silent_qps, U32_MAX);
-	cqs_array_for_each(queue, segment->queues)
+	facts->nr_qps_polled_unseen = min(header->nr_qps_polled_unseen, U32_MAX);
+	facts->nr_forgotten_teardowns = min(header->nr_forgotten_teardowns, U32_MAX);
+	cqs_array_for_each(queue, segment->queues) {
+		const struct cqs_copied_cq *cq = queue->cqs[CQS_SENDS];
+
 		facts->nr_silent_qps +=
 			cqs_shared_queue_is_silent(queue->shared, &cqs_receiver_of(queue)->recv);
+		facts->nr_qps_polled_unseen +=
+			cq && cqs_shared_queue_is_polled_unseen(queue->shared, cq->shared);
+	}
 }
 
 struct cqs_segment *cqs_segment_copy(int fd, __u64 ended_ns, const char **complaint)

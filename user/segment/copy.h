@@ -4,7 +4,7 @@
 #define CQS_SEGMENT_COPY_H
 
 #include "record/copy.h"
-#include "segment/layout.h"
+#include "segment/queue.h"
 #include "segment/segment.h"
 
 enum cqs_direction {
@@ -38,7 +38,7 @@ struct cqs_copied_queue {
 	}
 
 #define cqs_array_for_each(item, array) \
-	for (typeof(*(array).at) *item = (array).at; item != (array).at + (array).nr; item++)
+	for (__auto_type item = &(array).at[0]; item != (array).at + (array).nr; item++)
 
 struct cqs_segment {
 	struct cqs_segment_facts facts;
@@ -73,16 +73,10 @@ static inline const struct cqs_shared_queue *cqs_receiver_of(const struct cqs_co
 	return (queue->srq ?: queue)->shared;
 }
 
-/* Is it polled unseen? Then its completions do not reach the ledgers. */
-static inline bool cqs_cq_is_hidden(const struct cqs_copied_cq *cq)
-{
-	return cq && cq->shared->may_hide_polls && !cq->shared->nr_polls;
-}
-
 /* A program that never waits for an event polls when it wants to. */
 static inline bool cqs_cq_is_polled_on_demand(const struct cqs_copied_cq *cq)
 {
-	return !cq || !cq->shared->armed_ns || cqs_cq_is_hidden(cq);
+	return !cq || !cq->shared->armed_ns || cqs_cq_is_hidden(cq->shared);
 }
 
 #endif

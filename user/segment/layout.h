@@ -19,7 +19,7 @@
 
 #define CQS_MAX_DEVICES 255
 #define CQS_MAX_CQS 16384
-#define CQS_MAX_INCIDENTS 4096
+#define CQS_MAX_INCIDENTS 4096 /* of failures, and as many of teardowns */
 #define CQS_DEAD_COMMANDS_KEPT 8
 #define CQS_PROGRAM_LEN 32
 
@@ -39,7 +39,9 @@ struct cqs_segment_header {
 	u32 nr_cqs; /* the entries from here on have never been used */
 	u32 nr_moves; /* odd while the counts of a queue move to its device */
 	u64 nr_qps;
-	u64 nr_silent_qps; /* of those that have gone */
+	u64 nr_silent_qps; /* of those that have gone, as is the next */
+	u64 nr_qps_polled_unseen;
+	u64 nr_forgotten_teardowns;
 	u64 missed;
 	u64 lost;
 	atomic64_t last_incident;

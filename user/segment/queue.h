@@ -22,6 +22,18 @@ static inline bool cqs_queue_was_ready(const struct cqs_queue_info *info)
 bool cqs_shared_queue_is_silent(const struct cqs_shared_queue *queue,
 				const struct cqs_ledger *receives);
 
+/* Is it polled unseen? Then its completions do not reach the ledgers. */
+static inline bool cqs_cq_is_hidden(const struct cqs_shared_cq *cq)
+{
+	return cq->may_hide_polls && !cq->nr_polls;
+}
+
+static inline bool cqs_shared_queue_is_polled_unseen(const struct cqs_shared_queue *queue,
+						     const struct cqs_shared_cq *send_cq)
+{
+	return cqs_cq_is_hidden(send_cq) && cqs_counters_posted(&queue->send.counters);
+}
+
 /* The first is NULL for what is not known. */
 const char *cqs_verbs_state_name(u32 state);
 const char *cqs_verbs_type_name(u32 type);

@@ -26,6 +26,7 @@ enum cqs_abstention {
 	CQS_NO_ABSTENTION,
 	CQS_UNKNOWN_VERBS, /* it does not understand this rdma-core */
 	CQS_TOO_MANY_DEVICES,
+	CQS_CANNOT_PEEK, /* process_vm_readv() is refused, as a seccomp filter can do */
 	CQS_NR_ABSTENTIONS,
 };
 
@@ -42,6 +43,8 @@ struct cqs_segment_facts {
 	__u64 damaged; /* records that made no sense, and were left out */
 	__u64 nr_qps; /* that it has ever had, with the missed ones */
 	__u64 nr_silent_qps; /* of them, those that were ready to send and showed no request */
+	__u64 nr_qps_polled_unseen; /* those that sent, with a CQ that may be polled unseen */
+	__u64 nr_forgotten_teardowns; /* older ones make room, and are not among the lost */
 };
 
 /*
