@@ -44,7 +44,8 @@ bool cqs_check_event(struct cqs_event *event)
 	    event->numbers.nr > CQS_EVENT_MAX_NUMBERS || !event->count)
 		return false;
 	for (unsigned int i = 0; i < event->numbers.nr; i++) {
-		if (event->numbers.name[i] >= CQS_NR_EVENT_NUMBERS)
+		if (event->numbers.name[i] >= CQS_NR_EVENT_NUMBERS ||
+		    memchr(event->numbers.name, event->numbers.name[i], i))
 			return false;
 	}
 	return check_ends(&event->ends);
