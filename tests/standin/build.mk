@@ -19,6 +19,10 @@ $(standin-objects): STANDIN_FLAGS += -fvisibility=hidden
 $(STANDIN)/libstandin0.so $(STANDIN)/libstandin1.so: $(standin-objects)
 	$(CC) -shared -Wl,-z,defs $^ -libverbs -o $@
 
+$(STANDIN)/standin%/ports/1/lid:
+	@mkdir -p $(@D)
+	echo 0x$$(($* + 1)) >$@
+
 $(STANDIN)/scenes: $(scenes-objects)
 	$(CC) $^ -libverbs -o $@
 
@@ -36,6 +40,7 @@ $(STANDIN)/queue: tests/standin/programs/queue.cc $(STANDIN)/libscenes.so
 	$(CXX) -O2 -g $< -L$(STANDIN) -lscenes -Wl,-rpath,'$$ORIGIN' -o $@
 
 .PHONY: standin
-standin: $(addprefix $(STANDIN)/,libstandin0.so libstandin1.so scenes scenes-asan loader queue)
+standin: $(addprefix $(STANDIN)/,libstandin0.so libstandin1.so scenes scenes-asan loader queue \
+	standin0/ports/1/lid standin1/ports/1/lid)
 
 -include $(wildcard $(STANDIN)/*.d $(STANDIN)/*/*.d)

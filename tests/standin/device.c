@@ -81,7 +81,7 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 		.state = IBV_PORT_ACTIVE,
 		.max_mtu = IBV_MTU_4096,
 		.active_mtu = IBV_MTU_4096,
-		.lid = 1,
+		.lid = standin.lid,
 		.link_layer = IBV_LINK_LAYER_INFINIBAND,
 	};
 	return port == 1 ? 0 : EINVAL;

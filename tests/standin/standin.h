@@ -33,6 +33,7 @@ struct standin_tally {
 
 struct standin {
 	struct ibv_device *device;
+	uint16_t lid;
 	enum standin_layout layout;
 	bool is_instant; /* for benchmarks: no lock, no check and no data, in contexts opened next */
 	bool replaces_completer; /* each modify_qp gives the QP another wr_complete, as mlx5 does */

@@ -13,6 +13,7 @@
 
 #define BATCH 128
 #define ROUNDS 101
+#define WARM_UP_ROUNDS 1000
 #define OWN_FRAMES 6
 #define THREAD_ROUNDS 20000
 
@@ -168,6 +169,11 @@ static void time_verbs(const struct rig *rig)
 
 	open_lane(&plain, rig, false);
 	open_lane(&extended, rig, true);
+	/* The library calibrates its clock over the first few milliseconds. */
+	for (int i = 0; i < WARM_UP_ROUNDS; i++) {
+		post_plain(&plain);
+		poll_sixteen(&plain);
+	}
 	printf("{");
 	time_step("post", &plain, do_nothing, post_plain, poll_sixteen);
 	time_step("built", &extended, do_nothing, post_built, poll_extended);
@@ -177,7 +183,8 @@ static void time_verbs(const struct rig *rig)
 	time_step("empty", &plain, do_nothing, poll_nothing, do_nothing);
 	time_step("extended_empty", &extended, do_nothing, poll_extended_nothing, do_nothing);
 	time_step("unwind", &plain, do_nothing, unwind, do_nothing);
-	printf("\"frames\": %d, \"posts\": %d}\n", plain.nr_frames, 5 * ROUNDS * BATCH);
+	printf("\"frames\": %d, \"posts\": %d}\n", plain.nr_frames,
+	       (WARM_UP_ROUNDS + 5 * ROUNDS) * BATCH);
 }
 
 static void *post_and_poll(void *lane)

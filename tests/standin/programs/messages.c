@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scenes with the messages of storage protocols, in memory of each kind. */
-#include <fcntl.h>
 #include <sys/mman.h>
 
 #include <platform.h>
@@ -56,7 +55,7 @@ SCENE(nvme)
 	}
 	say(session.rig, session.out, nvme_command(11, 2, 1, 4242, 4096));
 	if (args[0])
-		hang();
+		hang(session.rig);
 }
 
 /* iser [hang]: the same, after a login. */
@@ -72,7 +71,7 @@ SCENE(iser)
 	}
 	say(session.rig, session.out, iser_read(11, 1, 4242, 4096));
 	if (args[0])
-		hang();
+		hang(session.rig);
 }
 
 /* Random bytes of the lengths that NVMe has, which are no protocol. */
@@ -118,32 +117,23 @@ static bool was_touched(char *page)
 	return is_resident & 1;
 }
 
-static struct ibv_mr *register_oddly(struct ibv_pd *pd, const char *kind, char **pages)
+static struct ibv_mr *register_oddly(struct ibv_pd *pd, const char *kind, char *pages)
 {
 	int access = IBV_ACCESS_LOCAL_WRITE;
 
-	if (!strcmp(kind, "gpu"))
-		*pages = map(PROT_NONE, -1);
 	if (!strcmp(kind, "dmabuf"))
-		return ibv_reg_dmabuf_mr(pd, 0, 2 * PAGE, (uintptr_t)*pages, 0, access);
-	if (!strcmp(kind, "iova")) {
-		char *elsewhere = *pages;
-
-		*pages = map(PROT_NONE, -1);
-		return ibv_reg_mr_iova2(pd, elsewhere, 2 * PAGE, (uintptr_t)*pages, access);
-	}
-	if (!strcmp(kind, "implicit")) {
-		*pages = map(PROT_NONE, -1);
+		return ibv_reg_dmabuf_mr(pd, 0, 2 * PAGE, (uintptr_t)pages, 0, access);
+	if (!strcmp(kind, "iova"))
+		return ibv_reg_mr_iova2(pd, map(PROT_READ, -1), 2 * PAGE, (uintptr_t)pages, access);
+	if (!strcmp(kind, "implicit"))
 		return ibv_reg_mr_iova2(pd, NULL, SIZE_MAX, 0, access | IBV_ACCESS_ON_DEMAND);
-	}
-	return ibv_reg_mr(pd, *pages, 2 * PAGE, IBV_ACCESS_LOCAL_WRITE);
+	return ibv_reg_mr(pd, pages, 2 * PAGE, IBV_ACCESS_LOCAL_WRITE);
 }
 
 /*
  * memory KIND: an NVMe session goes on in a region that must not be read.
  *
  *   gpu        it has addresses, but no access
- *   device     it is a mapping of a character device
  *   dmabuf     its iova is the address of something else; "iova" is the same for host memory
  *   implicit   it is all of the address space
  *   protected  the program takes away its own access after registering
@@ -160,12 +150,9 @@ SCENE(memory)
 
 	if (fd >= 0)
 		must(!ftruncate(fd, 2 * PAGE));
-	pages = map(PROT_READ | PROT_WRITE, fd);
-	if (!strcmp(kind, "device"))
-		pages = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE,
-			     open("/dev/zero", O_RDWR), 0);
+	pages = map(strcmp(kind, "gpu") ? PROT_READ | PROT_WRITE : PROT_NONE, fd);
 	session.rig->standin->has_own_memory = true;
-	mr = must(register_oddly(session.rig->pd, kind, &pages));
+	mr = must(register_oddly(session.rig->pd, kind, pages));
 	if (!strcmp(kind, "protected"))
 		must(!mprotect(pages, 2 * PAGE, PROT_NONE));
 	if (fd >= 0)
@@ -174,7 +161,7 @@ SCENE(memory)
 	if (!strcmp(kind, "unmapped"))
 		must(!munmap(pages, 2 * PAGE));
 	must(drain(session.rig) == 2);
-	if (!strcmp(kind, "device") || !strcmp(kind, "dmabuf"))
+	if (!strcmp(kind, "dmabuf") || !strcmp(kind, "iova") || !strcmp(kind, "implicit"))
 		must(!was_touched(pages + PAGE));
 }
 

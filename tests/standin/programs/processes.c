@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scenes about a process's life: its children, signals, descriptors and end. */
-#include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <sys/single_threaded.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
@@ -116,7 +118,7 @@ SCENE(stuck)
 	post_stuck_writes(rig, pair);
 	drain(rig);
 	if (!strcmp(args[0], "hang"))
-		hang();
+		hang(rig);
 	if (!strcmp(args[0], "crash"))
 		raise(SIGSEGV);
 	if (!strcmp(args[0], "kill"))
@@ -150,16 +152,21 @@ static void print_signals(void)
 	}
 }
 
-static void print_folder(const char *path, bool names)
+/* libunwind keeps a pipe of its own. */
+static void print_descriptors(void)
 {
-	DIR *folder = must(opendir(path));
-	const struct dirent *entry;
+	int nr_pipes = 0;
+	struct stat file;
 
-	printf("%s:", path);
-	while ((entry = readdir(folder)))
-		printf(" %s", names ? entry->d_name : "x");
-	printf("\n");
-	closedir(folder);
+	for (int fd = 0; fd < 1024; fd++) {
+		if (fstat(fd, &file))
+			continue;
+		if (S_ISFIFO(file.st_mode) && fcntl(fd, F_GETFD) & FD_CLOEXEC)
+			nr_pipes++;
+		else
+			printf("descriptor %d is open\n", fd);
+	}
+	must(nr_pipes <= 4);
 }
 
 /* Prints what a program can notice of its own state, once it has used verbs. */
@@ -169,8 +176,8 @@ SCENE(surroundings)
 
 	exchange(rig, new_pair(rig, (struct shape){}), 1);
 	print_signals();
-	print_folder("/proc/self/fd", true);
-	print_folder("/proc/self/task", false);
+	print_descriptors();
+	printf("has had threads: %d\n", !__libc_single_threaded);
 	printf("dlerror: %s\n", dlerror() ?: "none");
 	printf("children: %d\n", waitpid(-1, NULL, WNOHANG));
 }
@@ -189,7 +196,7 @@ SCENE(descriptors)
 	for (int fd = 3; fd < 64; fd++)
 		must(!close(fd));
 	if (args[0])
-		hang();
+		hang(rig);
 }
 
 static struct rig *handler_rig;

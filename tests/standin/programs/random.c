@@ -29,6 +29,10 @@ struct world {
 	struct ibv_mr *regions[NR_REGIONS];
 };
 
+/* Then a failed completion can fit a send and a receive, and the wrong one may be retired. */
+static bool reuses_ids;
+static uint64_t last_receive_id = 1UL << 40;
+
 static unsigned int below(unsigned int limit)
 {
 	return lrand48() % limit;
@@ -59,7 +63,7 @@ static struct ibv_send_wr any_request(const struct world *world, struct pair pai
 	wr.num_sge = (int)below(3);
 	for (int i = 0; i < wr.num_sge; i++)
 		sges[i] = any_part(world);
-	if (one_in(4))
+	if (one_in(4) && reuses_ids)
 		wr.wr_id = below(3);
 	if (one_in(3))
 		wr.send_flags = 0;
@@ -142,7 +146,8 @@ static void post_receives(const struct world *world, struct ibv_qp *qp)
 	struct ibv_sge sge = part_of(world->rig->mr, 2048, one_in(30) ? 10 : 200);
 
 	for (int i = 0; i < MAX_CHAIN; i++)
-		wrs[i] = (struct ibv_recv_wr){ below(1000), &wrs[i + 1], &sge, 1 };
+		wrs[i] = (struct ibv_recv_wr){ reuses_ids ? below(1000) : ++last_receive_id,
+					       &wrs[i + 1], &sge, 1 };
 	wrs[below(MAX_CHAIN)].next = NULL;
 	TRY(qp->srq ? ibv_post_srq_recv(qp->srq, wrs, &bad) : ibv_post_recv(qp, wrs, &bad));
 	printf("bad %td\n", bad ? bad - wrs : -1);
@@ -262,13 +267,14 @@ static void step(struct world *world)
 	take_events(world->rig);
 }
 
-/* random SEED STEPS */
+/* random SEED STEPS [crowded]: with an odd seed, it reuses wr_ids. */
 SCENE(random)
 {
 	struct ibv_srq_init_attr init = { .attr = { 32, 1 } };
 	struct world worlds[NR_RIGS] = {};
 
 	srand48(atol(args[0]));
+	reuses_ids = atol(args[0]) % 2;
 	for (int i = 0; i < NR_RIGS; i++) {
 		worlds[i].rig = rig_open(i % 2);
 		worlds[i].rig->standin->replaces_completer = i % 2;
@@ -276,8 +282,11 @@ SCENE(random)
 			rig_extend_cq(worlds[i].rig, one_in(2) ? IBV_WC_STANDARD_FLAGS : 0);
 		worlds[i].srq = must(ibv_create_srq(worlds[i].rig->pd, &init));
 	}
-	for (long i = atol(args[1]); i > 0; i--)
+	for (long i = atol(args[1]); i > 0; i--) {
 		step(&worlds[below(NR_RIGS)]);
+		if (args[2] && i % 100 == 0)
+			must(try_qp(worlds->rig, (struct shape){}));
+	}
 	for (int i = 0; i < 2; i++) {
 		const struct standin_tally *tally = &worlds[i].rig->standin->tally;
 

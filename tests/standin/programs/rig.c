@@ -12,7 +12,7 @@ static uint64_t new_id(void)
 	return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
 }
 
-/* As libibverbs loads a provider. It lies beside the program. */
+/* As libibverbs loads a provider. It lies beside the program, as does its part of sysfs. */
 struct standin *load_standin(int number)
 {
 	char program[PATH_MAX] = "", path[PATH_MAX];
@@ -22,6 +22,9 @@ struct standin *load_standin(int number)
 	snprintf(path, sizeof(path), "%s/libstandin%d.so", dirname(program), number);
 	standin = must(dlsym(dlopen(path, RTLD_NOW), "standin"));
 	snprintf(standin->device->name, sizeof(standin->device->name), "standin%d", number);
+	snprintf(standin->device->ibdev_path, sizeof(standin->device->ibdev_path),
+		 "%.200s/standin%d", program, number);
+	standin->lid = number + 1;
 	return standin;
 }
 
@@ -37,7 +40,8 @@ struct rig *rig_of(struct standin *standin, struct ibv_context *context)
 	rig->standin = standin;
 	rig->context = must(context);
 	rig->pd = must(ibv_alloc_pd(context));
-	rig->ah = must(ibv_create_ah(rig->pd, &(struct ibv_ah_attr){ .dlid = 1, .port_num = 1 }));
+	rig->ah = must(ibv_create_ah(rig->pd,
+				     &(struct ibv_ah_attr){ .dlid = standin->lid, .port_num = 1 }));
 	rig->mr = must(ibv_reg_mr(rig->pd, calloc(1, BUFFER_SIZE), BUFFER_SIZE, ALL_ACCESS));
 	rig_new_cq(rig, 4096);
 	return rig;
@@ -101,14 +105,17 @@ int move_qp(struct ibv_qp *qp, enum ibv_qp_state state, uint32_t peer)
 		.qp_state = state,
 		.path_mtu = IBV_MTU_1024,
 		.dest_qp_num = peer,
-		.ah_attr = { .dlid = 1, .port_num = 1 },
+		.ah_attr.port_num = 1,
 		.port_num = 1,
 		.min_rnr_timer = 12,
 		.timeout = 14,
 		.retry_cnt = 7,
 	};
 	int mask = IBV_QP_STATE;
+	struct ibv_port_attr port;
 
+	must(!ibv_query_port(qp->context, 1, &port));
+	attr.ah_attr.dlid = port.lid;
 	if (state == IBV_QPS_INIT)
 		mask |= IBV_QP_PORT;
 	if (state == IBV_QPS_RTR && qp->qp_type != IBV_QPT_UD)
@@ -220,10 +227,10 @@ void exchange(const struct rig *rig, struct pair pair, int times)
 	}
 }
 
-void hang(void)
+void hang(const struct rig *rig)
 {
 	printf("ready %d\n", getpid());
 	fflush(stdout);
-	for (;;)
-		pause();
+	for (;; usleep(1000))
+		drain(rig);
 }

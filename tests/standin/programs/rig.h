@@ -93,7 +93,7 @@ void post_receive(struct ibv_qp *qp, struct ibv_sge sge);
 int drain(const struct rig *rig);
 /* So many times: a receive, a send of 100 bytes, and both completions. */
 void exchange(const struct rig *rig, struct pair pair, int times);
-/* Prints "ready" and its pid, and waits to be killed. */
-__attribute__((__noreturn__)) void hang(void);
+/* Prints "ready" and its pid, and polls until it is killed. */
+__attribute__((__noreturn__)) void hang(const struct rig *rig);
 
 #endif

@@ -40,7 +40,7 @@ SCENE(vendor_cq)
 	rig->cq = ibv_cq_ex_to_cq(rig->cq_ex);
 	exchange(rig, new_pair(rig, (struct shape){}), 10);
 	if (args[0])
-		hang();
+		hang(rig);
 }
 
 /* As NCCL opens a device. */
