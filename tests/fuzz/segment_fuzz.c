@@ -16,7 +16,7 @@
 #include "capture/capture.h"
 #include "live/programs.h"
 #include "output/findings.h"
-#include "segment/segment.h"
+#include "segment_fuzz.h"
 #include "util/wait.h"
 #include "why/why.h"
 
@@ -45,13 +45,6 @@ struct segment {
 	size_t nr_lines;
 	int fd, holder; /* two descriptions of one file, so that one can lock out the other */
 };
-
-int LLVMFuzzerInitialize(int *argc, char ***argv);
-int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size);
-size_t LLVMFuzzerCustomMutator(u8 *bytes, size_t size, size_t most, unsigned int seed);
-size_t LLVMFuzzerMutate(u8 *bytes, size_t size, size_t most);
-ssize_t __wrap_pread(int fd, void *to, size_t size, off_t offset);
-ssize_t __real_pread(int fd, void *to, size_t size, off_t offset);
 
 static struct segment segments[MAX_SEGMENTS], *segment;
 static size_t nr_segments;
@@ -214,7 +207,7 @@ size_t LLVMFuzzerCustomMutator(u8 *bytes, size_t size, size_t most, unsigned int
 	size_t nr = size > sizeof(plan) ? (size - sizeof(plan)) / sizeof(*all) : 0;
 
 	srand48(seed);
-	if (lrand48() % 4 == 0)
+	if (!room || lrand48() % 4 == 0)
 		return LLVMFuzzerMutate(bytes, size, most);
 	if (!nr || lrand48() % 2) {
 		*(struct plan *)bytes = (struct plan){ lrand48(), lrand48() % 2, lrand48() % 2,
