@@ -6,5 +6,5 @@ meter: headers
 bench:
 	@tests/bench/run
 
-$(BUILD)/standin/measure: tests/bench/programs/measure.c $(BUILD)/standin/programs/rig.o | standin
-	$(CC) $(STANDIN_FLAGS) $^ -libverbs -lunwind -o $@
+$(BUILD)/standin/measure $(BUILD)/standin/measure-framed: tests/bench/programs/measure.c $(BUILD)/standin/programs/rig.o | standin
+	$(CC) $(STANDIN_FLAGS) $(if $(findstring framed,$(@F)),-fno-omit-frame-pointer) $^ -libverbs -lunwind -o $@
