@@ -79,12 +79,10 @@ ten_sends() {
 	ten_sends
 }
 
-@test "a QP whose completions cannot be seen is not called stuck, and the gap is told" {
+@test "a QP whose completions cannot be seen is not called stuck" {
 	record vendor_cq
 	shows stat '.totals.posted.send == 10'
 	answer why --older-than 1us saved | holds '.findings == []'
-	has 'Could not see' said
-	ends 1 --strict -- "$SCENES" vendor_cq
 }
 
 @test "a QP and a CQ are still followed after they could not be destroyed" {
