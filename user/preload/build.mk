@@ -17,7 +17,7 @@ $(USER_BUILD)/library/%.o: %.c | libraries
 $(BUILD)/libcqscope-preload.so: $(preload-objects)
 	@mkdir -p $(@D)
 	$(CC) $(PRELOAD_CFLAGS) $(filter-out -fsanitize%,$(LDFLAGS)) -shared \
-		-Wl,-z,defs,-z,nodelete,-z,now $^ -ldl -o $@
+		-Wl,-z,defs,-z,nodelete,-z,now,-z,initfirst $^ -ldl -o $@
 
 command: $(BUILD)/libcqscope-preload.so
 

@@ -10,11 +10,11 @@ static int lacks_librdmacm(void)
 	return -1;
 }
 
-#define call_real(function, ...)                                            \
-	({                                                                  \
-		typeof(function) *real = cqs_real(CQS_LIBRDMACM, function); \
-                                                                            \
-		real ? real(__VA_ARGS__) : lacks_librdmacm();               \
+#define call_real(function, ...)                              \
+	({                                                    \
+		typeof(function) *real = cqs_real(function);  \
+                                                              \
+		real ? real(__VA_ARGS__) : lacks_librdmacm(); \
 	})
 
 static int error_of(int result)
@@ -98,7 +98,7 @@ CQS_EXPORT int rdma_destroy_id(struct rdma_cm_id *id)
 
 CQS_EXPORT void rdma_destroy_ep(struct rdma_cm_id *id)
 {
-	typeof(rdma_destroy_ep) *real = cqs_real(CQS_LIBRDMACM, rdma_destroy_ep);
+	typeof(rdma_destroy_ep) *real = cqs_real(rdma_destroy_ep);
 
 	if (cqs_shared_is_wanted())
 		cqs_cm_destroying(id);

@@ -163,14 +163,13 @@ void cqs_context_attach(struct ibv_context *ib, const void *caller)
 		WRITE_ONCE(cqs_shared.header->abstention, CQS_CANNOT_PEEK);
 		return;
 	}
-	/* That function came with rdma-core 28. */
-	if (!ib || !cqs_find_real(CQS_LIBIBVERBS, "ibv_reg_mr_iova2", caller) ||
-	    !find_slots(ib, &slots)) {
+	/* That function came with rdma-core 31. Some before it fill in a new QP only after us. */
+	if (!ib || !cqs_find_real(CQS_REAL_ibv_import_device, caller) || !find_slots(ib, &slots)) {
 		WRITE_ONCE(cqs_shared.header->abstention, CQS_UNKNOWN_VERBS);
 		return;
 	}
 	cqs_device_describe(&device, ib->device, ib->ops._compat_alloc_pd);
-	attach_slots(ib, &device, &slots, cqs_find_real(CQS_LIBIBVERBS, "ibv_qp_to_qp_ex", caller));
+	attach_slots(ib, &device, &slots, cqs_find_real(CQS_REAL_ibv_qp_to_qp_ex, caller));
 }
 
 /* Only the first time: whatever is there later may be another tool's hook, which calls ours. */

@@ -29,21 +29,21 @@ static struct ibv_context *lacks_libibverbs(void)
 
 CQS_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
-	typeof(ibv_open_device) *real = cqs_real(CQS_LIBIBVERBS, ibv_open_device);
+	typeof(ibv_open_device) *real = cqs_real(ibv_open_device);
 
 	return real ? opened(real(device), real) : lacks_libibverbs();
 }
 
 CQS_EXPORT struct ibv_context *verbs_open_device(struct ibv_device *device, void *private_data)
 {
-	typeof(verbs_open_device) *real = cqs_real(CQS_LIBIBVERBS, verbs_open_device);
+	typeof(verbs_open_device) *real = cqs_real(verbs_open_device);
 
 	return real ? opened(real(device, private_data), real) : lacks_libibverbs();
 }
 
 CQS_EXPORT void verbs_set_ops(void *extended, const void *verbs)
 {
-	typeof(verbs_set_ops) *real = cqs_real(CQS_LIBIBVERBS, verbs_set_ops);
+	typeof(verbs_set_ops) *real = cqs_real(verbs_set_ops);
 	struct ibv_context *ib = cqs_shared_is_wanted() ? cqs_context_within(extended) : NULL;
 	/* libibverbs itself first fills a new context with functions that only fail. */
 	bool is_new = ib && !ib->ops.post_send;
@@ -55,7 +55,7 @@ CQS_EXPORT void verbs_set_ops(void *extended, const void *verbs)
 
 CQS_EXPORT void verbs_uninit_context(void *extended)
 {
-	typeof(verbs_uninit_context) *real = cqs_real(CQS_LIBIBVERBS, verbs_uninit_context);
+	typeof(verbs_uninit_context) *real = cqs_real(verbs_uninit_context);
 	struct ibv_context *ib = cqs_shared_is_wanted() ? cqs_context_within(extended) : NULL;
 	struct cqs_context *context = ib ? cqs_context_find(ib) : NULL;
 
@@ -84,9 +84,13 @@ static void after_fork_in_child(void)
 	cqs_control_unlock_bare();
 }
 
-/* Handlers that are registered early take their locks last, and run first in the child. */
-static __attribute__((constructor)) void on_load(void)
+/*
+ * The library is linked to be initialised first, since the handlers that are registered first take
+ * their locks last, and run first in the child. That is before libc has noted the environment.
+ */
+static __attribute__((constructor)) void on_load(int argc, char **argv, char **envp)
 {
+	environ = environ ?: envp;
 	if (cqs_shared_is_wanted())
 		pthread_atfork(cqs_control_lock_bare, cqs_control_unlock_bare, after_fork_in_child);
 }

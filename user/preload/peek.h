@@ -9,8 +9,8 @@
 
 static inline void *cqs_pointer(uintptr_t address)
 {
-	return (void *)
-		address; /* NOLINT(performance-no-int-to-ptr): verbs give addresses as numbers */
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): verbs give addresses as numbers */
+	return (void *)address;
 }
 
 /* Reads what may not be mapped. The kernel also refuses a device's memory, such as a GPU's. */

@@ -162,26 +162,25 @@ static __cold noinline void withdraw_receives(struct cqs_queue *queue, struct cq
 }
 
 /* The two verbs that post receives differ only in the type of their queue. */
-#define DEFINE_RECEIVE_HOOK(verb, type, adopt)                                                    \
-	int cqs_hook_##verb(struct type *ib, struct ibv_recv_wr *first,                           \
-			    struct ibv_recv_wr **bad_wr)                                          \
-	{                                                                                         \
-		struct cqs_queue *queue = cqs_queue_find(ib) ?: adopt(ib);                        \
-		struct ibv_recv_wr *refused = UNTOUCHED;                                          \
-		struct cqs_post post = {};                                                        \
-		int err;                                                                          \
-                                                                                                  \
-		if (unlikely(!queue || !cqs_queue_followed(queue) || !first))                     \
-			return cqs_context_find(ib->context)->driver.verb(ib, first, bad_wr);     \
-		post.chain = cqs_capture_post(CQS_CALLER, queue->tag);                            \
-		enter_receives(queue, &post, first);                                              \
-		err = queue->context->driver.verb(ib, first, bad_wr ? &refused : NULL);           \
-		if (refused != UNTOUCHED)                                                         \
-			*bad_wr = refused;                                                        \
-		if (unlikely(err))                                                                \
-			withdraw_receives(queue, post,                                            \
-					  refused &&refused != UNTOUCHED ? refused : first, err); \
-		return err;                                                                       \
+#define DEFINE_RECEIVE_HOOK(verb, type, adopt)                                                \
+	int cqs_hook_##verb(struct type *ib, struct ibv_recv_wr *first,                       \
+			    struct ibv_recv_wr **bad_wr)                                      \
+	{                                                                                     \
+		struct cqs_queue *queue = cqs_queue_find(ib) ?: adopt(ib);                    \
+		struct ibv_recv_wr *refused = UNTOUCHED;                                      \
+		struct cqs_post post = {};                                                    \
+		int err;                                                                      \
+                                                                                              \
+		if (unlikely(!queue || !cqs_queue_followed(queue) || !first))                 \
+			return cqs_context_find(ib->context)->driver.verb(ib, first, bad_wr); \
+		post.chain = cqs_capture_post(CQS_CALLER, queue->tag);                        \
+		enter_receives(queue, &post, first);                                          \
+		err = queue->context->driver.verb(ib, first, bad_wr ? &refused : NULL);       \
+		if (refused != UNTOUCHED)                                                     \
+			*bad_wr = refused;                                                    \
+		if (unlikely(err))                                                            \
+			withdraw_receives(queue, post, first_refused(refused, first), err);   \
+		return err;                                                                   \
 	}
 
 DEFINE_RECEIVE_HOOK(post_recv, ibv_qp, cqs_qp_adopt)

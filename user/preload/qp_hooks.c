@@ -117,8 +117,8 @@ static u8 state_of(const struct cqs_queue *queue)
 	return shared && cqs_qp_is_in_error(&shared->error) ? IBV_QPS_ERR : queue->info.state;
 }
 
-static void note_modified(struct cqs_queue *queue, u8 before, const struct ibv_qp_attr *attr,
-			  int mask)
+static void note_modified(struct cqs_queue *queue, u32 qpn, u8 before,
+			  const struct ibv_qp_attr *attr, int mask)
 {
 	bool moves = mask & IBV_QP_STATE && attr->qp_state != before;
 	struct cqs_queue_info *info = &queue->info;
@@ -133,6 +133,9 @@ static void note_modified(struct cqs_queue *queue, u8 before, const struct ibv_q
 		/* That is the way back from SQE, where a failed send leaves all but RC. */
 		cqs_queue_restart(queue, false);
 	}
+	/* A DC target of mlx5 gets its number only on the way to RTR. */
+	if (qpn != info->qpn)
+		cqs_queue_renumber(queue, qpn);
 	cqs_info_take_attributes(info, queue->context->device, attr, mask);
 	cqs_queue_publish(queue);
 	cqs_batch_reattach(queue);
@@ -170,7 +173,7 @@ int cqs_hook_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask)
 	}
 	err = context->driver.modify_qp(qp, attr, mask);
 	if (!err)
-		note_modified(queue, before, attr, mask);
+		note_modified(queue, qp->qp_num, before, attr, mask);
 	/* Closing what is closed fails on some devices, and does no harm. */
 	else if (!is_closed_by(queue, attr, mask))
 		cqs_refusal_modify(CQS_FAILED(context, "modify_qp", err), queue, attr, mask);

@@ -169,6 +169,13 @@ struct cqs_queue *cqs_queue_add(struct cqs_context *context, const struct ibv_qp
 	return queue;
 }
 
+void cqs_queue_renumber(struct cqs_queue *queue, u32 qpn)
+{
+	cqs_map_remove(&cqs_queues_by_number, &queue->by_number);
+	queue->info.qpn = qpn;
+	add_by_number(queue);
+}
+
 void cqs_queue_publish(struct cqs_queue *queue)
 {
 	if (queue->shared)

@@ -65,6 +65,7 @@ static __always_inline struct cqs_shared_queue *cqs_queue_followed(struct cqs_qu
  */
 struct cqs_queue *cqs_queue_add(struct cqs_context *context, const struct ibv_qp *qp,
 				const struct ibv_srq *srq, const struct cqs_queue_info *info);
+void cqs_queue_renumber(struct cqs_queue *queue, u32 qpn);
 void cqs_queue_publish(struct cqs_queue *queue);
 
 /* After it has left the error state, or has been reset with @is_emptied. */

@@ -19,7 +19,6 @@
 #include "segment/environment.h"
 #include "stacks/stacks.h"
 
-#define EVENT_CAPACITY 1024
 #define BYTES_FOR_EACH_REGION 32768
 #define MAX_REGIONS 65536UL
 
@@ -46,7 +45,7 @@ static void read_environment(void)
 	CQS_KEEPS_ERRNO;
 	if (!path || strlen(path) >= sizeof(folder))
 		return;
-	memcpy(folder, path, strlen(path));
+	memcpy(folder, path, strlen(path) + 1);
 	wanted_size = size ? strtoul(size, NULL, 10) : CQS_DEFAULT_SEGMENT_SIZE;
 	wanted_size = min(max(wanted_size, CQS_MIN_SEGMENT_SIZE), CQS_MAX_SEGMENT_SIZE);
 	cqs_shared.reads_commands = !secure_getenv(CQS_ENV_NO_COMMANDS);
@@ -82,7 +81,7 @@ bool cqs_shared_commit(void *at, size_t size)
 
 static u64 *unused_list(size_t size)
 {
-	unsigned int shift = fls64(size) - SIZE_BITS;
+	unsigned int shift = fls64(size >> SIZE_BITS);
 
 	return &first_unused[(shift << SIZE_BITS) + (size >> shift)];
 }
@@ -148,12 +147,12 @@ static bool lay_out(void)
 	if (!cqs_shared_commit(mapping, sizeof(*mapping)))
 		return false;
 	cqs_shared.cqs = (void *)mapping + CQS_CQS_AT;
-	cqs_shared.events = cqs_block_alloc(cqs_event_log_size(EVENT_CAPACITY));
+	cqs_shared.events = cqs_block_alloc(cqs_event_log_size(CQS_EVENT_CAPACITY));
 	cqs_shared.regions = cqs_block_alloc(cqs_regions_size(nr_regions));
 	if (!cqs_shared.events || !cqs_shared.regions ||
 	    !cqs_stacks_attach((void *)mapping + CQS_STACKS_AT, cqs_shared_commit))
 		return false;
-	cqs_event_log_init(cqs_shared.events, EVENT_CAPACITY);
+	cqs_event_log_init(cqs_shared.events, CQS_EVENT_CAPACITY);
 	cqs_block_publish(cqs_shared.events, CQS_BLOCK_EVENTS, 0);
 	cqs_regions_init(cqs_shared.regions, nr_regions);
 	cqs_block_publish(cqs_shared.regions, CQS_BLOCK_REGIONS, 0);

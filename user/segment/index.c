@@ -68,8 +68,9 @@ static void find_tables(struct cqs_segment *segment)
 			segment->devices[device->number] = device;
 		if (regions && is_sound(segment, cqs_regions_size(regions->nr_used) <= block->size))
 			segment->regions = regions;
-		if (log && is_sound(segment, log->capacity && cqs_event_log_size(log->capacity) <=
-								      block->size))
+		if (log &&
+		    is_sound(segment, log->capacity == CQS_EVENT_CAPACITY &&
+					      cqs_event_log_size(log->capacity) <= block->size))
 			segment->log = log;
 		end = end_of(segment, block);
 	}

@@ -18,6 +18,7 @@
 #define CQS_SEGMENT_MAGIC 0x65706f6373716301ULL
 
 #define CQS_MAX_DEVICES 255
+#define CQS_EVENT_CAPACITY 1024
 #define CQS_MAX_CQS 16384
 #define CQS_MAX_INCIDENTS 4096 /* of failures, and as many of teardowns */
 #define CQS_DEAD_COMMANDS_KEPT 8

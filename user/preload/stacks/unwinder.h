@@ -23,7 +23,7 @@ struct cqs_unwinder {
 	unw_addr_space_t space;
 };
 
-/* NULL if libunwind is not installed. The first call loads it, so it must be made under no lock. */
+/* NULL if libunwind is not installed. The first call loads it, and may hold no lock of a post. */
 const struct cqs_unwinder *cqs_unwinder(void);
 
 /* One thread at a time uses the unwinder, between these two. */
