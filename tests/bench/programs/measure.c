@@ -6,6 +6,8 @@
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 #include <spawn.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -224,18 +226,19 @@ static void time_threads(const struct rig *rig)
 	       9 * 3 * THREAD_ROUNDS * BATCH);
 }
 
+/* In CPU time, since a guest's clock runs on while it waits for a file. */
 static void time_start(void)
 {
 	double costs[ROUNDS];
+	struct rusage used;
 	pid_t child;
 
 	for (int i = 0; i < ROUNDS; i++) {
-		double began = now();
-
 		must(!posix_spawn(&child, "/bin/true", NULL, NULL, (char *[]){ "true", NULL },
 				  environ));
-		must(waitpid(child, NULL, 0) == child);
-		costs[i] = now() - began;
+		must(wait4(child, NULL, 0, &used) == child);
+		timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+		costs[i] = used.ru_utime.tv_sec * 1e9 + used.ru_utime.tv_usec * 1e3;
 	}
 	printf("{\"start\": %.0f, \"posts\": 0}\n", median(costs, ROUNDS));
 }
