@@ -53,6 +53,12 @@ static void reset_lock(void)
 	pthread_mutex_init(&lock, NULL);
 }
 
+/* Early, so that the program's own handlers, which may use verbs, run outside the lock. */
+static __attribute__((constructor)) void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, reset_lock);
+}
+
 /* Another of fork's handlers may be waiting for a lock that this thread's caller holds. */
 static bool wait_for_lock(void)
 {
@@ -229,7 +235,6 @@ static void prepare_process(void)
 	tree.arena = mmap(NULL, ARENA_SIZE, PROT_READ | PROT_WRITE,
 			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	tree.size = tree.arena == MAP_FAILED ? 0 : ARENA_SIZE;
-	pthread_atfork(before_fork, after_fork_in_parent, reset_lock);
 }
 
 bool cqs_stacks_attach(void *shared, bool (*commit)(void *at, size_t size))
