@@ -79,6 +79,12 @@ ten_sends() {
 	ten_sends
 }
 
+@test "QPs that get their numbers only when they are connected" {
+	record late_numbers
+	ten_sends
+	shows stat '[.qps[].qpn] | sort == [17, 18, 19, 20]'
+}
+
 @test "a QP whose completions cannot be seen is not called stuck" {
 	record vendor_cq
 	shows stat '.totals.posted.send == 10'

@@ -75,6 +75,17 @@ is_unchanged() {
 	[[ $(sends_of_each) == "$(printf '1 %.0s' {1..20})"* ]]
 }
 
+@test "a plugin's destructor may wait for a thread that uses verbs" {
+	ends 0 -- "$STANDIN/loader" twice "$STANDIN" destructor
+	counts 'send: 20, recv: 20' completed=40
+}
+
+@test "a library's handlers of fork may use verbs, and take a lock that is held around verbs" {
+	ends 0 -- "$STANDIN/scenes-linked" atfork
+	[[ $(sends_of_each) == "$(printf '1 %.0s' {1..10})"* ]]
+	lacks dropped said
+}
+
 @test "memory that is not the CPU's to read is not read" {
 	for kind in gpu dmabuf iova implicit protected unmapped truncated; do
 		record memory $kind

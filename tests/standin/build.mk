@@ -33,6 +33,9 @@ $(STANDIN)/scenes-asan: $(scenes-objects)
 $(STANDIN)/libscenes.so: $(scenes-objects)
 	$(CC) -shared $^ -libverbs -o $@
 
+$(STANDIN)/scenes-linked: $(STANDIN)/libscenes.so
+	$(CC) -L$(STANDIN) -lscenes -Wl,-rpath,'$$ORIGIN' -o $@
+
 $(STANDIN)/loader: $(STANDIN)/programs/loader.o
 	$(CC) $^ -o $@
 
@@ -40,7 +43,7 @@ $(STANDIN)/queue: tests/standin/programs/queue.cc $(STANDIN)/libscenes.so
 	$(CXX) -O2 -g $< -L$(STANDIN) -lscenes -Wl,-rpath,'$$ORIGIN' -o $@
 
 .PHONY: standin
-standin: $(addprefix $(STANDIN)/,libstandin0.so libstandin1.so scenes scenes-asan loader queue \
-	standin0/ports/1/lid standin1/ports/1/lid)
+standin: $(addprefix $(STANDIN)/,libstandin0.so libstandin1.so scenes scenes-asan scenes-linked \
+	loader queue standin0/ports/1/lid standin1/ports/1/lid)
 
 -include $(wildcard $(STANDIN)/*.d $(STANDIN)/*/*.d)

@@ -75,6 +75,7 @@ struct batch {
 
 struct qp {
 	struct verbs_qp verbs;
+	uint32_t number;
 	struct ibv_qp_init_attr init;
 	struct ibv_qp_attr attr;
 	struct receives receives;

@@ -98,7 +98,8 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init
 		lowest_free++;
 	assert(lowest_free < MAX_QPS - 1);
 	qps[lowest_free] = qp;
-	qp->verbs.qp.qp_num = lowest_free;
+	qp->number = lowest_free;
+	qp->verbs.qp.qp_num = standin.numbers_late ? 0 : qp->number;
 	count_user(&qp->verbs.qp, 1);
 	leave();
 	return &qp->verbs.qp;
@@ -150,6 +151,8 @@ static int modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 		qp->attr.dest_qp_num = attr->dest_qp_num;
 	if (mask & IBV_QP_AV)
 		qp->attr.ah_attr = attr->ah_attr;
+	if (state >= IBV_QPS_RTR)
+		ibv->qp_num = qp->number;
 	if (state == IBV_QPS_ERR)
 		break_qp(qp);
 	else if (state == IBV_QPS_RESET)
@@ -185,9 +188,9 @@ static int destroy_qp(struct ibv_qp *ibv)
 	enter(ibv->context);
 	reset_qp(qp);
 	count_user(ibv, -1);
-	qps[ibv->qp_num] = NULL;
-	if (ibv->qp_num < lowest_free)
-		lowest_free = ibv->qp_num;
+	qps[qp->number] = NULL;
+	if (qp->number < lowest_free)
+		lowest_free = qp->number;
 	leave();
 	free(qp->batch);
 	free(qp->send_ids);

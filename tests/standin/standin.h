@@ -38,6 +38,7 @@ struct standin {
 	bool is_instant; /* for benchmarks: no lock, no check and no data, in contexts opened next */
 	bool replaces_completer; /* each modify_qp gives the QP another wr_complete, as mlx5 does */
 	bool has_bare_qps; /* new QPs have the provider's own data where ibv_qp_ex would be, as siw's */
+	bool numbers_late; /* new QPs show their number only from RTR on, as mlx5's DCTs do */
 	bool is_stalled; /* new sends stay outstanding until they are flushed */
 	bool has_own_memory; /* the regions that are registered next are never touched */
 	int next_errno; /* the next control verb fails with it */

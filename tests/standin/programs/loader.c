@@ -29,7 +29,7 @@ static void unload(void *library, const char *folder)
 	must(dladdr(dlsym(library, "ibv_alloc_pd"), &verbs));
 	snprintf(path, sizeof(path), "%s/libstandin0.so", folder);
 	provider = must(dlopen(path, RTLD_NOW | RTLD_NOLOAD));
-	must(!dlclose(provider) && !dlclose(provider) && !dlclose(library));
+	must(!dlclose(library) && !dlclose(provider) && !dlclose(provider));
 	/* This fails if libibverbs is still there, which does no harm. */
 	(void)mmap(verbs.dli_fbase, 1 << 16, PROT_NONE,
 		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);

@@ -30,6 +30,25 @@ SCENE(bare_qps)
 	ten_sends(rig_open(0), (struct shape){});
 }
 
+/* Two receivers are made before either has its number. Each gets 5 sends. */
+SCENE(late_numbers)
+{
+	struct rig *rig = rig_open(0);
+	struct pair pairs[2];
+
+	for (int i = 0; i < 2; i++) {
+		rig->standin->numbers_late = false;
+		pairs[i].near = must(try_qp(rig, (struct shape){}));
+		rig->standin->numbers_late = true;
+		pairs[i].far = must(try_qp(rig, (struct shape){ .is_vendors = i }));
+	}
+	for (int i = 0; i < 2; i++) {
+		connect_qp(pairs[i].far, pairs[i].near->qp_num);
+		connect_qp(pairs[i].near, pairs[i].far->qp_num);
+		exchange(rig, pairs[i], 5);
+	}
+}
+
 /* vendor_cq [hang]: it is extended, and libibverbs has not seen it made. */
 SCENE(vendor_cq)
 {
