@@ -9,3 +9,10 @@ $(test-tools): $(BUILD)/%: tests/tools/%.c kmod/uapi/cqscope.h
 
 .PHONY: test-tools
 test-tools: $(test-tools)
+
+$(BUILD)/mpi_ring: tests/inputs/mpi/ring.c
+	@mkdir -p $(@D)
+	mpicc $(CFLAGS) $< -o $@
+
+.PHONY: mpi-ring
+mpi-ring: $(BUILD)/mpi_ring
