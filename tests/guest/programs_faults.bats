@@ -54,7 +54,7 @@ fails() {
 }
 
 @test "a GID that is another machine's" {
-	ip neighbour add 192.0.2.9 dev far lladdr 02:00:00:00:00:09
+	ip neighbour replace 192.0.2.9 dev far lladdr 02:00:00:00:00:09
 	fails wrong_gid peer_unreachable 'sends to 192.0.2.9, but .* has the address 192.0.2.1'
 }
 

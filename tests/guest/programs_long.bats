@@ -61,7 +61,9 @@ PINGPONG='-d rxe0 -g 1 -n 50 -r 16'
 
 @test "UCX" {
 	pair 13337 ucx_perftest "ucx_perftest $ADDR -t put_bw -x rc_verbs -d rxe0:1 -n 30 -w 2"
-	counts client '.posted.rdma_write == 32'
+	# Each flush of UCX's is a write too, from another place.
+	shows "chains --no-lines $(capture_of client)" '[.chains[].count] | contains([30, 2])'
+	counts client '.posted.rdma_write == 36 and .completed == 36'
 }
 
 @test "Open MPI, with a 'run' for each rank" {

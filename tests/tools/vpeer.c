@@ -5,11 +5,12 @@
  *   vpeer server DEVICE FOLDER MISTAKE  polls until the file "done" is there
  *   vpeer client DEVICE FOLDER MISTAKE  works, and makes that file; exits 1 if its work failed
  *
- * Each mistake is one end's; see work() and main().
+ * Each mistake is one end's; see work() and be_an_end().
  */
 #include <err.h>
 #include <errno.h>
 #include <infiniband/verbs.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -215,15 +216,13 @@ static void serve(void)
 	} while (!is_done);
 }
 
-int main(int argc, char **argv)
+static void *be_an_end(void *arguments)
 {
-	bool is_server = argc == 5 && !strcmp(argv[1], "server");
+	char **argv = arguments;
+	bool is_server = !strcmp(argv[1], "server");
 	const char *other = is_server ? "client" : "server";
 	FILE *file;
 
-	if (argc != 5 || chdir(argv[3]))
-		errx(2, "usage: vpeer server|client DEVICE FOLDER MISTAKE");
-	mistake = argv[4];
 	if (!is_server)
 		atexit(say_done);
 	create(argv[2], is_server);
@@ -246,5 +245,17 @@ int main(int argc, char **argv)
 		work();
 	}
 	check(ibv_destroy_qp(qp), "ibv_destroy_qp");
-	return 0;
+	return NULL;
+}
+
+/* The kernel lists a QP under the thread that created it, which here is not the first. */
+int main(int argc, char **argv)
+{
+	pthread_t thread;
+
+	if (argc != 5 || chdir(argv[3]))
+		errx(2, "usage: vpeer server|client DEVICE FOLDER MISTAKE");
+	mistake = argv[4];
+	check(pthread_create(&thread, NULL, be_an_end, argv), "pthread_create");
+	return pthread_join(thread, NULL);
 }

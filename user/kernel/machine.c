@@ -43,6 +43,22 @@ char *cqs_machine_program(u64 pid)
 	return safe;
 }
 
+u64 cqs_machine_process_of(u64 thread)
+{
+	char *path = cqs_format("/proc/%llu/status", thread), line[256];
+	FILE *file = fopen(path, "re");
+	u64 pid = 0;
+
+	while (file && !pid && fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
+			pid = strtoull(line + strlen("Tgid:"), NULL, 10);
+	}
+	if (file)
+		fclose(file);
+	free(path);
+	return pid ?: thread;
+}
+
 static bool line_has(const char *path, const char *part)
 {
 	char *line = cqs_machine_line(path);

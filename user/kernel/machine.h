@@ -15,6 +15,9 @@ char *cqs_machine_line(const char *path);
 /* The name of a process, made printable; NULL if there is none. */
 char *cqs_machine_program(u64 pid);
 
+/* The process that has this thread; @thread itself if that has gone. */
+u64 cqs_machine_process_of(u64 thread);
+
 /* Whether this process has @capability in the initial user namespace. */
 bool cqs_machine_grants(int capability);
 

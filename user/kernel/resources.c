@@ -31,11 +31,18 @@ static u32 number(struct nlattr *const *attributes, int type)
 	return nla_len(attribute) == sizeof(u8) ? nla_get_u8(attribute) : nla_get_u32(attribute);
 }
 
-static const char *owner_of(struct cqs_pool *pool, struct nlattr *const *attributes)
+/* The core names the thread that created the QP. */
+static struct cqs_optional_number pid_of(struct nlattr *const *attributes)
+{
+	u32 thread = number(attributes, RDMA_NLDEV_ATTR_RES_PID);
+
+	return thread ? cqs_known(cqs_machine_process_of(thread)) : (struct cqs_optional_number){};
+}
+
+static const char *owner_of(struct cqs_pool *pool, struct nlattr *const *attributes, u64 pid)
 {
 	struct nlattr *module = attributes[RDMA_NLDEV_ATTR_RES_KERN_NAME];
-	char *name = module ? nla_strdup(module) :
-			      cqs_machine_program(number(attributes, RDMA_NLDEV_ATTR_RES_PID));
+	char *name = module ? nla_strdup(module) : cqs_machine_program(pid);
 	char *safe = cqs_printable(name ?: "a program");
 	const char *owner = cqs_pool_text(pool, safe);
 
@@ -47,6 +54,7 @@ static const char *owner_of(struct cqs_pool *pool, struct nlattr *const *attribu
 static void take_qp(const struct reader *reader, struct nlattr *entry)
 {
 	struct nlattr *attributes[RDMA_NLDEV_ATTR_MAX] = {};
+	struct cqs_optional_number pid;
 	u32 type, state;
 
 	nla_parse_nested(attributes, RDMA_NLDEV_ATTR_MAX - 1, entry, NULL);
@@ -54,11 +62,11 @@ static void take_qp(const struct reader *reader, struct nlattr *entry)
 	state = number(attributes, RDMA_NLDEV_ATTR_RES_STATE);
 	if (type < IB_UVERBS_QPT_RC)
 		return;
+	pid = pid_of(attributes);
 	*cqs_list_add(reader->pool, &reader->glance->qps) = (struct cqs_glanced_qp){
-		.id = { reader->device, owner_of(reader->pool, attributes),
+		.id = { reader->device, owner_of(reader->pool, attributes, pid.value),
 			.qpn = cqs_known(number(attributes, RDMA_NLDEV_ATTR_RES_LQPN)),
-			.pid = { number(attributes, RDMA_NLDEV_ATTR_RES_PID),
-				 attributes[RDMA_NLDEV_ATTR_RES_PID] } },
+			.pid = pid },
 		.port = number(attributes, RDMA_NLDEV_ATTR_PORT_INDEX),
 		.is_connected = type == IB_UVERBS_QPT_RC && state == STATE_RTS,
 		.is_in_error = state == STATE_ERR || state == STATE_SQE,

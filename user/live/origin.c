@@ -30,6 +30,7 @@ static void adopt_queue(void *found, void *context)
 	const struct cqs_origin *origin = context;
 	struct cqs_queue_id *id = found;
 
+	id->owner = origin->process->program;
 	raise_optional(origin, &id->serial, CQS_SERIAL_STRIDE);
 	id->pid = id->serial.is_known ? cqs_known(origin->process->pid) :
 					(struct cqs_optional_number){};
@@ -65,6 +66,7 @@ static void adopt_event(void *found, void *context)
 
 	event->id = raised(origin, event->id, CQS_SERIAL_STRIDE);
 	event->series = raised(origin, event->series, CQS_SERIAL_STRIDE);
+	event->owner = origin->process->program;
 	event->pid = cqs_known(origin->process->pid);
 	raise_optional(origin, &event->cm_id, CQS_SERIAL_STRIDE);
 	cqs_list_for_each(number, &event->numbers) {
@@ -79,7 +81,16 @@ static void adopt_region(void *found, void *context)
 	const struct cqs_origin *origin = context;
 	struct cqs_region *region = found;
 
+	region->owner = origin->process->program;
 	region->process = cqs_known(origin->process->id);
+}
+
+static void adopt_region_total(void *found, void *context)
+{
+	const struct cqs_origin *origin = context;
+	struct cqs_owner_regions *total = found;
+
+	total->owner = origin->process->program;
 }
 
 static void adopt_caller(void *found, void *context)
@@ -100,10 +111,14 @@ static void decode(const struct target *target, void *object, struct nlattr *fir
 		const struct cqs_type *type;
 		cqs_visit_fn *adopt;
 	} parts[] = {
-		{ &cqs_queue_id_type, adopt_queue }, { &cqs_qp_info_type, adopt_info },
-		{ &cqs_cq_type, adopt_cq },	     { &cqs_incident_type, adopt_incident },
-		{ &cqs_event_type, adopt_event },    { &cqs_region_type, adopt_region },
+		{ &cqs_queue_id_type, adopt_queue },
+		{ &cqs_qp_info_type, adopt_info },
+		{ &cqs_cq_type, adopt_cq },
+		{ &cqs_incident_type, adopt_incident },
+		{ &cqs_event_type, adopt_event },
+		{ &cqs_region_type, adopt_region },
 		{ &cqs_caller_type, adopt_caller },
+		{ &cqs_owner_regions_type, adopt_region_total },
 	};
 
 	cqs_attributes_decode(target->recording->pool, target->type, object, first, len);

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -13,6 +14,7 @@
 #include "live/live.h"
 #include "live/origin.h"
 #include "live/programs.h"
+#include "model/join.h"
 #include "process/chains.h"
 #include "segment/segment.h"
 #include "util/wait.h"
@@ -137,6 +139,16 @@ static bool choose_id(struct cqs_process *process, const struct cqs_recordings *
 	return true;
 }
 
+/* A program of such a name must not share that module's accounts. */
+static bool is_module(const char *name)
+{
+	char *path = cqs_format("/sys/module/%s/initstate", name);
+	bool is = !strchr(name, '/') && !access(path, F_OK);
+
+	free(path);
+	return is;
+}
+
 static struct cqs_process process_of(struct cqs_pool *pool, const struct cqs_segment_facts *facts,
 				     u32 pid)
 {
@@ -151,12 +163,15 @@ static struct cqs_process process_of(struct cqs_pool *pool, const struct cqs_seg
 
 	return (struct cqs_process){
 		.pid = pid,
-		.program = cqs_pool_text(pool, facts->program),
+		.program = cqs_pool_format(pool, is_module(facts->program) ? "%s (program)" : "%s",
+					   facts->program),
 		.state = states[facts->life],
 		.started_ns = facts->started_ns,
 		.read_ns = facts->now_ns,
 		.qps = facts->nr_qps,
 		.silent_qps = facts->nr_silent_qps,
+		.qps_polled_unseen = facts->nr_qps_polled_unseen,
+		.forgotten_teardowns = facts->nr_forgotten_teardowns,
 		.memory = facts->memory,
 		.memory_limit = facts->memory_limit,
 		.damaged = facts->damaged,
@@ -237,11 +252,14 @@ struct cqs_recording *cqs_program_read(struct cqs_pool *pool, int fd, const char
 				       u64 ended_ns, const struct cqs_recordings *others)
 {
 	const char *complaint = NULL;
-	struct cqs_segment *segment = cqs_segment_copy(fd, ended_ns, &complaint);
+	struct cqs_segment *segment;
 	struct cqs_recording *recording = NULL;
 	u32 pid = cqs_segment_pid(name);
 	struct cqs_process process;
 
+	/* Else malloc() learns to take the copies from the heap, where each leaves a hole. */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+	segment = cqs_segment_copy(fd, ended_ns, &complaint);
 	if (!segment)
 		return read_failure(pool, fd, pid, ended_ns,
 				    complaint && lseek(fd, 0, SEEK_END) > 0 ? "unreadable" :
@@ -266,6 +284,23 @@ static bool has_room(const struct cqs_recording *whole)
 	return has;
 }
 
+/* Another user could name any pid, and so hide what the module saw of that process. */
+static void add_program(struct cqs_recording *whole, int folder, struct cqs_recording *recording)
+{
+	struct stat owner = {}, status;
+
+	fstat(folder, &owner);
+	cqs_list_for_each(process, &recording->stat.status.processes) {
+		const char *path = cqs_pool_format(whole->pool, "/proc/%llu", process->pid);
+
+		if (is_module(process->program))
+			return;
+		process->is_unverified = owner.st_uid != geteuid() &&
+					 (stat(path, &status) || status.st_uid != owner.st_uid);
+	}
+	*cqs_list_add(whole->pool, &whole->programs) = recording;
+}
+
 static void add_captures(struct cqs_recording *whole, int folder, const char *path)
 {
 	struct cqs_texts names = cqs_run_folder_list(whole->pool, folder);
@@ -285,10 +320,11 @@ static void add_captures(struct cqs_recording *whole, int folder, const char *pa
 		recording = fd < 0 ? NULL : cqs_capture_try_read(whole->pool, fd);
 		if (!recording)
 			continue;
+		cqs_confine_to_process(recording);
 		if (recording->stat.status.processes.nr)
 			process = *recording->stat.status.processes.at;
 		if (!recording->stat.status.processes.nr || choose_id(&process, &whole->programs))
-			*cqs_list_add(whole->pool, &whole->programs) = recording;
+			add_program(whole, folder, recording);
 	}
 }
 
@@ -305,7 +341,7 @@ static void add_segments(struct cqs_recording *whole, int folder, bool only_runn
 		if (has_room(whole) && (!only_running || cqs_segment_is_running(fd)))
 			recording = cqs_program_read(whole->pool, fd, *name, 0, &whole->programs);
 		if (recording)
-			*cqs_list_add(whole->pool, &whole->programs) = recording;
+			add_program(whole, folder, recording);
 		close(fd);
 	}
 }

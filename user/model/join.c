@@ -25,11 +25,17 @@
 		append(pool, list, more);                     \
 	} while (0)
 
+/* May its records stand for what the module saw of it? */
+static bool speaks_for_itself(const struct cqs_process *process)
+{
+	return !process->unrecorded && !process->is_unverified;
+}
+
 static bool is_recorded(const struct cqs_recordings *programs, u64 pid, u64 time_ns)
 {
 	cqs_list_for_each(program, programs) {
 		cqs_list_for_each(process, &(*program)->stat.status.processes) {
-			if (process->pid == pid && !process->unrecorded &&
+			if (process->pid == pid && speaks_for_itself(process) &&
 			    time_ns + LIFE_DOUBT >= process->started_ns &&
 			    (!cqs_process_has_ended(process) ||
 			     time_ns <= process->read_ns + LIFE_DOUBT))
@@ -74,7 +80,7 @@ static void add_status(struct cqs_pool *pool, struct cqs_status *sum, const stru
 	append_optional(pool, &sum->processes, &more->processes);
 	cqs_list_for_each(process, &more->processes) {
 		cqs_list_for_each(seen, &sum->user_qps_seen) {
-			if (!process->unrecorded &&
+			if (speaks_for_itself(process) &&
 			    !strncmp(seen->name, process->program, COMM_LEN))
 				seen->count -= MIN(seen->count, process->qps);
 		}
@@ -301,6 +307,15 @@ static bool is_of_port(const struct cqs_event *event)
 	}
 }
 
+static bool is_watched_now(const struct cqs_recording *whole, const char *name)
+{
+	cqs_list_for_each(device, &whole->devices) {
+		if (cqs_text_is(device->name, name))
+			return whole->is_live && device->watched;
+	}
+	return false;
+}
+
 static int by_event_time(const void *left, const void *right)
 {
 	const struct cqs_event *a = left, *b = right;
@@ -328,7 +343,7 @@ void cqs_join_events(struct cqs_recording *whole, const struct cqs_recordings *p
 				continue;
 			if (!is_of_port(event))
 				*cqs_list_add(pool, &rest) = *event;
-			else if (!absorb(&of_ports, event))
+			else if (!is_watched_now(whole, event->device) && !absorb(&of_ports, event))
 				*cqs_list_add(pool, &of_ports) = *event;
 		}
 	}
@@ -356,7 +371,8 @@ static bool is_a_program(const struct cqs_recordings *programs, const char *owne
 {
 	cqs_list_for_each(program, programs) {
 		cqs_list_for_each(process, &(*program)->stat.status.processes) {
-			if (!process->unrecorded && !strncmp(owner, process->program, COMM_LEN))
+			if (speaks_for_itself(process) &&
+			    !strncmp(owner, process->program, COMM_LEN))
 				return true;
 		}
 	}
@@ -396,6 +412,10 @@ void cqs_join_regions(struct cqs_recording *whole, const struct cqs_recordings *
 	struct cqs_pool *index = cqs_pool_new();
 
 	cqs_list_for_each(program, programs) {
+		const struct cqs_processes *own = &(*program)->stat.status.processes;
+
+		if (own->nr && !speaks_for_itself(own->at))
+			continue;
 		cqs_list_for_each(region, &(*program)->regions)
 			*key_slot(index, region) = region;
 	}
@@ -464,4 +484,46 @@ void cqs_forget_process(struct cqs_recording *recording, u64 id)
 	if (recording->events)
 		cqs_list_keep(each, &recording->events->events,
 			      !each->pid.is_known || each->id / CQS_SERIAL_STRIDE != id);
+}
+
+static bool is_own(const struct cqs_queue_id *queue, const struct cqs_process *process)
+{
+	return !is_others(queue, process->id) && queue->pid.value == process->pid &&
+	       cqs_text_is(queue->owner, process->program);
+}
+
+static bool is_own_event(const struct cqs_event *event, const struct cqs_process *process)
+{
+	if (is_of_port(event))
+		return cqs_is_event_of_program(event);
+	return event->id / CQS_SERIAL_STRIDE == process->id && event->pid.value == process->pid;
+}
+
+void cqs_confine_to_process(struct cqs_recording *recording)
+{
+	static const struct cqs_process nobody = { .id = ~0ULL };
+	struct cqs_pending *pending = &recording->pending;
+	struct cqs_stat *stat = &recording->stat;
+	struct cqs_processes *all = &stat->status.processes;
+	const struct cqs_process *one;
+
+	all->nr = all->nr == 1 && all->at->pid && all->at->id % CQS_PID_STRIDE == all->at->pid;
+	one = all->nr ? all->at : &nobody;
+	cqs_list_for_each(device, &stat->status.devices)
+		device->watched = false;
+	cqs_list_keep(each, &stat->traffic.accounts, cqs_text_is(each->id.owner, one->program));
+	cqs_list_keep(each, &stat->traffic.qps, is_own(&each->id, one));
+	cqs_list_keep(each, &stat->traffic.srqs, is_own(&each->id, one));
+	cqs_list_keep(each, &stat->cqs, each->serial / CQS_SERIAL_STRIDE == one->id);
+	cqs_list_keep(each, &recording->chains.chains, cqs_text_is(each->owner, one->program));
+	cqs_list_keep(each, &recording->incidents.incidents, is_own(&each->queue, one));
+	cqs_list_keep(each, &pending->pending, is_own(&each->queue, one));
+	cqs_list_keep(each, &pending->partial, is_own(each, one));
+	cqs_list_keep(each, &pending->commands, is_own(&each->queue, one));
+	cqs_list_keep(each, &pending->unseen_commands, is_own(&each->queue, one));
+	cqs_list_keep(each, &recording->regions, each->process.value == one->id);
+	if (stat->regions)
+		cqs_list_keep(each, &stat->regions->owners, cqs_text_is(each->owner, one->program));
+	if (recording->events)
+		cqs_list_keep(each, &recording->events->events, is_own_event(each, one));
 }

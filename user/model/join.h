@@ -32,4 +32,7 @@ bool cqs_join_replaces(const struct cqs_recordings *programs, const struct cqs_e
 /* Takes out all but the counts by owner of the process with this @id. */
 void cqs_forget_process(struct cqs_recording *recording, u64 id);
 
+/* For a recording that is only said to be of one process, or of the ports: takes out all else. */
+void cqs_confine_to_process(struct cqs_recording *recording);
+
 #endif

@@ -48,6 +48,11 @@ bool cqs_opcode_is_receive(const char *opcode)
 	return !strcmp(opcode, "recv") || !strcmp(opcode, "drain_rq");
 }
 
+bool cqs_opcode_takes_a_receive(const char *opcode)
+{
+	return !strncmp(opcode, "send", strlen("send")) || !strcmp(opcode, "rdma_write_with_imm");
+}
+
 bool cqs_opcode_is_drain_marker(const char *opcode)
 {
 	return !strcmp(opcode, "drain_sq") || !strcmp(opcode, "drain_rq");

@@ -58,6 +58,7 @@ extern const struct cqs_type cqs_request_group_type, cqs_outstanding_type, cqs_s
 void cqs_pending_sort(struct cqs_pending *pending);
 
 bool cqs_opcode_is_receive(const char *opcode);
+bool cqs_opcode_takes_a_receive(const char *opcode);
 
 /* Is it one of the two requests that ib_drain_qp() posts, and then waits for? */
 bool cqs_opcode_is_drain_marker(const char *opcode);

@@ -10,11 +10,14 @@ const struct cqs_type cqs_process_type = CQS_TYPE(
 	CQS_VALUE(cqs_process, started_ns, "started", 0, CQS_DATE),
 	CQS_VALUE(cqs_process, read_ns, "read", 0, CQS_DATE), CQS_VALUE(cqs_process, qps, "qps", 0),
 	CQS_VALUE(cqs_process, silent_qps, "silent_qps", 0),
+	CQS_VALUE(cqs_process, qps_polled_unseen, "qps_polled_unseen", 0),
+	CQS_VALUE(cqs_process, forgotten_teardowns, "forgotten_teardowns", 0),
 	CQS_VALUE(cqs_process, memory, "memory", 0),
 	CQS_VALUE(cqs_process, memory_limit, "memory_limit", 0),
 	CQS_VALUE(cqs_process, damaged, "damaged", 0),
 	CQS_VALUE(cqs_process, is_full, "full", 0, CQS_IF_TRUE),
 	CQS_VALUE(cqs_process, lacks_unwinder, "lacks_unwinder", 0, CQS_IF_TRUE),
+	CQS_VALUE(cqs_process, is_unverified, "unverified", 0, CQS_IF_TRUE),
 	CQS_VALUE(cqs_process, unrecorded, "unrecorded", 0, CQS_OPTIONAL));
 
 /* A capture has times to the microsecond. */
@@ -57,18 +60,22 @@ const char *cqs_process_fate(struct cqs_pool *pool, const struct cqs_process *pr
 
 bool cqs_process_has_gap(const struct cqs_process *process)
 {
-	return process->unrecorded || process->is_full || process->damaged;
+	return process->unrecorded || process->is_full || process->damaged ||
+	       process->qps_polled_unseen;
 }
 
 enum gap {
 	UNKNOWN_VERBS,
 	TOO_MANY_DEVICES,
+	CANNOT_READ_MEMORY,
 	NO_MEMORY,
 	UNREADABLE,
 	NOT_PRELOADED,
 	NEWER_REASON,
 	FULL,
 	DAMAGED,
+	POLLED_UNSEEN,
+	FORGOTTEN,
 	NO_UNWINDER,
 	SILENT,
 	NR_GAPS
@@ -81,6 +88,8 @@ static const struct {
 			    "the verbs of %s, whose rdma-core this cqscope does not understand, and so left alone: try a newer cqscope" },
 	[TOO_MANY_DEVICES] = { "too_many_devices",
 			       "some verbs of %s, which opened more devices than can be followed" },
+	[CANNOT_READ_MEMORY] = { "cannot_read_memory",
+				 "the verbs of %s, which may not call process_vm_readv(): allow that in its seccomp filter" },
 	[NO_MEMORY] = { "no_memory",
 			"the verbs of %s, which could not set up its shared memory: make room in /dev/shm, raise 'ulimit -f' or 'ulimit -v', or give a smaller --memory" },
 	[UNREADABLE] = { "unreadable",
@@ -91,6 +100,9 @@ static const struct {
 	[FULL] = { NULL,
 		   "some records of %s, whose shared memory was full: give a larger --memory, or make room in /dev/shm" },
 	[DAMAGED] = { NULL, "some records of %s, which made no sense and were left out" },
+	[POLLED_UNSEEN] = { NULL,
+			    "the completions, and so the errors, of some QPs of %s: their CQs are from a vendor's own call, such as mlx5dv_create_cq(), and not from ibv_create_cq() or ibv_create_cq_ex()" },
+	[FORGOTTEN] = { NULL, "the oldest teardowns of %s, which made room for later ones" },
 	[NO_UNWINDER] = { NULL,
 			  "more than the direct caller in the chains of %s: install libunwind (libunwind8)" },
 	[SILENT] = { NULL,
@@ -113,6 +125,10 @@ static bool has(const struct cqs_process *process, enum gap gap)
 		return process->is_full;
 	case DAMAGED:
 		return process->damaged;
+	case POLLED_UNSEEN:
+		return process->qps_polled_unseen;
+	case FORGOTTEN:
+		return process->forgotten_teardowns;
 	case NO_UNWINDER:
 		return process->lacks_unwinder;
 	case SILENT:

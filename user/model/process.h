@@ -27,11 +27,14 @@ struct cqs_process {
 	u64 read_ns; /* its ages count from then: when it was read, or seen to have ended */
 	u64 qps;
 	u64 silent_qps; /* of those, the ones that were ready to send and showed no request */
+	u64 qps_polled_unseen; /* those that sent, on a vendor's CQ that was never seen polled */
+	u64 forgotten_teardowns; /* the oldest make room for later ones */
 	u64 memory, memory_limit;
 	u64 damaged; /* records that made no sense */
 	bool is_full;
 	bool lacks_unwinder;
-	/* Absent, or unknown_verbs, too_many_devices, no_memory, unreadable or not_preloaded. */
+	bool is_unverified; /* another user's word is all that shows that it is this process */
+	/* Why it was not recorded, or only in part; process.c has the reasons. May be absent. */
 	const char *unrecorded;
 };
 

@@ -35,16 +35,11 @@ void cqs_work_queues_of_programs(struct cqs_pool *pool, const struct cqs_traffic
 	cqs_pool_free(index);
 }
 
-static bool needs_a_receive(const char *opcode)
-{
-	return !strncmp(opcode, "send", strlen("send")) || !strcmp(opcode, "rdma_write_with_imm");
-}
-
 static bool has_old_send(const struct cqs_work_queue *queue, bool is_idle)
 {
 	cqs_list_for_each(group, &queue->groups) {
 		if (group->idle == is_idle && group->age_ns >= STUCK_AFTER &&
-		    needs_a_receive(group->opcode))
+		    cqs_opcode_takes_a_receive(group->opcode))
 			return true;
 	}
 	return false;

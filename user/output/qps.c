@@ -127,6 +127,7 @@ struct cqs_grid cqs_cqs_grid(struct cqs_pool *pool, const struct cqs_cqs *cqs)
 
 void cqs_qps_print(const struct cqs_stat *stat)
 {
+	bool has_ended = false;
 	struct cqs_pool *pool = cqs_pool_new();
 	struct cqs_grid qps = cqs_qps_grid(pool, stat), cqs = cqs_cqs_grid(pool, &stat->cqs);
 
@@ -146,7 +147,9 @@ void cqs_qps_print(const struct cqs_stat *stat)
 		puts("A QP with a * is not under 'run', so its requests are not seen.");
 	else if (stat->user_qps.nr)
 		puts("A QP of PROGRAM[PID] is in user space, and its requests are not seen.");
-	if (stat->status.processes.nr)
+	cqs_list_for_each(qp, &stat->traffic.qps)
+		has_ended |= cqs_process_has_ended(cqs_process_of(&stat->status, &qp->id));
+	if (has_ended)
 		puts("The QPs of a process that has ended are shown as it left them.");
 	if (!stat->status.processes.nr || cqs_is_watching(&stat->status))
 		puts("Of the kernel's QPs only the RC ones are listed: IPoIB, for one, uses UD.");

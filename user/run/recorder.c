@@ -137,9 +137,13 @@ static void keep(struct recorder *recorder, struct cqs_recording *recording)
 
 static void note_fate(const struct cqs_command_news *command, struct cqs_process *process)
 {
-	if (command->ended_ns && process->pid == (u64)command->pid &&
-	    cqs_process_has_ended(process) && WIFSIGNALED(command->status))
+	if (!command->ended_ns || process->pid != (u64)command->pid ||
+	    !cqs_process_has_ended(process))
+		return;
+	if (WIFSIGNALED(command->status))
 		process->signal = cqs_known(WTERMSIG(command->status));
+	else
+		process->state = "exited";
 }
 
 static void harvest(struct recorder *recorder, const struct segment *segment, int fd)

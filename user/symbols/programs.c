@@ -151,6 +151,18 @@ const struct cqs_frames *cqs_program_describe(const struct cqs_frame *frame)
 	return *known;
 }
 
+/* They are in most chains, and nobody looks for a mistake in them. */
+static bool is_of_system(const char *name)
+{
+	static const char *const prefixes[] = { "libibverbs.so", "librdmacm.so", "libc.so" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	}
+	return false;
+}
+
 void cqs_programs_without_lines(void (*visit)(const char *name, const char *obstacle,
 					      void *context),
 				void *context)
@@ -158,7 +170,8 @@ void cqs_programs_without_lines(void (*visit)(const char *name, const char *obst
 	cqs_list_for_each(each, &programs) {
 		const struct program *program = *each;
 
-		if (program->was_searched && !(program->debug && program->debug->scopes))
+		if (program->was_searched && !is_of_system(program->file.name) &&
+		    !(program->debug && program->debug->scopes))
 			visit(program->file.name, program->obstacle, context);
 	}
 }

@@ -32,11 +32,6 @@ static bool runs_handlers(const struct cqs_cq *cq)
 	       cqs_text_is(cq->poll_context, "workqueue");
 }
 
-static bool takes_a_receive(const char *opcode)
-{
-	return !strncmp(opcode, "send", strlen("send")) || !strcmp(opcode, "rdma_write_with_imm");
-}
-
 /* Since the counters were reset, has its peer received as many messages as it has sent? */
 static bool all_were_received(const struct cqs_end *end)
 {
@@ -46,7 +41,7 @@ static bool all_were_received(const struct cqs_end *end)
 	if (!theirs || !end->counters)
 		return false;
 	cqs_list_for_each(posted, &end->counters->posted)
-		sent += takes_a_receive(posted->name) ? posted->count : 0;
+		sent += cqs_opcode_takes_a_receive(posted->name) ? posted->count : 0;
 	other = theirs->latency.count + cqs_counter(theirs, CQS_UNTIMED);
 	received =
 		cqs_counter(theirs, CQS_COMPLETED) - MIN(cqs_counter(theirs, CQS_COMPLETED), other);
@@ -74,7 +69,7 @@ static const char *proof_of_delivery(struct cqs_pool *pool, const struct cqs_sta
 	/* With retries on a port that hears nothing, it may be the acknowledgement that is lost. */
 	if (retries.move.count && cqs_port_silence(pool, port, stall->since_ns))
 		return NULL;
-	if (takes_a_receive(stall->group->group.opcode) && all_were_received(end))
+	if (cqs_opcode_takes_a_receive(stall->group->group.opcode) && all_were_received(end))
 		return "it was delivered: the peer has received every message that was sent";
 	if (retries.is_counted && !retries.move.count)
 		return "it was most likely delivered: its port has counted no retry since";

@@ -278,8 +278,7 @@ static struct cqs_clue *unknown(const struct use *use)
 {
 	const char *device = cqs_device_text(use->inquiry, use->machine, use->device);
 	const struct cqs_process *process = use->holder ? use->holder->process : NULL;
-	bool may_be_window = !use->region && (!use->holder || use->holder->is_users ||
-					      (process && (use->is_remote || use->is_partial)));
+	bool may_be_window = !use->region && (!use->holder || use->holder->is_users || process);
 	struct cqs_clue *clue;
 
 	/* A connection that is older than watching can use registrations that are too. */

@@ -99,7 +99,7 @@ static void advise_on_verb(struct cqs_clue *clue, const struct cqs_event *event)
 		 event->error_number.value == EINVAL)
 		cqs_clue_advise(
 			clue,
-			"Check that the mask has exactly the attributes which this change of state takes. For RTR on RoCE, is_global must be set, and the GID at the index and the peer's must both be IPv4 or both IPv6.");
+			"A QP goes from RESET through INIT and RTR to RTS, and the mask must have exactly the attributes which that step takes. For RTR on RoCE, is_global must be set, and the GID at the index and the peer's must both be IPv4 or both IPv6.");
 	else if (memlock)
 		cqs_clue_advise(
 			clue,
@@ -121,6 +121,10 @@ static void advise_on_verb(struct cqs_clue *clue, const struct cqs_event *event)
 
 static bool is_of_closing(const struct cqs_end *end, const struct cqs_event *event)
 {
+	/* Programs such as fio free in the wrong order, which harms no work: their exit frees all. */
+	if (event->pid.is_known && event->error_number.value == EBUSY && event->subject &&
+	    !strncmp(event->subject, "de", strlen("de")))
+		return true;
 	if (!cqs_text_is(event->subject, "modify_qp"))
 		return false;
 	return cqs_state_is_error(event->detail) || cqs_text_is(event->detail, "sqd") ||
@@ -136,6 +140,9 @@ void cqs_why_verb_failed(struct cqs_inquiry *inquiry, struct cqs_machine *machin
 	if (is_of_closing(cqs_fleet_end_of_event(inquiry->fleet, machine, event), event) ||
 	    was_worked_around(machine, event))
 		return;
+	/* That is the kernel's name for it. */
+	if (event->pid.is_known && cqs_text_is(verb, "reg_user_mr"))
+		verb = "reg_mr";
 	clue = cqs_clue_of_event(inquiry, CQS_FOUND_VERB_FAILED, machine, event);
 	if (!clue->finding.details.remote_address)
 		place_by_last_step(clue, event);
