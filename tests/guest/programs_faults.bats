@@ -35,6 +35,7 @@ fails() {
 
 @test "a key without the right, told with who registered it" {
 	fails no_access key_access IBV_ACCESS_REMOTE_WRITE 'through("^register_buffer")'
+	shows 'incidents --no-lines saved' '[.incidents[].id] == ([.incidents[].peer_incident] | reverse) and (.incidents | length) == 2'
 }
 
 @test "a write past the end of a region" {
@@ -86,6 +87,20 @@ fails() {
 	ends_with 0 "$SERVER"
 	grep '^FAILURE .*was killed by SIGSEGV' client.err
 	explains saved process_killed 'it had 1 request without a completion' 'through("^post_request")'
+}
+
+@test "a program that is killed while its peer only waits, which the connection manager tells" {
+	start server rping -s -a "$ADDR"
+	victim=$JOB
+	within 120 is_listening 7174
+	start client rping -c -a "$ADDR"
+	within 120 shows stat '.totals.completed > 20'
+	kill -KILL "$victim"
+	within 60 grep -q '^Saved' server.err
+	within 60 grep -q DISCONNECT client.err
+	kill "$JOB" || true
+	within 60 grep -q '^Saved' client.err
+	explains '--no-lines saved' process_killed 'rping .* was killed by SIGKILL.*the other end, rping'
 }
 
 @test "a hang shows in every command while it lasts, and after it is ended" {
@@ -163,4 +178,14 @@ tgt_up() {
 	within 60 grep -q '^Saved' tgtd.err
 	cqscope save --no-lines kernel.json
 	explains '--no-lines kernel.json saved' key_access 'ib_iser on rxe. registered' "$both_ends"
+}
+
+# The last, since it breaks the rig.
+@test "a port that goes down" {
+	connect endless
+	within 120 test -e working
+	ip link set far down
+	ends_with 1 "$CLIENT"
+	wait "$SERVER" || true
+	explains saved port_down 'port 1 of rxe. went down'
 }

@@ -53,6 +53,17 @@ PINGPONG='-d rxe0 -g 1 -n 50 -r 16'
 	counts client '.posted.rdma_write == 64 and .bytes.rdma_write == 262144'
 }
 
+@test "rsockets, which connect without blocking" {
+	pair 7471 "rstream -b $ADDR -C 5 -I 1 -S 100" "rstream -s $ADDR -C 5 -I 1 -S 100"
+	shows 'events --no-lines saved' 'none(.events[]; .ongoing) and ([.events[] | select(.type == "established")] | length) == 2'
+}
+
+@test "programs that only try out what a device can do" {
+	start probes bash -c 'ibv_devinfo -v && fi_info -p verbs && ucx_info -d'
+	ends_with 0 "$JOB"
+	is_healthy
+}
+
 @test "libfabric" {
 	both 47592 'fi_pingpong -p verbs -e msg -d rxe0 -I 30 -S 1024'
 	counts client '.posted.send == 31'

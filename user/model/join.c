@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "model/explain.h"
 #include "model/join.h"
 #include "model/starvation.h"
 
@@ -170,11 +173,69 @@ static int by_incident_time(const void *left, const void *right)
 	return cqs_compare_numbers(a->time_ns, b->time_ns);
 }
 
+/* Under its two numbers and addresses; or under those that its peer would have. */
+static void **pair_slot(struct cqs_pool *index, const struct cqs_incident *incident, bool of_peer)
+{
+	const struct cqs_connection *connection = incident->info.connection;
+	const char *const addresses[] = { connection->local_address, connection->remote_address };
+	const u64 qpns[] = { incident->queue.qpn.value, connection->peer_qpn.value };
+
+	return cqs_pool_slot(index,
+			     cqs_pool_format(index, "%s/%llu/%s/%llu", addresses[of_peer],
+					     qpns[of_peer], addresses[!of_peer], qpns[!of_peer]),
+			     NULL, 0);
+}
+
+static bool can_be_linked(const struct cqs_incident *incident)
+{
+	const struct cqs_connection *connection = incident->info.connection;
+
+	return !incident->peer_incident.is_known && connection && connection->local_address &&
+	       connection->remote_address && connection->peer_qpn.is_known;
+}
+
+static bool was_there_at(const struct cqs_incident *incident, u64 time_ns)
+{
+	return incident->time_ns <= time_ns + incident->info.age_ns.value;
+}
+
+static void link_to(struct cqs_pool *pool, struct cqs_incident *incident, u64 id)
+{
+	char *explanation;
+
+	incident->peer_incident = cqs_known(id);
+	explanation = cqs_explain(incident);
+	incident->explanation = cqs_pool_text(pool, explanation);
+	free(explanation);
+}
+
+/* The module links the two ends of its own connections; a process knows only its own end. */
+static void link_ends(struct cqs_pool *pool, struct cqs_pool *index,
+		      const struct cqs_incident_list *incidents)
+{
+	cqs_list_for_each(incident, incidents) {
+		struct cqs_incident *other;
+
+		if (!can_be_linked(incident))
+			continue;
+		other = *pair_slot(index, incident, true);
+		*pair_slot(index, incident, false) = incident;
+		if (other && can_be_linked(other) &&
+		    (incident->queue.pid.is_known || other->queue.pid.is_known) &&
+		    was_there_at(incident, other->time_ns) &&
+		    was_there_at(other, incident->time_ns)) {
+			link_to(pool, incident, other->id);
+			link_to(pool, other, incident->id);
+		}
+	}
+}
+
 /* @keep may add to the log, and may count on getting each in order of time. */
 void cqs_join_incidents(struct cqs_recording *whole, const struct cqs_recordings *programs,
 			cqs_keep_fn *keep, void *context)
 {
 	struct cqs_incident_list all = {};
+	struct cqs_pool *index;
 
 	if (!programs->nr)
 		return;
@@ -183,6 +244,10 @@ void cqs_join_incidents(struct cqs_recording *whole, const struct cqs_recordings
 		whole->incidents.lost += (*program)->incidents.lost;
 	}
 	cqs_list_sort(&all, by_incident_time);
+	index = cqs_pool_new();
+	link_ends(whole->pool, index, &whole->incidents.incidents);
+	link_ends(whole->pool, index, &all);
+	cqs_pool_free(index);
 	cqs_list_for_each(incident, &all) {
 		if (!keep || keep(incident, context))
 			*cqs_list_add(whole->pool, &whole->incidents.incidents) = *incident;

@@ -133,7 +133,10 @@ struct cqs_key_story cqs_key_story(struct cqs_pool *pool, const struct cqs_incid
 						      "%s has, or had lately",
 				     trace->device));
 	else if (!strcmp(trace->side, "remote"))
-		tell(&teller, "0x%llx is the peer's: a capture from that machine has its history",
+		tell(&teller,
+		     incident->queue.pid.is_known ?
+			     "0x%llx is the peer's: 'cqscope why' traces it, if that end was recorded too" :
+			     "0x%llx is the peer's: a capture from that machine has its history",
 		     trace->key);
 	return teller.story;
 }

@@ -22,9 +22,10 @@ static int error_of(int result)
 	return result ? errno : 0;
 }
 
+/* A synchronous id whose channel does not block, as an rsocket's, says EAGAIN while its step goes on. */
 static int returned(struct rdma_cm_id *id, const char *function, int result)
 {
-	if (cqs_shared_is_open())
+	if (error_of(result) != EAGAIN && cqs_shared_is_open())
 		cqs_cm_returned(id, function, error_of(result));
 	return result;
 }

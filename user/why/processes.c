@@ -32,21 +32,34 @@ static u64 count_sends(const struct cqs_end *end, const struct cqs_request_group
 	return nr;
 }
 
-/* Nothing tells a QP that its peer has gone, unless it sends or uses the connection manager. */
-static bool is_left_waiting(const struct cqs_inquiry *inquiry, const struct cqs_end *end)
-{
-	const struct cqs_end *peer = end->peer;
+/* Processes that are killed together, as a job or a test cleans up, go within this time. */
+#define TOGETHER NSEC_PER_SEC
 
-	return peer && peer->process && !peer->incident && peer->requests.nr &&
-	       cqs_surely_before((struct cqs_moment){ end->machine,
-						      end->now_ns + inquiry->options->stuck_ns },
-				 (struct cqs_moment){ peer->machine, peer->now_ns });
+/*
+ * Did the other end still need it? The kernel disconnects for a process as that dies, so its peer
+ * can be closed before the death is noticed; but then the peer was not the one to begin.
+ */
+static bool has_bereft_peer(const struct cqs_inquiry *inquiry, const struct cqs_end *end)
+{
+	struct cqs_moment death = { end->machine, end->now_ns };
+	const struct cqs_end *peer = end->peer;
+	const struct cqs_event *told;
+
+	if (!peer)
+		return false;
+	told = cqs_fleet_event_of_end(inquiry->fleet, peer, CQS_EVENT_DISCONNECTED);
+	if (told)
+		return !cqs_text_is(told->subject, "local") &&
+		       !cqs_fleet_event_of_end(inquiry->fleet, end, CQS_EVENT_DISCONNECTED);
+	death.ns += TOGETHER;
+	return cqs_surely_before(death,
+				 (struct cqs_moment){ peer->machine,
+						      peer->incident ? peer->incident->time_ns :
+								       peer->now_ns });
 }
 
 void cqs_why_killed(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 {
-	const struct cqs_incident *felt = end->peer ? end->peer->incident : NULL;
-	u64 cut_off = felt && felt->outstanding ? felt->outstanding->sends : 0;
 	const struct cqs_request_group *oldest = NULL;
 	struct cqs_pool *pool = inquiry->pool;
 	struct cqs_clue *clue;
@@ -55,14 +68,14 @@ void cqs_why_killed(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 	if (!has_died(end->process) || end->incident)
 		return;
 	nr = count_sends(end, &oldest);
-	if (!nr && !cut_off && !is_left_waiting(inquiry, end))
+	if (!nr && !has_bereft_peer(inquiry, end))
 		return;
 	clue = cqs_clue_of_end(inquiry, CQS_FOUND_PROCESS_KILLED, end, end->now_ns);
 	cqs_clue_sign(clue, "%s %llu", end->process->program, end->process->signal.value);
-	cqs_clue_sum_up(clue, "%s %s while %s was at work", cqs_process_text(pool, end->process),
-			cqs_process_fate(pool, end->process),
-			cqs_clue_format(clue, "its QP %llu on %s", end->id->qpn.value,
-					cqs_device_text(inquiry, end->machine, end->id->device)));
+	cqs_clue_sum_up(clue, "%s %s while its QP %llu on %s was in use",
+			cqs_process_text(pool, end->process), cqs_process_fate(pool, end->process),
+			end->id->qpn.value,
+			cqs_device_text(inquiry, end->machine, end->id->device));
 	if (nr) {
 		cqs_clue_note(clue, "it had %s without a completion; the oldest, the %s, for %s",
 			      cqs_counted(pool, nr, "request"),
@@ -71,11 +84,12 @@ void cqs_why_killed(struct cqs_inquiry *inquiry, const struct cqs_end *end)
 		cqs_clue_show(clue, end->machine, &oldest->poster,
 			      "that request, which may be innocent, was posted by");
 	}
-	if (cut_off)
-		cqs_clue_note(clue, "%s had %s outstanding when it was closed",
-			      cqs_end_text(inquiry, end->peer), cqs_counted(pool, cut_off, "send"));
-	else if (is_left_waiting(inquiry, end))
-		cqs_clue_note(clue, "%s went on waiting for it", cqs_end_text(inquiry, end->peer));
+	if (has_bereft_peer(inquiry, end))
+		cqs_clue_note(
+			clue, "the other end, %s, %s", cqs_end_text(inquiry, end->peer),
+			end->peer->incident ?
+				"was closed after that" :
+				"stayed open: only a request or the connection manager could tell it");
 	if (end->process->signal.value == SIGKILL)
 		cqs_clue_advise(
 			clue,
