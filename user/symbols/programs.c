@@ -129,7 +129,7 @@ const struct cqs_frames *cqs_program_describe(const struct cqs_frame *frame)
 {
 	struct program *program = program_of(frame);
 	struct cqs_frame kept = {
-		.function = own(frame->function),
+		.function = cqs_pool_text(pool, frame->function),
 		.module = program->file.name,
 		.offset = frame->offset,
 		.size = frame->size,
