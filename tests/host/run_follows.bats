@@ -85,10 +85,12 @@ ten_sends() {
 	shows stat '[.qps[].qpn] | sort == [17, 18, 19, 20]'
 }
 
-@test "a QP whose completions cannot be seen is not called stuck" {
+@test "a QP whose completions cannot be seen is not called stuck, and the gap is told" {
 	record vendor_cq
 	shows stat '.totals.posted.send == 10'
 	answer why --older-than 1us saved | holds '.findings == []'
+	has 'Could not see.* completions' said
+	ends 1 --strict -- "$SCENES" vendor_cq
 }
 
 @test "a QP and a CQ are still followed after they could not be destroyed" {
@@ -195,7 +197,7 @@ ten_sends() {
 @test "control verbs that fail" {
 	for verb in create_qp create_cq create_srq modify_qp reg_mr; do
 		record verb $verb
-		finds verb_failed "(.summary | test(\"${verb/_/_.*}\")) and any(.frames[]; .function == \"scene_verb\")"
+		finds verb_failed "(.summary | contains(\"$verb\")) and any(.frames[]; .function == \"scene_verb\")"
 	done
 }
 

@@ -70,6 +70,12 @@ is_unchanged() {
 	counts 'send: 10, recv: 10' completed=20
 }
 
+@test "one thread may poll a completion while another destroys its QP" {
+	record threads churn_on_cq 8 3000
+	shows stat '.totals | .posted.rdma_write == 24000 and .completed + .abandoned - .untracked == 24000'
+	is_healthy
+}
+
 @test "fork and exit while another thread is in the verbs" {
 	record busy_fork
 	[[ $(sends_of_each) == "$(printf '1 %.0s' {1..20})"* ]]

@@ -259,6 +259,7 @@ struct worker {
 	struct rig rig;
 	struct pair pair;
 	int times;
+	bool has_own_cq;
 };
 
 static void *write_and_poll(void *data)
@@ -289,16 +290,21 @@ static void *come_and_go(void *data)
 
 	worker->times = 10;
 	for (int i = 0; i < times; i += 10) {
-		rig_new_cq(&worker->rig, 64);
+		if (worker->has_own_cq)
+			rig_new_cq(&worker->rig, 64);
 		worker->pair = new_pair(&worker->rig, (struct shape){});
 		write_and_poll(worker);
 		destroy_pair(worker->pair);
-		must(!ibv_destroy_cq(worker->rig.cq));
+		if (worker->has_own_cq)
+			must(!ibv_destroy_cq(worker->rig.cq));
 	}
 	return NULL;
 }
 
-/* threads qp|builders|cq|churn COUNT TIMES: what they share. Each writes so many times. */
+/*
+ * threads qp|builders|cq|churn|churn_on_cq COUNT TIMES: what they share, or that they make and
+ * destroy their QPs. Each writes so many times.
+ */
 SCENE(threads)
 {
 	struct shape shape = { .depth = 256, .has_builders = !strcmp(args[0], "builders") };
@@ -313,8 +319,9 @@ SCENE(threads)
 		if (i && !strcmp(args[0], "cq"))
 			pair = new_pair(rig, shape);
 		workers[i] = (struct worker){ .rig = *rig, .pair = pair, .times = atoi(args[2]) };
+		workers[i].has_own_cq = !strcmp(args[0], "churn");
 		must(!pthread_create(&workers[i].thread, NULL,
-				     strcmp(args[0], "churn") ? write_and_poll : come_and_go,
+				     strncmp(args[0], "churn", 5) ? write_and_poll : come_and_go,
 				     &workers[i]));
 	}
 	for (int i = 0; i < atoi(args[1]); i++)
