@@ -67,14 +67,17 @@ static inline u64 cqs_wall_ns(void)
 /* A word of the running stack, without the signature that arm64 may give a return address. */
 static __always_inline unsigned long cqs_stack_word(const unsigned long *place)
 {
+	/* gcc works out the address of a volatile load in an instruction of its own. */
+	bool is_checked = IS_ENABLED(CONFIG_KASAN) || IS_ENABLED(CONFIG_KCSAN) ||
+			  IS_ENABLED(CONFIG_KMSAN);
+	unsigned long word = is_checked ? READ_ONCE_NOCHECK(*place) : *place;
 #ifdef CONFIG_ARM64
-	register unsigned long word asm("x30") = READ_ONCE_NOCHECK(*place);
+	register unsigned long link asm("x30") = word;
 
-	asm("hint #7" : "+r"(word)); /* xpaclri, whose macro is not in all kernels */
-	return word;
-#else
-	return READ_ONCE_NOCHECK(*place);
+	asm("hint #7" : "+r"(link)); /* xpaclri, whose macro is not in all kernels */
+	word = link;
 #endif
+	return word;
 }
 
 /* Not stable. */

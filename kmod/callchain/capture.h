@@ -33,7 +33,7 @@ void cqs_capture_exit(void);
 /*
  * Each returns the id of the chain from @origin outwards, or CQS_NO_CHAIN if the store is full, in
  * any context. The second also counts the call; so does cqs_capture_post(), faster, but only after
- * cqs_chains_prepare_posts().
+ * cqs_chains_prepare_posts() and with preemption off.
  */
 u32 cqs_capture(struct cqs_origin origin, u32 tag);
 u32 cqs_capture_counted(struct cqs_origin origin, u32 tag);
@@ -60,12 +60,9 @@ static __always_inline u32 __cqs_capture(struct cqs_origin origin, u32 tag)
 
 static __always_inline u32 cqs_capture_post(struct cqs_origin origin, u32 tag)
 {
-	u32 id;
+	u32 id = __cqs_capture(origin, tag);
 
-	preempt_disable();
-	id = __cqs_capture(origin, tag);
 	cqs_tally_count(id);
-	preempt_enable();
 	return id;
 }
 

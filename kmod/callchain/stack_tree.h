@@ -17,7 +17,10 @@ struct cqs_step {
 	union {
 		u64 word;
 		struct {
-			u32 id; /* of CQS_STEP_END */
+			union {
+				u32 id; /* of CQS_STEP_END */
+				u32 distance; /* of CQS_STEP_POINTER, in bytes */
+			};
 			u32 kind;
 		};
 	};
@@ -109,6 +112,9 @@ static __always_inline bool cqs_step_fits(const struct cqs_step **step, int ahea
 		return true;
 	/* Or the address of each step would be worked out before it is known to be needed. */
 	asm("" : "+r"(*step));
+	if ((*step)[ahead].kind == CQS_STEP_POINTER &&
+	    likely(*word == (unsigned long)base + (*step)[ahead].distance))
+		return true;
 	moved = (const void *)*step + READ_ONCE((*step)[ahead].other);
 	if (*word == moved[ahead].word) {
 		*step = moved;

@@ -10,13 +10,13 @@ static bool is_ready;
 /* Does nothing the second time. */
 int cqs_tally_init(u32 capacity)
 {
+	size_t size = L1_CACHE_ALIGN((capacity + 1) * sizeof(local64_t));
 	int cpu;
 
 	if (is_ready)
 		return 0;
 	for_each_possible_cpu(cpu) {
-		per_cpu(cqs_tally, cpu) = kvzalloc_node((capacity + 1) * sizeof(local64_t),
-							GFP_KERNEL, cpu_to_node(cpu));
+		per_cpu(cqs_tally, cpu) = kvzalloc_node(size, GFP_KERNEL, cpu_to_node(cpu));
 		if (!per_cpu(cqs_tally, cpu)) {
 			cqs_tally_exit();
 			return -ENOMEM;

@@ -153,6 +153,10 @@ static __always_inline void cqs_ledger_mark(struct cqs_request *request, u8 opco
 {
 	u32 marks = le32_to_cpu((__force __le32)(opcode | signalled << 8 | CQS_PENDING << 24));
 
+	static_assert(offsetof(struct cqs_request, opcode) + 1 ==
+		      offsetof(struct cqs_request, signalled));
+	static_assert(offsetof(struct cqs_request, opcode) + 3 ==
+		      offsetof(struct cqs_request, outcome));
 	smp_store_release(&request->marks, marks); /* for a reader in another process */
 }
 

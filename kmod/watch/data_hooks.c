@@ -42,6 +42,19 @@ static __always_inline struct cqs_qp *look_up(const void *queue, struct cqs_devi
 	return likely(*device) ? qp : NULL;
 }
 
+/* Only with PREEMPT_RT can a hook be preempted. */
+static __always_inline u32 capture_post(struct cqs_origin origin, const struct cqs_qp *qp)
+{
+	u32 chain;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_disable();
+	chain = cqs_capture_post(origin, qp->tag);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		preempt_enable();
+	return chain;
+}
+
 static __always_inline u8 pack_opcode(enum ib_wr_opcode opcode)
 {
 	if (likely((unsigned int)opcode < CQS_OP_REG_MR))
@@ -271,7 +284,7 @@ __no_stack_protector int cqs_hook_post_send(struct ib_qp *ib, const struct ib_se
 		cqs_data_hook_leave();
 		return pass_through(post_send, ib, wr, bad_wr);
 	}
-	chain = cqs_capture_post(CQS_CALLER, qp->tag);
+	chain = capture_post(CQS_CALLER, qp);
 	if (unlikely(READ_ONCE(qp->has_odd_posts)))
 		err = post_odd_sends(device, qp, chain, wr, bad_wr);
 	else
@@ -400,7 +413,7 @@ static __always_inline int post_receives(struct cqs_device *device, struct cqs_q
 			cqs_data_hook_leave();                                               \
 			return pass_through(op, ib, wr, bad_wr);                             \
 		}                                                                            \
-		chain = cqs_capture_post(CQS_CALLER, qp->tag);                               \
+		chain = capture_post(CQS_CALLER, qp);                                        \
 		err = post_receives(device, qp, chain, wr, bad_wr, is_srq);                  \
 		cqs_data_hook_leave();                                                       \
 		return err;                                                                  \

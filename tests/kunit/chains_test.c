@@ -86,9 +86,11 @@ static void a_slot_comes_free_with_a_new_id_and_no_count(struct kunit *test)
 
 static noinline __noclone u32 post(u32 number)
 {
-	u32 id = cqs_capture_post(CQS_CALLER, tag_of(number));
+	u32 id;
 
-	barrier();
+	preempt_disable();
+	id = cqs_capture_post(CQS_CALLER, tag_of(number));
+	preempt_enable();
 	return id;
 }
 
