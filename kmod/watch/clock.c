@@ -14,6 +14,14 @@
 
 DEFINE_PER_CPU(struct cqs_clock_anchor, cqs_clock_anchor);
 
+/* NTP changes the clock's rate by a tenth at most. More is a jump, as when a guest is migrated. */
+static bool is_plausible(u64 rate)
+{
+	u64 nominal = div_u64((u64)NSEC_PER_MSEC << 32, tsc_khz ?: 1);
+
+	return rate > nominal - nominal / 8 && rate < nominal + nominal / 8;
+}
+
 u64 cqs_clock_renew(void)
 {
 	struct cqs_clock_anchor *anchor = this_cpu_ptr(&cqs_clock_anchor);
@@ -29,7 +37,7 @@ u64 cqs_clock_renew(void)
 	anchor->ns = ns;
 	if (more_cycles <= U32_MAX && more_ns <= U32_MAX) {
 		anchor->rate = div_u64(more_ns << 32, more_cycles);
-		anchor->reach = REACH_CYCLES;
+		anchor->reach = is_plausible(anchor->rate) ? REACH_CYCLES : 0;
 	}
 	return ns;
 }

@@ -138,8 +138,8 @@ static void print_waiting(const struct waiting *one, u64 now_ns)
 		 account->device, one->qp->head.qpn,
 		 cqs_qp_is_in_error(&one->qp->error) ? " (in the error state)" : "",
 		 cqs_opcode_names[request->opcode],
-		 div_u64(now_ns - request->posted_ns, NSEC_PER_MSEC), ledger->nr_outstanding,
-		 poster);
+		 div_u64(max_t(s64, now_ns - request->posted_ns, 0), NSEC_PER_MSEC),
+		 ledger->nr_outstanding, poster);
 }
 
 /* The other CPUs have stopped, perhaps holding any lock. */

@@ -283,6 +283,33 @@ static void only_mapped_ram_under_the_dma_key_is_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, totals_of(test, qp)->commands.count[CQS_COMMANDS_UNREAD], 8);
 }
 
+static const u8 *hole_in_linear_map(void)
+{
+	u8 byte;
+
+	for (const u8 *at = (u8 *)PAGE_OFFSET; at < (u8 *)high_memory; at += SZ_16M) {
+		if (copy_from_kernel_nofault(&byte, at, 1))
+			return at;
+	}
+	return NULL;
+}
+
+static void a_fault_while_reading_is_survived(struct kunit *test)
+{
+	struct ib_qp *qp = new_host(test, 16);
+	const u8 *hole = hole_in_linear_map();
+
+	if (!hole)
+		kunit_skip(test, "the linear map has no hole");
+	KUNIT_EXPECT_EQ(test, cqs_peek8(hole), 0);
+	KUNIT_EXPECT_EQ(test, cqs_peek16(hole), 0);
+	KUNIT_EXPECT_EQ(test, cqs_peek32(hole), 0);
+	KUNIT_EXPECT_EQ(test, cqs_peek64(hole), 0);
+	send_from(qp, (uintptr_t)hole, 64, qp->pd->local_dma_lkey);
+	send_from(qp, (uintptr_t)hole - 32, 64, qp->pd->local_dma_lkey);
+	KUNIT_EXPECT_EQ(test, totals_of(test, qp)->commands.count[CQS_COMMANDS_UNREAD], 2);
+}
+
 static void other_owners_have_no_commands(struct kunit *test)
 {
 	struct ib_qp *qp = new_qp(test);
@@ -318,6 +345,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(target_on_an_srq_shows_how_far_each_has_got),
 	KUNIT_CASE(answer_in_an_unseen_receive_leaves_nothing_stuck),
 	KUNIT_CASE(only_mapped_ram_under_the_dma_key_is_read),
+	KUNIT_CASE(a_fault_while_reading_is_survived),
 	KUNIT_CASE(other_owners_have_no_commands),
 	KUNIT_CASE(history_keeps_the_work_of_a_destroyed_qp),
 	{},
