@@ -5,7 +5,7 @@
  *
  *	echo QPS DEPTH >parameters/connect	closes the QPs that there are, and makes new ones
  *	echo CHAINS ROUNDS >parameters/post	each round fills every QP and waits for it
- *	echo 1 >parameters/fail			each QP writes through a key that does not exist
+ *	echo 1 >parameters/fail			each QP posts with a local key that does not exist
  */
 #include <linux/delay.h>
 #include <linux/module.h>
@@ -108,14 +108,14 @@ static noinline int post_through(struct ib_qp *qp, u64 wr_id, unsigned int chain
 	return err;
 }
 
-static int await(struct loop *loop, unsigned int nr, enum ib_wc_status status)
+static int await(struct loop *loop, unsigned int nr, bool must_fail)
 {
 	unsigned long deadline = jiffies + PATIENCE;
 	struct ib_wc wc;
 
 	for (unsigned int left = nr; left;) {
 		if (ib_poll_cq(loop->cq, 1, &wc) == 1) {
-			if (wc.status != status)
+			if ((wc.status != IB_WC_SUCCESS) != must_fail)
 				return -EIO;
 			left--;
 			continue;
@@ -139,27 +139,25 @@ static int set_post(const char *text, const struct kernel_param *param)
 		for (unsigned int i = 0; i < nr_loops * depth && !err; i++, posts++)
 			err = post_through(loops[i / depth].qp, i, posts % nr_chains, CHAIN_BITS);
 		for (unsigned int i = 0; i < nr_loops && !err; i++)
-			err = await(&loops[i], depth, IB_WC_SUCCESS);
+			err = await(&loops[i], depth, false);
 		cond_resched();
 	}
 	return err;
 }
 module_param_call(post, set_post, NULL, NULL, 0200);
 
-/* On Soft-RoCE, any address of the linear map is a DMA address. */
 static int set_fail(const char *text, const struct kernel_param *param)
 {
-	struct ib_sge sge = { (uintptr_t)pd, 1, pd ? pd->local_dma_lkey : 0 };
+	struct ib_sge sge = { .length = 1, .lkey = U32_MAX };
 	struct ib_rdma_wr write = {
 		.wr = { .opcode = IB_WR_RDMA_WRITE, .sg_list = &sge, .num_sge = 1 },
-		.rkey = U32_MAX,
 	};
 	int err = 0;
 
 	for (unsigned int i = 0; i < nr_loops && !err; i++)
 		err = ib_post_send(loops[i].qp, &write.wr, NULL);
 	for (unsigned int i = 0; i < nr_loops && !err; i++)
-		err = await(&loops[i], 1, IB_WC_REM_ACCESS_ERR);
+		err = await(&loops[i], 1, true);
 	return err;
 }
 module_param_call(fail, set_fail, NULL, NULL, 0200);

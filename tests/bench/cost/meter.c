@@ -16,6 +16,7 @@
 #include <rdma/ib_verbs.h>
 
 #include "callchain/capture.h"
+#include "watch/clock.h"
 
 struct layer {
 	typeof_member(struct ib_device_ops, post_send) post_send;
@@ -36,7 +37,7 @@ static u64 entered;
 static struct gauge sends, receives, polls, unwinds, captures, baits;
 static struct gauge engine, driver_work, verbs, *working;
 static u64 work_begun;
-static u64 completions, requests;
+static u64 completions, requests, clock_error;
 
 static bool peers;
 module_param(peers, bool, 0644);
@@ -51,6 +52,14 @@ MODULE_PARM_DESC(peers, "At each post, also time stack_trace_save(), a capture a
 		(gauge).calls++;                        \
 	} while (0)
 
+/* By how much the hooks' clock lies outside two readings of the kernel's. */
+static void check_clock(void)
+{
+	s64 before = cqs_clock_ns(), quick = cqs_quick_clock_ns(), after = cqs_clock_ns();
+
+	clock_error = max3((s64)clock_error, before - quick, quick - after);
+}
+
 /* A bpftrace script attaches to the bait, which nothing else here calls, and runs on this stack. */
 static noinline void time_peers(void)
 {
@@ -60,6 +69,7 @@ static noinline void time_peers(void)
 	timed(unwinds, stack_trace_save(frames, ARRAY_SIZE(frames), 0));
 	timed(captures, cqs_capture(CQS_CALLER, 0));
 	timed(baits, jiffies64_to_msecs(baits.calls % 16));
+	check_clock();
 	local_irq_restore(flags);
 }
 
@@ -196,6 +206,7 @@ static int get_reading(char *text, const struct kernel_param *param)
 	end += take(end, "engine", &engine);
 	end += take(end, "driver_work", &driver_work);
 	end += take(end, "verbs", &verbs);
+	end += sprintf(end, "\"clock_error\": %llu, ", xchg(&clock_error, 0));
 	end += sprintf(end, "\"requests\": %llu, \"completions\": %llu}\n", xchg(&requests, 0),
 		       xchg(&completions, 0));
 	return end - text;
