@@ -16,7 +16,8 @@
 		u64 __value;                                                       \
                                                                                    \
 		asm volatile("1: " instruction "\n2:\n"                            \
-			     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %0)   \
+			     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG,       \
+						   %0)                             \
 			     : "=r"(__value) : "m"(*(const type *)(at)));          \
 		(type)__value;                                                     \
 	})
@@ -27,7 +28,8 @@
 
 static __always_inline bool cqs_can_peek(const u8 *at)
 {
-	asm goto("1: cmpb $0, %0\n" _ASM_EXTABLE(1b, %l[fault]) : : "m"(*at) : "cc" : fault);
+	asm goto("1: cmpb $0, %0\n" _ASM_EXTABLE(1b,
+						   %l[fault]) : : "m"(*at) : "cc" : fault);
 	return true;
 fault:
 	return false;

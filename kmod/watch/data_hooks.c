@@ -151,14 +151,16 @@ static __always_inline bool enter_plain_sends(struct cqs_qp *qp, struct cqs_post
 			break;
 		} else if (wr->opcode == IB_WR_RDMA_WRITE) {
 			enter_one_sge(qp, post, wr, CQS_OP_RDMA_WRITE);
-		} else if (wr->opcode == IB_WR_SEND && likely(!wr->next)) {
-			enter_one_sge(qp, post, wr, CQS_OP_SEND);
-			return true;
-		} else if (likely(wr->opcode == IB_WR_SEND_WITH_INV && !wr->next)) {
-			enter_one_sge(qp, post, wr, CQS_OP_SEND_WITH_INV);
-			return true;
 		} else {
-			break;
+			if (unlikely(wr->next))
+				break;
+			if (wr->opcode == IB_WR_SEND)
+				enter_one_sge(qp, post, wr, CQS_OP_SEND);
+			else if (likely(wr->opcode == IB_WR_SEND_WITH_INV))
+				enter_one_sge(qp, post, wr, CQS_OP_SEND_WITH_INV);
+			else
+				break;
+			return true;
 		}
 	}
 	return false;
