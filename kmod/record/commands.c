@@ -14,7 +14,7 @@
  * A slot keeps what it holds until it is used again. So a target's command stays readable for a
  * while after its answer was posted, and a reader can tell from the ledger if that is on its way.
  */
-#include "record/command_flow.h"
+#include "record/commands.h"
 
 #define SLACK 64U
 /* It bounds each walk over the slots, which holds the lock. */

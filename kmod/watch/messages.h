@@ -6,7 +6,7 @@
 #ifndef CQS_MESSAGES_H
 #define CQS_MESSAGES_H
 
-#include "record/command_flow.h"
+#include "record/commands.h"
 #include "watch/qp.h"
 #include "watch/transfers.h"
 

@@ -3,7 +3,7 @@
  * Any messages, both ways on one QP, through a decoder into the table of commands. The first byte
  * chooses the protocol. Each message follows a byte of flags and two of length.
  */
-#include "record/command_flow.h"
+#include "record/commands.h"
 #include "record/unanswered.h"
 
 #define NR_SLOTS 4

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of commands, and the list of those without an answer. */
 #include "messages.h"
-#include "record/command_flow.h"
+#include "record/commands.h"
 #include "record/unanswered.h"
 #include "support.h"
 

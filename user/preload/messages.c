@@ -7,7 +7,7 @@
 #include "preload/peek.h"
 #include "preload/regions.h"
 #include "preload/shared.h"
-#include "record/command_flow.h"
+#include "record/commands.h"
 
 #define NFS_PORT 20049
 #define ISCSI_LOGIN_REQUEST 0x43
