@@ -31,7 +31,9 @@
 #endif
 
 /* Without it, a chain goes on into the task that was interrupted. */
-#ifndef CQS_HAVE_FILTER_IRQ_STACKS
+#ifdef CQS_HAVE_FILTER_IRQ_STACKS
+#include <linux/stackdepot.h> /* its first home */
+#else
 #define filter_irq_stacks(entries, nr) (nr)
 #endif
 
