@@ -96,6 +96,8 @@ offers() {
 	[[ $(offers 'cqscope help doc') == doctor ]]
 	[[ $(offers 'cqscope doctor Kbu') == Kbuild ]]
 	[[ $(offers 'cqscope watch -- sha256s') == sha256sum ]]
+	[[ $(offers 'cqscope run --strict -- sha256s') == sha256sum ]]
+	[[ $(offers 'cqscope run --s') == "--save --strict" ]]
 	[[ $(offers 'cqscope nonsense --') == "" ]]
 }
 

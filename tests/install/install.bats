@@ -42,10 +42,11 @@ in_guest() {
 @test "make deb builds two packages, of which lintian has nothing to say" {
 	DEB_BUILD_OPTIONS=terse make -sC "$CLONE" deb
 	ls "$CLONE"/build/deb/cqscope{,-dkms}_*.deb
+	dpkg-deb -f "$CLONE"/build/deb/cqscope_*.deb Depends | grep -w libunwind8
 	lintian --allow-root --display-info --fail-on error,warning,info "$CLONE"/build/deb/*.changes
 }
 
-@test "dkms builds the packaged source, and the packages work in a guest" {
+@test "dkms builds the packaged source, and the packages work in a guest, the command's also alone" {
 	local kernel name dkms
 
 	kernel=$(tests/vm/kernel 6.12)
