@@ -18,6 +18,9 @@ ccflags-y += -fmacro-prefix-map=$(src)/= $(if $(HINTS),-DCQS_HINTS_$(HINTS))
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11 -Wno-shift-negative-value)
 # Without vector registers, gcc 12 "vectorises" two stores into more shifts than it saves.
 ccflags-y += -fno-tree-slp-vectorize
+# Else gcc may realign a hook's stack and copy its return address. CQS_CALLER would find that copy,
+# and no stack through the hook could be remembered.
+ccflags-y += $(call cc-option,-maccumulate-outgoing-args)
 
 # RDMA_DIR is a vendor's stack, whose headers and symbol versions go before the kernel's.
 ifneq ($(RDMA_DIR),)
