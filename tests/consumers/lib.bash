@@ -60,7 +60,7 @@ nfs_connect() {
 	touch /var/lib/nfs/etab
 	exportfs -io rw,fsid=0,insecure,no_root_squash,no_subtree_check "*:/run/nfs"
 	rpc.mountd -N 2 -N 3 3>&-
-	set_all /proc/fs/nfsd versions=$'-3 +4\n' nfsv4gracetime=$'10\n' portlist=$'rdma 20049\n' threads=$'2\n'
+	set_all /proc/fs/nfsd versions=$'-2 -3 +4\n' nfsv4gracetime=$'10\n' portlist=$'rdma 20049\n' threads=$'2\n'
 	mount -it nfs4 -o "vers=4.2,proto=rdma,port=20049,addr=$ADDR,clientaddr=$FAR_ADDR" "$ADDR:/" /run/nfs.mount
 }
 nfs_work() { exercise /run/nfs.mount/file "$1"; }
