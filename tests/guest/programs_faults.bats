@@ -68,6 +68,12 @@ fails() {
 	ends_with 0 "$SERVER"
 	explains saved peer_unreachable 'completer_retry_err rose.*Check that the other machine'
 	grep 'completer_retry_err rose' client.err
+
+	# The server has exited too, but only afterwards, however wrong its clock is.
+	year=$(date +%Y)
+	sed "s/\"$year-/\"$((year - 28))-/g; s/\"host\": *\"[^\"]*\"/\"host\":\"far\"/g" "$(capture_of server)" >far.json
+	explains "far.json $(capture_of client)" peer_unreachable 'Check that the other machine'
+	shows "events far.json $(capture_of client)" '[.clocks[].ahead_seconds | fabs - 28 * 365.25 * 86400 | fabs] | min < 5'
 }
 
 @test "a program that is killed in mid-transfer, as its peer feels it" {
@@ -174,6 +180,8 @@ tgt_up() {
 	blunder none no_access=0
 	both_ends='.owner == "tgtd" and ([.details.parties[].frames[0].module] | index("ib_iser") and index("tgtd"))'
 	explains --no-lines key_access 'tgtd.* read through a key that does not allow it.*ib_iser on .* registered' "$both_ends"
+	wait "$JOB" # the write, which is sent again on a new connection
+	iser_logout
 	kill -KILL "$TARGET"
 	within 60 grep -q '^Saved' tgtd.err
 	cqscope save --no-lines kernel.json

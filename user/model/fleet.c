@@ -300,7 +300,7 @@ static void add_steps(struct cqs_fleet *fleet, const struct cqs_machine *machine
 		const struct cqs_end *end = cqs_fleet_end_of_event(fleet, machine, event);
 		void **first;
 
-		if (!end || type == CQS_EVENT_QP_STATE)
+		if (!end || (type == CQS_EVENT_QP_STATE && !cqs_text_is(event->subject, "rtr")))
 			continue;
 		first = slot_at(fleet, by_step, (unsigned long)end, type);
 		*first = *first ?: event;
@@ -435,6 +435,27 @@ static bool sight_clocks(const struct cqs_fleet *fleet, struct cqs_end *active,
 	return !active->info->adopted && !active->peer->info->adopted;
 }
 
+/* Without the connection manager: each QP gets ready to receive only after the other has its number. */
+static bool sight_by_numbers(const struct cqs_fleet *fleet, struct cqs_end *end,
+			     struct cqs_sighting *sighting)
+{
+	const struct cqs_event *own = cqs_fleet_event_of_end(fleet, end, CQS_EVENT_QP_STATE);
+	const struct cqs_event *other =
+		cqs_fleet_event_of_end(fleet, end->peer, CQS_EVENT_QP_STATE);
+	u64 own_span_ns, other_span_ns;
+
+	if (!own || !other || !end->process || !end->peer->process || own->time_ns < end->born_ns ||
+	    other->time_ns < end->peer->born_ns)
+		return false;
+	own_span_ns = own->time_ns - end->born_ns;
+	other_span_ns = other->time_ns - end->peer->born_ns;
+	*sighting = (struct cqs_sighting){ end->machine, end->peer->machine,
+					   own->time_ns - own_span_ns / 2,
+					   other->time_ns - other_span_ns / 2,
+					   own_span_ns / 2 + other_span_ns / 2 };
+	return true;
+}
+
 static void compare_clocks(const struct cqs_fleet *fleet)
 {
 	struct cqs_sightings sightings = {};
@@ -443,8 +464,11 @@ static void compare_clocks(const struct cqs_fleet *fleet)
 	cqs_list_for_each(each, &fleet->ends) {
 		struct cqs_end *end = *each;
 
-		if (end->peer && end->peer->machine != end->machine && end->at.side &&
-		    !strcmp(end->at.side, "active") && sight_clocks(fleet, end, &sighting))
+		if (!end->peer || end->peer->machine == end->machine)
+			continue;
+		if (end->at.side ?
+			    !strcmp(end->at.side, "active") && sight_clocks(fleet, end, &sighting) :
+			    sight_by_numbers(fleet, end, &sighting))
 			*cqs_list_add(fleet->pool, &sightings) = sighting;
 	}
 	cqs_clocks_align(fleet->pool, &sightings);

@@ -51,7 +51,10 @@ struct cqs_end *cqs_fleet_end_of_event(const struct cqs_fleet *fleet,
 				       const struct cqs_machine *machine,
 				       const struct cqs_event *event);
 
-/* The first of that @type. If the log has folded it into a count of repeats, there is none. */
+/*
+ * The first of that @type; of the changes of state, the first to RTR. If the log has folded it into
+ * a count of repeats, there is none.
+ */
 const struct cqs_event *cqs_fleet_event_of_end(const struct cqs_fleet *fleet,
 					       const struct cqs_end *end, enum cqs_event_type type);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/keys.h"
+#include "output/processes.h"
 #include "output/qps.h"
 #include "output/stat.h"
 #include "report/html.h"
@@ -180,6 +181,21 @@ static void write_regions(FILE *page, struct cqs_pool *pool, const struct cqs_re
 		cqs_html(page, "<p class=note>%s</p>\n", *remark);
 }
 
+static void write_processes(FILE *page, struct cqs_pool *pool,
+			    const struct cqs_processes *processes)
+{
+	struct cqs_grid grid = cqs_processes_grid(pool, processes, processes->nr);
+	struct cqs_texts remarks = cqs_processes_remarks(pool, processes);
+
+	if (!processes->nr)
+		return;
+	cqs_html(page, "<details><summary>Processes under run (%llu)</summary>",
+		 (u64)processes->nr);
+	cqs_html_grid(page, &grid);
+	cqs_html(page, "</details>\n");
+	cqs_html_notes(page, &remarks);
+}
+
 void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 {
 	const struct cqs_traffic *traffic = &recording->stat.traffic;
@@ -196,6 +212,7 @@ void cqs_report_counters(FILE *page, const struct cqs_recording *recording)
 		cqs_html(page, "<p class=note>%s</p>\n", CQS_DRAIN_REMARK);
 	if (of_users)
 		cqs_html(page, "<p class=note>%s</p>\n", of_users);
+	write_processes(page, recording->pool, &status->processes);
 	write_qps(page, recording);
 	write_srqs(page, traffic);
 	write_identities(page, recording->pool, &recording->stat);

@@ -286,6 +286,30 @@ static bool has_pid(const struct cqs_recordings *recordings, u64 pid)
 	return false;
 }
 
+static void show_stranger(const struct recorder *recorder, const struct cqs_recording *stranger)
+{
+	char *name = cqs_format("stranger-%llu" CQS_RUN_CAPTURE_SUFFIX,
+				stranger->stat.status.processes.at->pid);
+
+	cqs_run_folder_publish(recorder->folder, name, stranger);
+	free(name);
+}
+
+static void note_ends_of_strangers(const struct recorder *recorder)
+{
+	cqs_list_for_each(stranger, &recorder->strangers) {
+		struct cqs_process *process = (*stranger)->stat.status.processes.at;
+
+		if (cqs_process_has_ended(process))
+			continue;
+		process->read_ns = cqs_wall_ns();
+		if (kill((pid_t)process->pid, 0) && errno == ESRCH) {
+			process->state = "ended";
+			show_stranger(recorder, *stranger);
+		}
+	}
+}
+
 static void search(struct recorder *recorder)
 {
 	struct cqs_processes found;
@@ -304,10 +328,7 @@ static void search(struct recorder *recorder)
 		process->program = cqs_pool_text(recorder->pool, process->program);
 		recording = cqs_program_unrecorded(recorder->pool, *process);
 		*cqs_list_add(recorder->pool, &recorder->strangers) = recording;
-		cqs_run_folder_publish(recorder->folder,
-				       cqs_pool_format(pool, "stranger-%llu" CQS_RUN_CAPTURE_SUFFIX,
-						       process->pid),
-				       recording);
+		show_stranger(recorder, recording);
 	}
 	cqs_pool_free(pool);
 	recorder->searched_ns = cqs_now_ns();
@@ -345,12 +366,8 @@ static void finish(struct recorder *recorder)
 		pause_for_news(recorder, -1);
 	cqs_list_for_each(segment, &recorder->segments)
 		take(recorder, segment);
+	note_ends_of_strangers(recorder);
 	cqs_list_for_each(stranger, &recorder->strangers) {
-		struct cqs_process *process = (*stranger)->stat.status.processes.at;
-
-		if (kill((pid_t)process->pid, 0) && errno == ESRCH)
-			process->state = "ended";
-		process->read_ns = cqs_wall_ns();
 		save(recorder, *stranger);
 		*cqs_list_add(recorder->pool, &recorder->kept) = *stranger;
 	}
@@ -376,6 +393,7 @@ struct cqs_run_result cqs_record(const struct cqs_run_folder *folder, int news, 
 		sample_polls(&recorder);
 		sample(&recorder, SAMPLE_EVERY);
 		search(&recorder);
+		note_ends_of_strangers(&recorder);
 	}
 	finish(&recorder);
 	result->whole = cqs_program_none(recorder.pool);

@@ -50,28 +50,40 @@ bool cqs_why_mtu(struct cqs_inquiry *inquiry, const struct cqs_end *end, u64 sin
 	return true;
 }
 
-/* One that had failed itself, or that outlived the start of this wait by much, is no cause. */
+/*
+ * A peer that had failed itself is no cause, nor is one that was still there for the first retries.
+ * The end of a process is noticed a moment after that of its QPs.
+ */
+static bool went_first(const struct cqs_clue *clue, const struct cqs_end *peer)
+{
+	u64 from_ns = clue->finding.time_ns, wait_ns = clue->finding.details.last_time_ns - from_ns;
+	struct cqs_moment latest = {
+		clue->machine, from_ns + MIN(peer->incident ? wait_ns / 2 : wait_ns, CQS_SAMPLE_LAG)
+	};
+
+	if (peer->incident && !cqs_incident_is(peer->incident, "teardown"))
+		return false;
+	return !cqs_surely_before(latest,
+				  (struct cqs_moment){ peer->machine,
+						       peer->incident ? peer->incident->time_ns :
+									peer->now_ns });
+}
+
 static bool note_dead_peer(struct cqs_clue *clue)
 {
 	const struct cqs_end *end = clue->end, *peer = end->peer;
 	struct cqs_pool *pool = clue->inquiry->pool;
-	struct cqs_moment gave_up = { end->machine, clue->finding.details.last_time_ns };
 
-	if (!peer || !cqs_process_has_ended(peer->process) ||
-	    (peer->incident && !cqs_incident_is(peer->incident, "teardown")) ||
-	    cqs_surely_before(gave_up,
-			      (struct cqs_moment){ peer->machine, peer->incident ?
-									  peer->incident->time_ns :
-									  peer->now_ns }) ||
-	    cqs_surely_before((struct cqs_moment){ end->machine,
-						   clue->finding.time_ns + CQS_SAMPLE_LAG },
-			      (struct cqs_moment){ peer->machine, peer->now_ns }))
+	if (!peer || !cqs_process_has_ended(peer->process) || !went_first(clue, peer))
 		return false;
 	cqs_clue_note(clue, "the other end's process, %s, %s at %s%s",
 		      cqs_owner_text(pool, peer->id), cqs_process_fate(pool, peer->process),
 		      cqs_date_text(peer->now_ns),
 		      peer->incident ? ", after closing its QP" : ", with its QP still open");
-	if (peer->machine->base != end->machine->base)
+	if (peer->machine != end->machine &&
+	    !cqs_surely_before((struct cqs_moment){ peer->machine, peer->now_ns },
+			       (struct cqs_moment){ end->machine,
+						    clue->finding.details.last_time_ns }))
 		cqs_clue_note(clue, "the two clocks cannot show that this came first");
 	cqs_clue_advise(
 		clue,
