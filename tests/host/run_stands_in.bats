@@ -28,7 +28,7 @@ is_in_state() {
 }
 
 terminal() {
-	tmux -S terminal "$@" 3>&-
+	tmux -S socket "$@" 3>&-
 }
 
 screen_has() {

@@ -93,7 +93,7 @@ const struct argp cqs_chains_format_argp = {
 const struct argp cqs_chains_argp = {
 	.options =
 		(const struct argp_option[]){
-			{ "owner", OWNER, "MODULE,...", 0, "Only the posts of these owners" },
+			{ "owner", OWNER, "OWNER,...", 0, "Only the posts of these owners" },
 			{ "device", DEVICE, "DEVICE,...", 0, "Only the posts on these devices" },
 			{ "source", SOURCE, "SOURCE,...", 0,
 			  "Only post, error, cpu or offwake chains" },

@@ -73,7 +73,7 @@ const struct argp cqs_incident_filter_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "kind", KIND, "KIND,...", 0, "Only error, event, unknown or teardown" },
-			{ "owner", OWNER, "MODULE,...", 0, "Only those of these owners" },
+			{ "owner", OWNER, "OWNER,...", 0, "Only those of these owners" },
 			{ "device", DEVICE, "DEVICE,...", 0, "Only those on these devices" },
 			{ "host", HOST, "HOST,...", 0, "Only those of these machines" },
 			{ "since", SINCE, "WHEN", 0, CQS_SINCE_HELP },

@@ -29,7 +29,7 @@ static const struct argp argp = {
 		},
 	.parser = parse,
 	.args_doc = "[FILE...] -o OUT.html",
-	.doc = "Show the captures in the files or folders, or else what the module holds, as one web "
+	.doc = "Show the captures in the files or folders, or else what is recorded now, as one web "
 	       "page that needs no network: findings, a timeline, incidents, latency, counters, "
 	       "pending requests and flame graphs. If the files are sweeps of 'load --json', draw "
 	       "their throughput and tail latency over each other.\v"

@@ -3,7 +3,8 @@
 #include "kernel/family.h"
 
 static const struct argp argp = {
-	.doc = "Clear counts, ledgers and incidents. Watching goes on.\v"
+	.doc = "Clear the module's counts, incidents and events. Watching goes on, and what is "
+	       "outstanding stays listed.\v"
 	       "Example:\n"
 	       "  cqscope reset; fio job.fio; cqscope stat",
 };

@@ -19,7 +19,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static const struct argp argp = {
 	.parser = parse,
 	.args_doc = "FILE",
-	.doc = "Keep all that was recorded in FILE (- is the standard output). 'stat', 'chains', "
+	.doc = "Keep all that was recorded in FILE (- is the standard output). 'why', 'stat', 'chains', "
 	       "'events', 'incidents', 'pending' and 'report' read it on any machine, without the "
 	       "module or root.\v"
 	       "Examples:\n"

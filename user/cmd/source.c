@@ -117,7 +117,7 @@ const struct argp cqs_source_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "from", FROM, "FILE", 0,
-			  "Read a capture of 'cqscope save', and not the module" },
+			  "Read a capture of 'cqscope save', and not what is recorded now" },
 			{},
 		},
 	.parser = parse,
@@ -128,7 +128,7 @@ const struct argp cqs_source_several_argp = {
 	.options =
 		(const struct argp_option[]){
 			{ "from", FROM, "FILE", 0,
-			  "Read a capture of 'cqscope save', and not the module; may be repeated" },
+			  "Read a capture of 'cqscope save', and not what is recorded now; may be repeated" },
 			{},
 		},
 	.parser = parse_several,

@@ -146,7 +146,7 @@ void cqs_qps_print(const struct cqs_stat *stat)
 	if (stat->user_qps.nr && stat->status.processes.nr)
 		puts("A QP with a * is not under 'run', so its requests are not seen.");
 	else if (stat->user_qps.nr)
-		puts("A QP of PROGRAM[PID] is in user space, and its requests are not seen.");
+		puts("A QP of PROGRAM[PID] is in user space, and its requests are seen only under 'cqscope run'.");
 	cqs_list_for_each(qp, &stat->traffic.qps)
 		has_ended |= cqs_process_has_ended(cqs_process_of(&stat->status, &qp->id));
 	if (has_ended)
@@ -206,6 +206,7 @@ const char *cqs_user_qps_remark(struct cqs_pool *pool, const struct cqs_counts *
 	if (!programs.nr)
 		return NULL;
 	return cqs_pool_format(
-		pool, "There were user-space QPs, whose requests and errors are not seen: %s.",
+		pool,
+		"There were user-space QPs, whose requests and errors are not seen: %s. 'cqscope run' records them.",
 		cqs_texts_sample(pool, &programs));
 }

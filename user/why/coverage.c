@@ -136,10 +136,11 @@ static void tell_unseen(const struct cqs_inquiry *inquiry, const struct tally *t
 	cqs_list_for_each(text, &of_processes)
 		*cqs_list_add(pool, unseen) = *text;
 	if (tally->user_qps)
-		cqs_texts_add(pool, unseen,
-			      "the requests and completions of %s in user space, of %s",
-			      cqs_counted(pool, tally->user_qps, "QP"),
-			      cqs_texts_sample(pool, &tally->programs));
+		cqs_texts_add(
+			pool, unseen,
+			"the requests and completions of %s in user space, of %s, which 'cqscope run' would record",
+			cqs_counted(pool, tally->user_qps, "QP"),
+			cqs_texts_sample(pool, &tally->programs));
 	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++) {
 		if (gaps[i].count)
 			cqs_texts_add(pool, unseen, gaps[i].format,
