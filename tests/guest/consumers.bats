@@ -99,6 +99,7 @@ each() {
 }
 
 @test "busy: SMC-R" {
+	[[ $GUEST != 5.10 ]] || skip "this kernel's SMC-R cannot use RoCE v2"
 	busy smc smc
 }
 
