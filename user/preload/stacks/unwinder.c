@@ -26,7 +26,7 @@ static bool is_readable(unsigned long address)
 {
 	unsigned long page = address & -SMALLEST_PAGE;
 
-	if (!page || address % sizeof(long))
+	if (!page)
 		return false;
 	if (page != readable_page && !cqs_peek(&(u8){ 0 }, address, 1))
 		return false;
@@ -43,9 +43,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 {
 	if (!is_ours)
 		return usual_access(space, address, value, write, argument);
-	if (write || !is_readable(address))
+	/* On arm64 it also reads instructions, which are not aligned as words are. */
+	if (write || !is_readable(address) || !is_readable(address + sizeof(*value) - 1))
 		return -UNW_EINVAL;
-	*value = *(const unw_word_t *)address;
+	memcpy(value, (const void *)address, sizeof(*value));
 	return 0;
 }
 
