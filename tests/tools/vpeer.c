@@ -79,7 +79,8 @@ static void await(const char *name)
 
 static noinline void register_buffer(struct ibv_pd *pd, bool is_writable)
 {
-	int access = IBV_ACCESS_LOCAL_WRITE | (is_writable ? IBV_ACCESS_REMOTE_WRITE : 0);
+	int access = IBV_ACCESS_LOCAL_WRITE |
+		     (is_writable ? IBV_ACCESS_REMOTE_WRITE : IBV_ACCESS_REMOTE_READ);
 
 	mr = must(ibv_reg_mr(pd, buffer, SIZE, access), "ibv_reg_mr");
 }
@@ -116,7 +117,8 @@ static noinline void connect_qp(void)
 		.ah_attr = { .grh = { peer.gid, .sgid_index = GID_INDEX, .hop_limit = 1 },
 			     .is_global = 1,
 			     .port_num = 1 },
-		.timeout = 17,
+		/* Soft-RoCE on Linux 6.1 counts down its retries while the peer is not ready. */
+		.timeout = makes("no_receives") ? 0 : 17,
 		.retry_cnt = 4,
 		.rnr_retry = 7,
 	};

@@ -310,6 +310,10 @@ static struct cqs_clue *unknown(const struct use *use)
 			      use->wanted, device,
 			      use->is_partial ? ", apart from those that are older than watching" :
 						"");
+	if (use->is_remote && !use->wanted)
+		cqs_clue_note(
+			clue,
+			"a key of 0 was never filled in, or is what Soft-RoCE can give a region that has no remote right");
 	if (may_be_window)
 		cqs_clue_note(
 			clue,

@@ -216,6 +216,7 @@ bool cqs_why_retries_ran_out(struct cqs_inquiry *inquiry, const struct cqs_end *
 {
 	const struct cqs_connection *connection = end->info->connection;
 	const struct cqs_cause *cause = end->incident->cause;
+	const struct cqs_port *port = cqs_port_of(end);
 	struct cqs_clue *clue;
 
 	if (!cqs_text_is(cause->status, "retry_exc_err") &&
@@ -227,6 +228,13 @@ bool cqs_why_retries_ran_out(struct cqs_inquiry *inquiry, const struct cqs_end *
 	if (connection && connection->retry_cnt.is_known && cause->age_ns.is_known)
 		cqs_clue_note(clue, "that was %s after the post, with a retry_cnt of %llu",
 			      cqs_time_text(cause->age_ns.value), connection->retry_cnt.value);
+	if (cause->opcode && cqs_opcode_takes_a_receive(cause->opcode) &&
+	    cqs_sign_note(clue, end->machine, port,
+			  cqs_sign_of(port, CQS_PEER_NOT_READY, clue->finding.time_ns,
+				      end->incident->time_ns)))
+		cqs_clue_note(
+			clue,
+			"if those were this QP's, the cause is a peer without receives: some drivers use up their retries on that too");
 	note_path(clue, &cause->transfer);
 	cqs_failure_show_poster(clue);
 	return true;
