@@ -185,8 +185,9 @@ static noinline void work(void)
 		peer.rkey += 0x7700;
 	if (makes("out_of_range"))
 		peer.buffer += SIZE - MESSAGE / 2;
+	/* The server has no receives, so the queue cannot drain meanwhile. */
 	while (makes("overrun"))
-		post_request(IBV_WR_RDMA_WRITE, IBV_SEND_SIGNALED);
+		post_request(IBV_WR_SEND, IBV_SEND_SIGNALED);
 	for (int i = 0; i < ROUNDS; i++) {
 		transfer(IBV_WR_RDMA_WRITE);
 		transfer(IBV_WR_SEND);
@@ -238,7 +239,7 @@ static void *be_an_end(void *arguments)
 		peer.gid.raw[15] = 9;
 	connect_qp();
 	if (is_server) {
-		if (!makes("no_receives"))
+		if (!makes("no_receives") && !makes("overrun"))
 			post_receives(makes("short_receive") ? MESSAGE / 4 : MESSAGE);
 		publish("ready", "", 0);
 		serve();
