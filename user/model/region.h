@@ -26,13 +26,13 @@ struct cqs_key {
 struct cqs_region {
 	const char *device;
 	const char *owner;
-	struct cqs_optional_number process; /* its id, if the process itself recorded this */
 	const char *kind; /* fast (registered by work requests), user or dma (all of memory) */
 	const char *state; /* live, deregistered, or unwatched: live when watching stopped */
 	u64 index; /* its keys without their low byte */
 	struct cqs_deed *created; /* absent if it is older than watching */
 	struct cqs_deed *ended; /* absent while it is live */
 	CQS_LIST_OF(struct cqs_key) keys; /* the last few, latest first */
+	struct cqs_optional_number process; /* its id, if the process itself recorded this */
 };
 
 struct cqs_regions {
