@@ -108,14 +108,14 @@ static noinline int post_through(struct ib_qp *qp, u64 wr_id, unsigned int chain
 	return err;
 }
 
-static int await(struct loop *loop, unsigned int nr, bool must_fail)
+static int await(struct loop *loop, unsigned int nr, enum ib_wc_status status)
 {
 	unsigned long deadline = jiffies + PATIENCE;
 	struct ib_wc wc;
 
 	for (unsigned int left = nr; left;) {
 		if (ib_poll_cq(loop->cq, 1, &wc) == 1) {
-			if ((wc.status != IB_WC_SUCCESS) != must_fail)
+			if (wc.status != status)
 				return -EIO;
 			left--;
 			continue;
@@ -139,13 +139,14 @@ static int set_post(const char *text, const struct kernel_param *param)
 		for (unsigned int i = 0; i < nr_loops * depth && !err; i++, posts++)
 			err = post_through(loops[i / depth].qp, i, posts % nr_chains, CHAIN_BITS);
 		for (unsigned int i = 0; i < nr_loops && !err; i++)
-			err = await(&loops[i], depth, false);
+			err = await(&loops[i], depth, IB_WC_SUCCESS);
 		cond_resched();
 	}
 	return err;
 }
 module_param_call(post, set_post, NULL, NULL, 0200);
 
+/* Soft-RoCE reports such a request as flushed. */
 static int set_fail(const char *text, const struct kernel_param *param)
 {
 	struct ib_sge sge = { .length = 1, .lkey = U32_MAX };
@@ -157,7 +158,7 @@ static int set_fail(const char *text, const struct kernel_param *param)
 	for (unsigned int i = 0; i < nr_loops && !err; i++)
 		err = ib_post_send(loops[i].qp, &write.wr, NULL);
 	for (unsigned int i = 0; i < nr_loops && !err; i++)
-		err = await(&loops[i], 1, true);
+		err = await(&loops[i], 1, IB_WC_WR_FLUSH_ERR);
 	return err;
 }
 module_param_call(fail, set_fail, NULL, NULL, 0200);
