@@ -33,7 +33,7 @@ ends() {
 
 	echo "run ${*:2}"
 	rm -rf saved
-	timeout 60 cqscope run --save saved "${@:2}" >out 2>said 3>&- || status=$?
+	timeout "${LIMIT:-60}" cqscope run --save saved "${@:2}" >out 2>said 3>&- || status=$?
 	same "$status" "$1" || { cat said && return 1; }
 	is_tidy
 }

@@ -53,6 +53,18 @@ is_gone() {
 	is_tidy
 }
 
+@test "a program that arms its CQ too late is told so" {
+	start unpolled armed
+	answer why --older-than 400ms | holds '.findings | map([.code, .severity]) == [["cq_not_polled", "failure"]] and
+		any(.[0].evidence[]; test("armed too late"))'
+}
+
+@test "a program that never arms its CQ may poll when it likes" {
+	start unpolled
+	answer why --older-than 400ms | holds '.findings == []'
+	answer pending | holds '.pending | map([.opcode, .idle, .unpolled]) == [["send", true, true]]'
+}
+
 @test "a command that a hung program has not answered" {
 	start nvme hang
 	answer why --older-than 1ms | holds 'all(.findings[]; .code == "command_unanswered") and any(.findings[]; .qpn == 17)'
@@ -143,8 +155,10 @@ is_gone() {
 }
 
 # bats test_tags=long
-@test "a thousand children, in 500 MB" {
+@test "more children than are kept whole, in 500 MB" {
 	ulimit -d 500000
-	ends 0 --strict -- "$SCENES" fork own 1000
-	same "$(find saved -type f | wc -l)" 1001
+	LIMIT=600 ends 0 --strict -- "$SCENES" fork own 1100
+	same "$(find saved -type f | wc -l)" 1101
+	has '1,?101 processes used verbs' said
+	has 'Of 77 later processes, only the counts' said
 }

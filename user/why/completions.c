@@ -32,8 +32,7 @@ static bool runs_handlers(const struct cqs_cq *cq)
 	       cqs_text_is(cq->poll_context, "workqueue");
 }
 
-/* Since the counters were reset, has its peer received as many messages as it has sent? */
-static bool all_were_received(const struct cqs_end *end)
+bool cqs_all_were_received(const struct cqs_end *end)
 {
 	const struct cqs_counters *theirs = end->peer ? end->peer->counters : NULL;
 	u64 sent = 0, received, other;
@@ -69,7 +68,7 @@ static const char *proof_of_delivery(struct cqs_pool *pool, const struct cqs_sta
 	/* With retries on a port that hears nothing, it may be the acknowledgement that is lost. */
 	if (retries.move.count && cqs_port_silence(pool, port, stall->since_ns))
 		return NULL;
-	if (cqs_opcode_takes_a_receive(stall->group->group.opcode) && all_were_received(end))
+	if (cqs_opcode_takes_a_receive(stall->group->group.opcode) && cqs_all_were_received(end))
 		return "it was delivered: the peer has received every message that was sent";
 	if (retries.is_counted && !retries.move.count)
 		return "it was most likely delivered: its port has counted no retry since";

@@ -175,6 +175,9 @@ bool cqs_why_peer_not_ready(struct cqs_inquiry *inquiry, const struct cqs_stall 
 			      (struct cqs_moment){ end->machine,
 						   stall->since_ns + CQS_SAMPLE_LAG }))
 		return false;
+	/* Its last message may have taken the last receive, and only the completion be missing. */
+	if (!refusals.move.count && cqs_all_were_received(end))
+		return false;
 	/* The port's refusals can be another QP's. */
 	if (!starved && (!refusals.move.count || (peer && peer->is_live && has_receives(peer))))
 		return false;

@@ -49,6 +49,9 @@ void cqs_why_starved(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 void cqs_why_unflushed(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 void cqs_why_killed(struct cqs_inquiry *inquiry, const struct cqs_end *end);
 
+/* Since the counters were reset, has its peer received as many messages as it has sent? */
+bool cqs_all_were_received(const struct cqs_end *end);
+
 bool cqs_has_unanswered(const struct cqs_inquiry *inquiry, const struct cqs_end *end);
 
 /* For a whole machine. */

@@ -126,6 +126,27 @@ SCENE(stuck)
 	exit(atoi(args[0]));
 }
 
+/* unpolled [armed]: it sleeps while a completion lies in its CQ, which it has armed only afterwards. */
+SCENE(unpolled)
+{
+	struct rig *rig = rig_open(0);
+	struct pair pair = { .near = must(try_qp(rig, (struct shape){})) };
+	struct ibv_sge sge = part_of(rig->mr, 0, 512);
+
+	rig_new_cq(rig, 64);
+	pair.far = must(try_qp(rig, (struct shape){}));
+	connect_qp(pair.near, pair.far->qp_num);
+	connect_qp(pair.far, pair.near->qp_num);
+	post_receive(pair.far, part_of(rig->mr, 1024, 512));
+	post(pair.near, request(rig, pair, IBV_WR_SEND, &sge));
+	must(drain(rig) == 1);
+	must(!args[0] || !ibv_req_notify_cq(pair.near->send_cq, 0));
+	usleep(500000);
+	printf("ready %d\n", getpid());
+	fflush(stdout);
+	pause();
+}
+
 /* Prints "ready" and its pid, and uses verbs until it is killed. */
 SCENE(busy)
 {
