@@ -51,6 +51,7 @@ exhausted() {
 }
 
 @test "iSER: pending shows a stuck send, which then ends without an incident" {
+	((ISER_BATCH == 1)) || skip "this kernel's ib_iser does not signal the send, so only its command shows as stuck"
 	iser_login
 	stuck ib_iser iser_
 }
@@ -83,6 +84,7 @@ exhausted() {
 }
 
 @test "SRP: a record of only flushes gains its cause later, and --follow prints it again" {
+	[[ $GUEST != 5.10 ]] || skip "this kernel's Soft-RoCE reuses the number of a QP that was cut off, which SRP finds stale"
 	srp_up ,tl_retry_count=2
 	follow "$BATS_TEST_TMPDIR/out"
 	follower=$JOB
