@@ -241,9 +241,9 @@ static void encode_latency(struct cqs_writer *w, enum cqs_attribute type,
 
 static void encode_word(struct cqs_writer *w, enum cqs_attribute type, __le64 word)
 {
-	char text[2 * sizeof(word) + 1] = "";
+	char text[2 * sizeof(word) + 1];
 
-	bin2hex(text, &word, sizeof(word));
+	snprintf(text, sizeof(text), "%8phN", &word);
 	cqs_encode_string(w, type, text);
 }
 
