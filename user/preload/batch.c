@@ -4,9 +4,9 @@
  * until then. So its requests are drafted here, and are entered in the ledger at that call.
  */
 #include "preload/batch.h"
-#include "preload/clock.h"
 #include "preload/messages.h"
 #include "preload/pool.h"
+#include "preload/post.h"
 #include "preload/refusal.h"
 #include "preload/transfers.h"
 
@@ -301,7 +301,7 @@ static int hook_wr_complete(struct ibv_qp_ex *qp)
 	struct cqs_queue *queue = cqs_queue_find(qp);
 	struct cqs_shared_queue *shared = cqs_queue_followed(queue);
 	struct cqs_batch *batch = queue->batch;
-	struct cqs_post post = {};
+	struct cqs_post post;
 	int err;
 
 	if (unlikely(!shared || !batch->nr)) {
@@ -309,8 +309,7 @@ static int hook_wr_complete(struct ibv_qp_ex *qp)
 		end_batch(batch);
 		return err;
 	}
-	post.chain = cqs_capture_post(CQS_CALLER, queue->tag);
-	post.now_ns = cqs_quick_clock_ns();
+	post = cqs_post_from(CQS_CALLER, queue->tag);
 	enter_drafts(batch, &shared->send, &post);
 	if (batch->has_message && unlikely(READ_ONCE(queue->reads_messages)))
 		read_messages(queue, &post);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stands in for the driver's posts. Nothing here changes a request, a result or errno. */
 #include "preload/adopt.h"
-#include "preload/clock.h"
 #include "preload/messages.h"
+#include "preload/post.h"
 #include "preload/refusal.h"
 #include "preload/transfers.h"
 
@@ -97,14 +97,13 @@ int cqs_hook_post_send(struct ibv_qp *qp, struct ibv_send_wr *first, struct ibv_
 	struct cqs_queue *queue = cqs_queue_find(qp) ?: cqs_qp_adopt(qp);
 	struct cqs_shared_queue *shared = likely(queue) ? cqs_queue_followed(queue) : NULL;
 	struct ibv_send_wr *refused = UNTOUCHED;
-	struct cqs_post post = {};
+	struct cqs_post post;
 	u32 opcodes = 0;
 	int err;
 
 	if (unlikely(!shared || !first))
 		return cqs_context_find(qp->context)->driver.post_send(qp, first, bad_wr);
-	post.chain = cqs_capture_post(CQS_CALLER, queue->tag);
-	post.now_ns = cqs_quick_clock_ns();
+	post = cqs_post_from(CQS_CALLER, queue->tag);
 	cqs_lock_bare(&shared->send.lock);
 	cqs_ledger_begin(&shared->send, &post);
 	for (const struct ibv_send_wr *wr = first; wr; wr = wr->next)
@@ -128,7 +127,6 @@ static __always_inline void enter_receives(const struct cqs_queue *queue, struct
 					   const struct ibv_recv_wr *wr)
 {
 	struct cqs_ledger *ledger = queue->receives;
-	u64 now_ns = cqs_quick_clock_ns();
 
 	cqs_lock_bare(&ledger->lock);
 	post->first_number = ledger->next_number; /* no receive is unsignalled */
@@ -140,7 +138,7 @@ static __always_inline void enter_receives(const struct cqs_queue *queue, struct
 			post->nr_without_room++;
 			continue;
 		}
-		request = cqs_ledger_reserve(ledger, post, now_ns);
+		request = cqs_ledger_reserve(ledger, post, post->now_ns);
 		request->wr_id = wr->wr_id;
 		request->transfer = (struct cqs_transfer){};
 		cqs_transfer_set_sges(&request->transfer, wr->sg_list, (u32)wr->num_sge,
@@ -168,12 +166,12 @@ static __cold noinline void withdraw_receives(struct cqs_queue *queue, struct cq
 	{                                                                                     \
 		struct cqs_queue *queue = cqs_queue_find(ib) ?: adopt(ib);                    \
 		struct ibv_recv_wr *refused = UNTOUCHED;                                      \
-		struct cqs_post post = {};                                                    \
+		struct cqs_post post;                                                         \
 		int err;                                                                      \
                                                                                               \
 		if (unlikely(!queue || !cqs_queue_followed(queue) || !first))                 \
 			return cqs_context_find(ib->context)->driver.verb(ib, first, bad_wr); \
-		post.chain = cqs_capture_post(CQS_CALLER, queue->tag);                        \
+		post = cqs_post_from(CQS_CALLER, queue->tag);                                 \
 		enter_receives(queue, &post, first);                                          \
 		err = queue->context->driver.verb(ib, first, bad_wr ? &refused : NULL);       \
 		if (refused != UNTOUCHED)                                                     \

@@ -34,6 +34,8 @@ static bool is_verifying ____cacheline_aligned;
 static pthread_mutex_t lock ____cacheline_aligned = PTHREAD_MUTEX_INITIALIZER;
 static bool is_forking;
 
+__thread bool cqs_capture_was_slow;
+
 /* A child would inherit the locks that a walk takes in libunwind and the loader, held for ever. */
 static void before_fork(void)
 {
@@ -190,6 +192,7 @@ static noinline u32 capture_slowly(const unsigned long *slot, u64 key, bool is_p
 			cqs_counters_add_common(counter_of(capture, id));
 		return id;
 	}
+	cqs_capture_was_slow = true;
 	is_locked = enter(&state);
 	if (is_locked) {
 		id = identify(capture);

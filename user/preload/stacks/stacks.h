@@ -35,4 +35,7 @@ void cqs_stacks_code_unloaded(void);
 u32 cqs_capture(struct cqs_origin origin, u32 tag);
 u32 cqs_capture_post(struct cqs_origin origin, u32 tag);
 
+/* Set by a capture that took long, and cleared by whoever cares. */
+extern __thread bool cqs_capture_was_slow;
+
 #endif
