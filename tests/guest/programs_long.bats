@@ -36,7 +36,11 @@ PINGPONG='-d rxe0 -g 1 -n 50 -r 16'
 	counts server '.completed == 50 and .bytes.recv == 51200'
 }
 
+# With several QPs, how many it sends depends on their order.
 @test "ibv_srq_pingpong" {
+	both 18515 "ibv_srq_pingpong $PINGPONG -q 1"
+	counts client '.posted.send == 50 and .completed == 100 and .bytes.recv == 50 * 4096'
+	counts server '.posted.send == 50 and .completed == 100 and .bytes.recv == 50 * 4096'
 	both 18515 "ibv_srq_pingpong $PINGPONG -q 4"
 	counts client '.posted.send >= 50 and .bytes.recv >= 50 * 4096'
 }
@@ -84,8 +88,9 @@ PINGPONG='-d rxe0 -g 1 -n 50 -r 16'
 		--mca pml cm --mca mtl ofi --mca mtl_ofi_provider_include 'verbs;ofi_rxm' --mca btl self \
 		cqscope run --strict --no-lines --save saved -- mpi_ring >job.out 2>job.err
 	is_healthy
+	# Each message has a header of 64 bytes, and those that MPI sends for itself have no more.
 	gojq -s 'map(.stat.totals)' saved/*.json |
-		holds 'length == 2 and all(.[]; balances and .posted.send >= 20) and
+		holds 'length == 2 and all(.[]; balances and .bytes.send == 20 * 1024 + 64 * .posted.send) and
 			.[0].bytes.send == .[1].bytes.recv and .[1].bytes.send == .[0].bytes.recv'
 }
 
