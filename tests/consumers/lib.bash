@@ -3,14 +3,14 @@
 # Each RDMA consumer of the stock kernel, over the wire of wire_up. NAME_connect brings up both its
 # ends, NAME_work COUNT makes about so many requests, and NAME_leave is an orderly disconnection.
 
-# exercise FILE COUNT [DD FLAG]: reads and writes of several sizes, all at once.
+# exercise FILE COUNT: reads and writes of several sizes, all at once.
 exercise() {
 	local size copies=() copy
 
 	for size in 4k 12k 64k; do
-		dd if=/dev/zero of="$1" oflag="${3:-direct}" conv=notrunc bs=$size count=$(($2 / 6)) status=none &
+		dd if=/dev/zero of="$1" oflag=direct conv=notrunc bs=$size count=$(($2 / 6)) status=none &
 		copies+=($!)
-		dd if="$1" of=/dev/null iflag="${3:-direct}" bs=$size count=$(($2 / 6)) status=none &
+		dd if="$1" of=/dev/null iflag=direct bs=$size count=$(($2 / 6)) status=none &
 		copies+=($!)
 	done
 	for copy in "${copies[@]}"; do wait "$copy" || return; done
@@ -74,8 +74,7 @@ nfs_leave() { umount -i /run/nfs.mount; }
 	within 60 grep listening /run/9p.log
 	mount -t 9p -o trans=rdma,port=5640,version=9p2000.L,msize=65536,aname=/run/9p,uname=root,access=0 "$ADDR" /run/9p.mount
 }
-# It has no cache here, and would pass O_DIRECT on to a tmpfs, which older kernels refuse.
-9p_work() { exercise /run/9p.mount/file "$1" sync; }
+9p_work() { exercise /run/9p.mount/file "$1"; }
 9p_leave() { umount /run/9p.mount && pkill -x relay9p; }
 
 rds_connect() { modprobe rds_rdma; }

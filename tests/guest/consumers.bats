@@ -91,6 +91,7 @@ each() {
 }
 
 @test "busy: 9p, which posts a receive for each request" {
+	[[ $GUEST != 5.10 ]] || skip "on this kernel the file cannot be opened with O_DIRECT"
 	busy 9p 9pnet_rdma
 }
 
