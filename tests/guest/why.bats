@@ -266,13 +266,19 @@ connect() {
 	finds '--older-than 1h' peer_unreachable 'rdma_write of 65536 bytes.*path MTU is 4096, so this request needs jumbo'
 }
 
+read_until_there_is() {
+	until [[ -e $1 ]]; do one_by_one read 256k 4 || return; done
+}
+
+# By count and not by rate, which on a fast host drops only the ends of bursts, and leaves no gap.
 @test "packets that are lost in one direction" {
 	[[ $GUEST != 5.10 ]] || skip "this kernel's Soft-RoCE sends a whole message again, so none gets through"
 	connect
-	drop "ip saddr $ADDR limit rate over 100/second burst 24 packets"
-	in_background one_by_one read 256k 30
+	drop "ip saddr $ADDR numgen inc mod 97 == 10"
+	in_background read_until_there_is "$BATS_TEST_TMPDIR/enough"
 	finds '--older-than 1h' packet_loss "from $ADDR.* to $FAR_ADDR" '.severity == "warning"'
 	wire_mend
+	touch "$BATS_TEST_TMPDIR/enough"
 	wait "$JOB"
 }
 
