@@ -23,9 +23,10 @@ bool cqs_restrack_can_walk(const struct ib_device *ib, enum rdma_restrack_type t
 	const gfp_t marks = XA_FLAGS_MARK(XA_MARK_0) | XA_FLAGS_MARK(XA_MARK_1) |
 			    XA_FLAGS_MARK(XA_MARK_2);
 
+	if (type >= RDMA_RESTRACK_MAX)
+		return false;
 	/* Only the marks ever change. */
-	return type < RDMA_RESTRACK_MAX &&
-	       (data_race(list_of(ib, type)->xa_flags) & ~marks) == XA_FLAGS_TRACK_FREE;
+	return (data_race(list_of(ib, type)->xa_flags) & ~marks) == XA_FLAGS_TRACK_FREE;
 }
 
 struct rdma_restrack_entry *cqs_restrack_next(struct ib_device *ib, enum rdma_restrack_type type,

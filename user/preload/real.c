@@ -59,10 +59,10 @@ static int visit_file(struct dl_phdr_info *info, size_t size, void *context)
 	struct search *search = context;
 
 	for (unsigned int i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *part = &info->dlpi_phdr[i];
+		uintptr_t start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
 
-		if (part->p_type == PT_LOAD &&
-		    search->address - info->dlpi_addr - part->p_vaddr < part->p_memsz)
+		if (info->dlpi_phdr[i].p_type == PT_LOAD &&
+		    search->address - start < info->dlpi_phdr[i].p_memsz)
 			search->file = info->dlpi_phdr;
 	}
 	return !!search->file;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "preload/peek.h"
 #include "stacks/files.h"
 #include "stacks/memory.h"
 
@@ -73,7 +74,7 @@ static const u8 *build_id_of(const struct dl_phdr_info *object, size_t *len)
 		unsigned long notes = object->dlpi_addr + header->p_vaddr;
 
 		if (header->p_type == PT_NOTE && segment_with(object, notes))
-			id = build_id_in((void *)notes, header->p_memsz,
+			id = build_id_in(cqs_pointer(notes), header->p_memsz,
 					 header->p_align == 8 ? 8 : 4, len);
 	}
 	return id;

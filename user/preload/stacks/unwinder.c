@@ -46,7 +46,7 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
 	/* On arm64 it also reads instructions, which are not aligned as words are. */
 	if (write || !is_readable(address) || !is_readable(address + sizeof(*value) - 1))
 		return -UNW_EINVAL;
-	memcpy(value, (const void *)address, sizeof(*value));
+	memcpy(value, cqs_pointer(address), sizeof(*value));
 	return 0;
 }
 

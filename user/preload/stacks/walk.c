@@ -8,6 +8,7 @@
  * other frame, and at code without unwind information. So nothing is guessed, and every chain can
  * be remembered. A chain also ends at a signal's frame, since what was interrupted is noise.
  */
+#include "preload/peek.h"
 #include "stacks/files.h"
 #include "stacks/unwinder.h"
 #include "stacks/walk.h"
@@ -64,7 +65,7 @@ static void make_up(unw_context_t *context, struct frame frame)
 
 static bool follows_call(unsigned long ip)
 {
-	return ((const u8 *)ip)[-5] == 0xe8;
+	return *(const u8 *)cqs_pointer(ip - 5) == 0xe8;
 }
 #else
 #define get_context(unwinder, context) unw_getcontext(context)
@@ -106,13 +107,13 @@ static const unsigned long *place_of(struct walk *walk, int reg)
 	if (walk->unwinder->get_save_loc(&walk->cursor, reg, &place) ||
 	    place.type != UNW_SLT_MEMORY)
 		return NULL;
-	return (const unsigned long *)place.u.addr;
+	return cqs_pointer(place.u.addr);
 }
 
 static const unsigned long *return_slot(struct walk *walk, struct frame frame)
 {
 #ifdef __x86_64__
-	return (const unsigned long *)frame.sp - 1;
+	return cqs_pointer(frame.sp - sizeof(long));
 #else
 	return place_of(walk, RETURN_ADDRESS);
 #endif
@@ -161,7 +162,7 @@ static bool note_shape(struct walk *walk, struct frame frame, const unsigned lon
 		return false;
 
 	cqs_layout_add(walk->layout, CQS_STEP_FOLLOW, saved_fp - walk->base);
-	walk->base = (const unsigned long *)frame.fp;
+	walk->base = cqs_pointer(frame.fp);
 	if (pushed)
 		cqs_layout_add(walk->layout, CQS_STEP_POINTER, pushed);
 	return true;
