@@ -130,6 +130,7 @@ is_restored() {
 }
 
 @test "a stuck send shows its age and its poster, and idle receives do not" {
+	((ISER_BATCH == 1)) || skip "this kernel's ib_iser does not signal the send, so only its command shows as stuck"
 	kill -STOP "$LOAD"
 	start --sort oldest
 	within 30 sees ' 0 pending$'
