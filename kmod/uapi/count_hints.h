@@ -40,8 +40,16 @@ const unsigned long cqs_hint_no_ops[8] __weak = {};
 #define cqs_hint_increment(counter) __atomic_fetch_add(&(counter), 1, __ATOMIC_RELAXED)
 #endif
 
-/* Not static_branch_unlikely(), which older kernels make of unlikely(). */
+/*
+ * Not static_branch_unlikely(), which older kernels make of unlikely(). Linux 5.10 does not patch a
+ * module's __init code for the module's own key. The mend shows in no header, but it is older than
+ * static_branch_maybe(), so without that the key is read.
+ */
+#ifdef static_branch_maybe
 #define cqs_hint_is_counting() __builtin_expect(arch_static_branch(&cqs_hint_key.key, false), 0)
+#else
+#define cqs_hint_is_counting() __builtin_expect(READ_ONCE(cqs_hint_key.key.enabled.counter), 0)
+#endif
 
 /*
  * The empty asm is the only use of the parameter, so a hint that is compiled out leaves no site.
