@@ -38,11 +38,14 @@ void cqs_initiator_sync(struct cqs_initiator *initiator, struct cqs_task *task, 
 		dma_sync_sgtable_for_device(device->dma_device, &task->sg, DMA_BIDIRECTIONAL);
 }
 
-/*
- * The buffer never changes, but a registration uses up the MR's page list: cxgb4 swaps its bytes in
- * place. May sleep, in hns.
- */
-static bool map(struct cqs_task *task)
+/* A registration may use up the MR's page list: cxgb4 swaps its bytes in place. These two do not. */
+static bool keeps_page_list(const struct ib_device *device)
+{
+	return device->ops.driver_id == RDMA_DRIVER_RXE || device->ops.driver_id == RDMA_DRIVER_SIW;
+}
+
+/* May sleep, in hns. */
+static bool list_pages(struct cqs_task *task)
 {
 	struct ib_mr *mr = task->mr;
 
@@ -55,6 +58,7 @@ static bool map(struct cqs_task *task)
 	 */
 	if (ib_uses_virt_dma(mr->device))
 		mr->iova = (u64)((u16)task->tag + 1) << 32 | offset_in_page(mr->iova);
+	task->has_page_list = keeps_page_list(mr->device);
 	return true;
 }
 
@@ -106,7 +110,7 @@ void cqs_initiator_send(struct cqs_initiator *initiator, struct cqs_task *task)
 	task->busy = true;
 	task->sent_ns = conn->now_ns;
 	list_move_tail(&task->node, &initiator->busy);
-	if (!is_immediate && task->length && !map(task))
+	if (!is_immediate && task->length && !task->has_page_list && !list_pages(task))
 		return cqs_conn_fail(conn, CQS_ERR_NO_RESOURCES,
 				     "the device could not map a buffer of %llu bytes",
 				     task->data.size);

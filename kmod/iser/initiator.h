@@ -56,6 +56,7 @@ struct cqs_task {
 	struct cqs_ram data;
 	struct sg_table sg;
 	bool mapped;
+	bool has_page_list; /* in its MR, for the next registration */
 	bool registered;
 	bool busy;
 	bool measured;
