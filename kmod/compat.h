@@ -5,6 +5,7 @@
 
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
+#include <linux/uaccess.h>
 #include <net/genetlink.h>
 #include <rdma/ib_verbs.h>
 
@@ -16,6 +17,11 @@
 
 #ifdef CQS_HAVE_PANIC_NOTIFIER
 #include <linux/panic_notifier.h>
+#endif
+
+/* A load that faults can be made to give 0. */
+#if defined(CONFIG_X86_64) && defined(EX_TYPE_ZERO_REG)
+#define CQS_HAVE_ZEROING_FIXUP
 #endif
 
 #ifndef CQS_HAVE_NLA_STRSCPY

@@ -9,7 +9,9 @@
 #include <linux/types.h>
 #include <linux/uaccess.h>
 
-#if defined(CONFIG_X86_64) && defined(EX_TYPE_ZERO_REG)
+#include "compat.h"
+
+#ifdef CQS_HAVE_ZEROING_FIXUP
 /* clang-format off */
 #define cqs_peek_with(instruction, type, at)                                       \
 	({                                                                         \
