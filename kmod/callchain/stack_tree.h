@@ -105,22 +105,23 @@ static __always_inline u64 cqs_pointer_word(unsigned long pointer, const unsigne
 static __always_inline bool cqs_step_fits(const struct cqs_step **step, int ahead,
 					  const unsigned long *base, u64 *word)
 {
-	const struct cqs_step *moved;
+	unsigned long other;
 
 	*word = cqs_stack_word(base + (*step)[ahead].offset);
 	if (likely(*word == (*step)[ahead].word))
 		return true;
-	/* Or the address of each step would be worked out before it is known to be needed. */
-	asm("" : "+r"(*step));
 	if ((*step)[ahead].kind == CQS_STEP_POINTER &&
 	    likely(*word == (unsigned long)base + (*step)[ahead].distance))
 		return true;
-	moved = (const void *)*step + READ_ONCE((*step)[ahead].other);
-	if (*word == moved[ahead].word) {
-		*step = moved;
+	/* Or the address of each step would be worked out before it is known to be needed. */
+	asm("" : "+r"(*step));
+	other = READ_ONCE((*step)[ahead].other);
+	*step = (const void *)*step + other;
+	if (*word == (*step)[ahead].word)
 		return true;
-	}
-	*step += ahead;
+	/* Or every divergence would pay for keeping a copy of the step that it left. */
+	asm("" : "+r"(*step));
+	*step = (const void *)(*step + ahead) - other;
 	return false;
 }
 
