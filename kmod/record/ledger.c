@@ -19,6 +19,9 @@
 #define SLACK 64
 #define MAX_QUEUE_SIZE (1U << 24)
 
+/* A queue that leaves half of that slack in one page does not take, and clear, a second. */
+#define SLOTS_IN_A_PAGE (4096 / sizeof(struct cqs_ledger_slot))
+
 /* How far behind a failed request others are considered, which bounds the hold of the lock. */
 #define MAX_SUSPECTS 1024
 
@@ -27,6 +30,8 @@
 /* How many slots a queue of @max_wr requests needs. */
 u32 cqs_ledger_size_for(u32 max_wr)
 {
+	if (max_wr <= SLOTS_IN_A_PAGE - SLACK / 2)
+		return SLOTS_IN_A_PAGE;
 	return min(max_wr, MAX_QUEUE_SIZE) + SLACK;
 }
 
