@@ -10,6 +10,7 @@
  * Lock order: retire_lock, whatever a sweep's callback takes, chains_lock, the names' lock.
  */
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "callchain/archive.h"
 #include "callchain/chains.h"
@@ -320,10 +321,11 @@ static struct notifier_block module_notifier = { .notifier_call = module_changed
 
 int cqs_chains_init(u32 capacity, u16 depth)
 {
-	void *memory = kvzalloc(cqs_store_size(capacity, depth), GFP_KERNEL);
+	/* kvzalloc() would round up to a power of two, and a remembered post reads neither. */
+	void *memory = vzalloc(cqs_store_size(capacity, depth));
 	int err;
 
-	slots = kvcalloc(capacity + 1, sizeof(*slots), GFP_KERNEL);
+	slots = vzalloc(array_size(capacity + 1, sizeof(*slots)));
 	err = memory && slots ? cqs_memo_init(capacity) : -ENOMEM;
 	if (err)
 		goto err_memory;
@@ -337,8 +339,8 @@ int cqs_chains_init(u32 capacity, u16 depth)
 err_memo:
 	cqs_memo_exit();
 err_memory:
-	kvfree(slots);
-	kvfree(memory);
+	vfree(slots);
+	vfree(memory);
 	return err;
 }
 
@@ -349,6 +351,6 @@ void cqs_chains_exit(void)
 	cqs_names_exit();
 	cqs_tally_exit();
 	cqs_memo_exit();
-	kvfree(slots);
-	kvfree(cqs_chains.counts);
+	vfree(slots);
+	vfree(cqs_chains.counts);
 }
