@@ -83,6 +83,8 @@ wire_up() {
 		rule delete priority 0
 	END
 	set_all /proc/sys/net/ipv4/conf near/accept_local=1 far/accept_local=1
+	# Else each CPU delivers what it has sent, and packets overtake each other.
+	[[ ! -e /sys/class/net/near/queues/rx-0/rps_cpus ]] || set_all /sys/class/net {near,far}/queues/rx-0/rps_cpus=1
 	rdma link add rxe0 type rxe netdev near
 	rdma link add rxe1 type rxe netdev far
 	nft 'add table ip wire; add chain ip wire roce { type filter hook input priority 0; }'

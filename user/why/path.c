@@ -330,7 +330,7 @@ static void lossy(struct cqs_inquiry *inquiry, struct cqs_machine *machine,
 				  to_ns));
 	cqs_clue_advise(
 		clue,
-		"Look for drops on the switches and the interfaces in that direction. RoCE needs flow control (PFC, or ECN) wherever a burst can overflow a buffer.");
+		"Look for drops on the switches and the interfaces in that direction. RoCE needs flow control (PFC, or ECN) wherever a burst can overflow a buffer. A path that reorders packets, such as a round-robin bond, is counted in the same way.");
 }
 
 void cqs_why_packet_loss(struct cqs_inquiry *inquiry, struct cqs_machine *machine)
