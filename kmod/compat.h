@@ -36,11 +36,12 @@
 #define get_kretprobe(instance) ((instance)->rp)
 #endif
 
-/* Without it, a chain goes on into the task that was interrupted. */
 #ifdef CQS_HAVE_FILTER_IRQ_STACKS
 #include <linux/stackdepot.h> /* its first home */
+#define CQS_CHAIN_LIMITATION ""
 #else
 #define filter_irq_stacks(entries, nr) (nr)
+#define CQS_CHAIN_LIMITATION "; a CPU profile's chains run on into the interrupted task"
 #endif
 
 #ifndef in_hardirq
@@ -155,6 +156,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
  */
 #ifdef CQS_HAVE_CREATE_QP_ON_PD
 #define CQS_DRIVERS_OWN_QPS true
+#define CQS_QP_LIMITATION "; a new QP is seen only from its first modify"
 #define cqs_create_qp_base ib_pd
 #define cqs_create_qp_result struct ib_qp *
 #define cqs_create_qp_device(pd, init) ((pd) ? (pd)->device : (init)->xrcd->device)
@@ -163,6 +165,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define cqs_created_qp(pd, result) (result)
 #else
 #define CQS_DRIVERS_OWN_QPS false
+#define CQS_QP_LIMITATION ""
 #define cqs_create_qp_base ib_qp
 #define cqs_create_qp_result int
 #define cqs_create_qp_device(qp, init) ((qp)->device)
@@ -199,9 +202,11 @@ extern bool cqs_lists_dying_qps;
 
 #ifdef CQS_HAVE_RESTRACK_SRQ
 #define cqs_srq_owner(srq) (&(srq)->res)
+#define CQS_SRQ_LIMITATION ""
 #else
 #define cqs_srq_owner(srq) (&(srq)->pd->res)
 #define RDMA_RESTRACK_SRQ RDMA_RESTRACK_MAX
+#define CQS_SRQ_LIMITATION "; when an SRQ is refused, the others are not counted"
 #endif
 
 /* irdma took over the id of i40iw, which must not get its quirks. The driver nes is long gone. */
@@ -256,5 +261,8 @@ static inline struct rdma_hw_stats *cqs_alloc_hw_stats(struct ib_device *ib, u32
 #ifndef CQS_HAVE_RESTRACK_DETAILS
 #define rdma_restrack_count(device, type, details) rdma_restrack_count(device, type)
 #endif
+
+/* What an old kernel cannot give, for 'cqscope doctor'. */
+#define CQS_LIMITATIONS CQS_QP_LIMITATION CQS_SRQ_LIMITATION CQS_CHAIN_LIMITATION
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callchain/capture.h"
+#include "compat.h"
 #include "control/queues.h"
 #include "control/status.h"
 #include "events/events.h"
@@ -93,6 +94,7 @@ static void encode_status(struct cqs_writer *w, const void *what)
 	cqs_watch_each_device(put_device_state, w);
 	cqs_encode_end(w, nest);
 	cqs_encode_string(w, CQS_A_VERSION, CQS_VERSION);
+	cqs_encode_string(w, CQS_A_LIMITATIONS, CQS_LIMITATIONS);
 	cqs_encode_bool(w, CQS_A_COUNTING, static_key_enabled(&cqs_hints_counting));
 	cqs_encode_number(w, CQS_A_MISSED, status->missed);
 	cqs_encode_number(w, CQS_A_STRAYS, status->strays);

@@ -14,6 +14,7 @@
  * CQS_CMD_STATUS      reply: DEVICES[DEVICE, DRIVER, WATCHED], MISSED, STRAYS, LOST, LAST_INCIDENT,
  *	SEQUENCE (of the last event), VERSION, COUNTING, RESETS,
  *	ERRORS_SEEN (failed completions and fatal events since loading; no reset clears it),
+ *	LIMITATIONS (what this kernel is too old for, as clauses that each begin with "; "),
  *	USER_QPS[NAME, COUNT] (user-space QPs seen since the last reset, by program),
  *	STORE{CHAINS, CAPACITY, DROPPED, REMEMBERED, WALKED, VERIFIED, DISAGREEMENTS,
  *	ARCHIVED, FORGOTTEN},
@@ -370,7 +371,8 @@ enum cqs_command {
 	X(P50, NUMBER, "p50")                            \
 	X(P99, NUMBER, "p99")                            \
 	X(P999, NUMBER, "p999")                          \
-	X(UNCERTAIN, BOOL, "uncertain")
+	X(UNCERTAIN, BOOL, "uncertain")                  \
+	X(LIMITATIONS, STRING, "limitations")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

@@ -101,7 +101,15 @@ change_version_of() {
 	ln -s "$KDIR" "$MODULES/build"
 	mount -t debugfs none /sys/kernel/debug
 	ip link set net0 up
-	within 20 shows doctor '.healthy and all(.checks[]; .status == "ok")'
+	within 20 shows doctor '.healthy and all(.checks[]; .status == "ok" or .check == "kernel")'
+}
+
+@test "an old kernel says what it cannot give" {
+	if [[ $GUEST == 5.10 ]]; then
+		finds kernel warning 'too old for some details; a new QP is seen only from its first modify; when an SRQ'
+	else
+		finds kernel ok 'has all that cqscope uses'
+	fi
 }
 
 @test "a file is loaded after what it needs, and only if it is our module" {

@@ -112,6 +112,34 @@ static json_t *check_module(const char *file)
 	return result;
 }
 
+struct kernel {
+	const char *limitations;
+};
+
+/* Only the module can tell, so without it there is no verdict. */
+static json_t *check_kernel(const char *file)
+{
+	const struct cqs_type type =
+		CQS_TYPE(kernel, CQS_VALUE(kernel, limitations, "limitations", CQS_A_LIMITATIONS));
+	struct cqs_pool *pool;
+	struct kernel kernel;
+	json_t *result;
+
+	if (!cqs_machine_grants(CAP_NET_ADMIN) || !cqs_kernel_is_reachable())
+		return NULL;
+	pool = cqs_pool_new();
+	cqs_kernel_get(CQS_CMD_STATUS, NULL, pool, &type, &kernel);
+	if (kernel.limitations && *kernel.limitations)
+		result = verdict(WARNING,
+				 "Linux %s is too old for some details%s\n"
+				 "all else works; Linux 6.1 has none of these limitations",
+				 cqs_machine_release(), kernel.limitations);
+	else
+		result = verdict(OK, "Linux %s has all that cqscope uses", cqs_machine_release());
+	cqs_pool_free(pool);
+	return result;
+}
+
 static json_t *check_devices(const char *file)
 {
 	size_t nr_active = 0, nr_ports;
@@ -157,15 +185,18 @@ json_t *cqs_doctor_examine(const char *file)
 	} checks[] = {
 		{ "privilege", check_privilege }, { "headers", check_headers },
 		{ "module", check_module },	  { "devices", check_devices },
-		{ "debugfs", check_debugfs },
+		{ "debugfs", check_debugfs },	  { "kernel", check_kernel },
 	};
 	json_t *results = json_array();
 	bool is_healthy = true;
 
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
-		json_t *result = json_pack("{ss}", "check", checks[i].name);
+		json_t *found = checks[i].run(file), *result;
 
-		json_object_update_new(result, checks[i].run(file));
+		if (!found)
+			continue;
+		result = json_pack("{ss}", "check", checks[i].name);
+		json_object_update_new(result, found);
 		is_healthy &= strcmp(cqs_string(result, "status"), "failed") != 0;
 		json_array_append_new(results, result);
 	}
