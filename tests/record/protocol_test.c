@@ -167,6 +167,7 @@ static struct wire of_words(const u32 *words, size_t nr)
 	XID, 0, 2, program, version, procedure, flavour, 5, 1, 2, 0, 0
 #define SEQUENCE 53, 1, 2, 3, 4, 5, 6, 7, 8
 #define HANDLE 6, 1, 2
+#define GETATTR 9, 2, 0x18, 0x300000
 
 static void rpc_names_nfs_operations(void **state)
 {
@@ -183,6 +184,16 @@ static void rpc_names_nfs_operations(void **state)
 		XID, "sequence", 0, 0);
 	expect_command(decode(RPC, XDR(TRANSPORT(0), NO_CHUNKS, CALL(0x40000000, 1, 1, 1))), XID,
 		       "callback", 0, 0);
+}
+
+static void rpc_looks_past_a_getattr_unless_it_is_last(void **state)
+{
+	expect_command(decode(RPC, XDR(TRANSPORT(0), NO_CHUNKS, CALL(100003, 4, 1, 1), 0, 1, 4,
+				       SEQUENCE, 22, HANDLE, GETATTR, 4)),
+		       XID, "close", 0, 0);
+	expect_command(decode(RPC, XDR(TRANSPORT(0), NO_CHUNKS, CALL(100003, 4, 1, 1), 0, 1, 3,
+				       SEQUENCE, 22, HANDLE, GETATTR)),
+		       XID, "getattr", 0, 0);
 }
 
 static void rpc_leaves_wrapped_arguments_alone(void **state)
@@ -221,6 +232,7 @@ int main(void)
 		cmocka_unit_test(srp_has_its_length_in_each_kind_of_descriptor),
 		cmocka_unit_test(srp_abort_names_its_task_and_can_be_refused),
 		cmocka_unit_test(rpc_names_nfs_operations),
+		cmocka_unit_test(rpc_looks_past_a_getattr_unless_it_is_last),
 		cmocka_unit_test(rpc_leaves_wrapped_arguments_alone),
 		cmocka_unit_test(rpc_direction_comes_from_the_message_or_its_chunks),
 	};

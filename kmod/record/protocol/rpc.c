@@ -41,6 +41,7 @@ enum {
 	NFS3_READ = NFS3 | 6,
 	NFS3_WRITE = NFS3 | 7,
 
+	NFS4_GETATTR = NFS4 | 9,
 	NFS4_PUTFH = NFS4 | 22,
 	NFS4_PUTROOTFH = NFS4 | 24,
 	NFS4_READ = NFS4 | 25,
@@ -82,7 +83,7 @@ static const char *operation_name(u16 operation)
 		{ NFS4 | 5, "commit" },
 		{ NFS4 | 6, "create" },
 		{ NFS4 | 8, "delegreturn" },
-		{ NFS4 | 9, "getattr" },
+		{ NFS4_GETATTR, "getattr" },
 		{ NFS4 | 12, "lock" },
 		{ NFS4 | 14, "locku" },
 		{ NFS4 | 15, "lookup" },
@@ -125,6 +126,13 @@ static void skip_opaque(struct xdr *xdr)
 	u64 len = take(xdr);
 
 	xdr->at += (len + 3) & ~3ULL;
+}
+
+static void skip_bitmap(struct xdr *xdr)
+{
+	u64 nr_words = take(xdr);
+
+	xdr->at += nr_words * 4;
 }
 
 static void take_segment(struct xdr *xdr, struct cqs_message *message)
@@ -190,6 +198,8 @@ static u16 take_compound(struct xdr *xdr, struct cqs_message *message)
 			xdr->at += sequence_len;
 		else if (operation == NFS4_PUTFH)
 			skip_opaque(xdr);
+		else if (operation == NFS4_GETATTR && nr > 1) /* as before a CLOSE from Linux */
+			skip_bitmap(xdr);
 		else if (operation != NFS4_PUTROOTFH)
 			break;
 	}
