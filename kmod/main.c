@@ -32,14 +32,13 @@ static int __init cqs_init(void)
 		err = cqs_watch_start(&cqs_lasting_watch, &everything);
 	if (err)
 		goto err_clients;
-	cqs_debugfs_init();
 	err = cqs_netlink_init();
 	if (err)
-		goto err_debugfs;
+		goto err_clients;
+	/* Last, since a failed load frees the module even if one of these files is open. */
+	cqs_debugfs_init();
 	return 0;
 
-err_debugfs:
-	cqs_debugfs_exit();
 err_clients:
 	cqs_clients_exit();
 	cqs_watch_exit();
@@ -54,8 +53,8 @@ err_hints:
 
 static void __exit cqs_exit(void)
 {
-	cqs_netlink_exit();
 	cqs_debugfs_exit();
+	cqs_netlink_exit();
 	cqs_clients_exit();
 	cqs_watch_exit();
 	cqs_conns_exit();
