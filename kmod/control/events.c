@@ -48,7 +48,7 @@ static int start_events(struct cqs_cursor *cursor)
 }
 
 /* The index counts from the id that was asked for. */
-static bool read_tape(struct cqs_cursor *cursor, u64 from_id, struct cqs_event *event)
+static bool read_ring(struct cqs_cursor *cursor, u64 from_id, struct cqs_event *event)
 {
 	const struct snapshot *snapshot = cursor->snapshot;
 
@@ -68,7 +68,7 @@ static bool read_event(struct cqs_cursor *cursor, void *row)
 	if (!snapshot)
 		return false;
 	if (from_id)
-		return read_tape(cursor, from_id, row);
+		return read_ring(cursor, from_id, row);
 	for (; cursor->index < snapshot->nr; cursor->index++) {
 		const struct cqs_event *event = &snapshot->events[cursor->index];
 

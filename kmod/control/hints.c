@@ -2,7 +2,7 @@
 #include <linux/slab.h>
 
 #include "control/hints.h"
-#include "control/jobs.h"
+#include "control/reply.h"
 #include "lib/hint.h"
 #include "lib/hint_row.h"
 #include "lib/text.h"

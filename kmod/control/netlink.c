@@ -104,8 +104,9 @@ static int watch(struct sk_buff *skb, struct genl_info *info)
 
 	if (!more)
 		return -ENOMEM;
-	err = parse_watch_set(info->attrs[CQS_A_DEVICES], more) ?:
-								  change_watch_set(skb, info, more);
+	err = parse_watch_set(info->attrs[CQS_A_DEVICES], more);
+	if (!err)
+		err = change_watch_set(skb, info, more);
 	kfree(more);
 	if (err == -ENODEV)
 		GENL_SET_ERR_MSG(info, "no RDMA device has this name");
@@ -241,7 +242,7 @@ struct genl_family cqs_family __ro_after_init = {
 	.name = CQS_GENL_NAME,
 	.version = CQS_GENL_VERSION,
 	.module = THIS_MODULE,
-	.parallel_ops = true, /* watching can take seconds, and must not stall other families */
+	.parallel_ops = true, /* watching can take seconds, so it must not hold genl_mutex */
 	TAKES(empty_policy),
 	.ops = ops,
 	.n_ops = ARRAY_SIZE(ops),

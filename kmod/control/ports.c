@@ -29,16 +29,13 @@ static void encode_port(struct cqs_writer *w, const void *what)
 	cqs_encode_number(w, CQS_A_PORT, info->number);
 	cqs_encode_bool(w, CQS_A_WATCHED, info->watched);
 	cqs_encode_string(w, CQS_A_STATE, state_name(info->state));
-	if (info->mtu)
-		cqs_encode_number(w, CQS_A_MTU, info->mtu);
+	cqs_encode_nonzero(w, CQS_A_MTU, info->mtu);
 	if (info->netdev[0]) {
 		cqs_encode_escaped(w, CQS_A_NETDEV, info->netdev);
 		cqs_encode_number(w, CQS_A_NETDEV_MTU, info->netdev_mtu);
 	}
-	if (info->since_ns)
-		cqs_encode_number(w, CQS_A_SINCE, info->since_ns);
-	if (info->sampled_ns)
-		cqs_encode_number(w, CQS_A_TIME, info->sampled_ns);
+	cqs_encode_nonzero(w, CQS_A_SINCE, info->since_ns);
+	cqs_encode_nonzero(w, CQS_A_TIME, info->sampled_ns);
 }
 
 static void show_name(struct seq_file *file, const char *key, const char *name)

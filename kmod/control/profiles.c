@@ -115,8 +115,10 @@ static void encode_status(struct cqs_writer *w, const void *what)
 	cqs_encode_number(w, CQS_A_DURATION, status->duration_ns);
 	cqs_encode_number(w, CQS_A_CAPACITY, status->capacity);
 	cqs_encode_number(w, CQS_A_DROPPED, status->dropped);
-	if (status->kind == CQS_PROFILE_OFFWAKE)
-		return cqs_encode_number(w, CQS_A_DROPPED_TIME, status->dropped_ns);
+	if (status->kind == CQS_PROFILE_OFFWAKE) {
+		cqs_encode_number(w, CQS_A_DROPPED_TIME, status->dropped_ns);
+		return;
+	}
 	cqs_encode_number(w, CQS_A_USER_SAMPLES, status->user_samples);
 	cqs_encode_number(w, CQS_A_IDLE_SAMPLES, status->idle_samples);
 	cqs_encode_number(w, CQS_A_CPUS, status->cpus);

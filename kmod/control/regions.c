@@ -13,7 +13,7 @@ static void encode_region(struct cqs_writer *w, const void *what)
 {
 	const struct cqs_region_row *row = what;
 
-	cqs_encode_region(w, row->device, &row->facts);
+	cqs_encode_region(w, row->device, &row->info);
 }
 
 void cqs_encode_key_trace(struct cqs_writer *w, const struct cqs_key_trace *trace)
@@ -66,14 +66,14 @@ static struct owner *find_owner(struct owners *owners, const struct cqs_region_r
 	struct owner *owner;
 
 	for (owner = owners->at; owner < owners->at + owners->nr; owner++) {
-		if (owner->key_space == row->facts.device && !strcmp(owner->name, row->facts.owner))
+		if (owner->key_space == row->info.device && !strcmp(owner->name, row->info.owner))
 			return owner;
 	}
 	owners->nr += owners->nr < MAX_OWNERS;
 	owner = &owners->at[owners->nr - 1];
-	owner->key_space = is_last ? 0 : row->facts.device;
+	owner->key_space = is_last ? 0 : row->info.device;
 	strscpy(owner->device, is_last ? OTHERS : row->device, sizeof(owner->device));
-	strscpy(owner->name, is_last ? OTHERS : row->facts.owner, sizeof(owner->name));
+	strscpy(owner->name, is_last ? OTHERS : row->info.owner, sizeof(owner->name));
 	return owner;
 }
 
@@ -86,14 +86,14 @@ static int count_owners(struct cqs_cursor *cursor)
 		return -ENOMEM;
 	cursor->snapshot = owners;
 	for (unsigned long i = 0; cqs_keys_read(&i, &row); i++) {
-		const struct cqs_registration *latest = cqs_region_key(&row.facts, 0);
+		const struct cqs_registration *latest = cqs_region_key(&row.info, 0);
 		struct owner *owner;
 
-		if (row.facts.state != CQS_REGION_LIVE)
+		if (row.info.state != CQS_REGION_LIVE)
 			continue;
 		owner = find_owner(owners, &row);
 		owner->nr_live++;
-		if (row.facts.nr_keys && !latest->invalidated.ns) {
+		if (row.info.nr_keys && !latest->invalidated.ns) {
 			owner->nr_valid++;
 			owner->bytes += latest->length;
 		}

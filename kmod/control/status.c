@@ -34,7 +34,7 @@ static bool read_status(struct cqs_cursor *cursor, void *row)
 
 	if (cursor->index)
 		return false;
-	if (!cursor->portid)
+	if (!cursor->portid) /* the reader is debugfs */
 		cqs_snapshot_totals(&status->totals);
 	cqs_chains_read(&status->store);
 	status->missed = atomic64_read(&cqs_missed);

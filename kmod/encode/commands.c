@@ -21,7 +21,7 @@ static void encode_command(struct cqs_writer *w, enum cqs_protocol_id protocol,
 	cqs_encode_string(w, CQS_A_SIDE, cqs_role_names[command->role]);
 	cqs_encode_string(w, CQS_A_PROGRESS, cqs_progress_names[command->progress]);
 	cqs_encode_bool(w, CQS_A_IDLE, message->flags & CQS_IS_IDLE);
-	cqs_encode_number(w, CQS_A_AGE, max_t(s64, now_ns - command->started_ns, 0));
+	cqs_encode_age(w, CQS_A_AGE, command->started_ns, now_ns);
 	cqs_encode_number(w, CQS_A_CHAIN, command->send.chain);
 	cqs_encode_end(w, item);
 }

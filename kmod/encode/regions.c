@@ -2,17 +2,17 @@
 #include "encode/regions.h"
 #include "encode/transfers.h"
 
-static void encode_deed(struct cqs_writer *w, enum cqs_attribute type, const struct cqs_deed *deed)
+static void encode_change(struct cqs_writer *w, enum cqs_attribute type,
+			  const struct cqs_region_change *change)
 {
 	struct nlattr *nest;
 
-	if (!deed->ns)
+	if (!change->ns)
 		return;
 	nest = cqs_encode_begin(w, type);
-	cqs_encode_time(w, CQS_A_TIME, deed->ns);
-	if (deed->qpn)
-		cqs_encode_number(w, CQS_A_QPN, deed->qpn);
-	cqs_encode_number(w, CQS_A_CHAIN, deed->chain);
+	cqs_encode_time(w, CQS_A_TIME, change->ns);
+	cqs_encode_nonzero(w, CQS_A_QPN, change->qpn);
+	cqs_encode_number(w, CQS_A_CHAIN, change->chain);
 	cqs_encode_end(w, nest);
 }
 
@@ -24,26 +24,25 @@ static void encode_key(struct cqs_writer *w, const struct cqs_registration *key)
 	cqs_encode_number(w, CQS_A_PLACE, key->place);
 	cqs_encode_number(w, CQS_A_LENGTH, key->length);
 	cqs_encode_access(w, key->access);
-	encode_deed(w, CQS_A_CREATED, &key->registered);
-	encode_deed(w, CQS_A_ENDED, &key->invalidated);
+	encode_change(w, CQS_A_CREATED, &key->registered);
+	encode_change(w, CQS_A_ENDED, &key->invalidated);
 	cqs_encode_bool(w, CQS_A_BY_PEER, key->by_peer);
 	cqs_encode_end(w, item);
 }
 
-void cqs_encode_region(struct cqs_writer *w, const char *device,
-		       const struct cqs_region_facts *facts)
+void cqs_encode_region(struct cqs_writer *w, const char *device, const struct cqs_region_info *info)
 {
 	struct nlattr *list;
 
 	cqs_encode_string(w, CQS_A_DEVICE, device);
-	cqs_encode_escaped(w, CQS_A_OWNER, facts->owner);
-	cqs_encode_string(w, CQS_A_KIND, cqs_region_kind_names[facts->kind]);
-	cqs_encode_string(w, CQS_A_STATE, cqs_region_state_names[facts->state]);
-	cqs_encode_number(w, CQS_A_ID, cqs_key_index(facts->key));
-	encode_deed(w, CQS_A_CREATED, &facts->created);
-	encode_deed(w, CQS_A_ENDED, &facts->ended);
+	cqs_encode_escaped(w, CQS_A_OWNER, info->owner);
+	cqs_encode_string(w, CQS_A_KIND, cqs_region_kind_names[info->kind]);
+	cqs_encode_string(w, CQS_A_STATE, cqs_region_state_names[info->state]);
+	cqs_encode_number(w, CQS_A_ID, cqs_key_index(info->key));
+	encode_change(w, CQS_A_CREATED, &info->created);
+	encode_change(w, CQS_A_ENDED, &info->ended);
 	list = cqs_encode_begin(w, CQS_A_KEYS);
-	for (unsigned int back = 0; back < facts->nr_keys; back++)
-		encode_key(w, cqs_region_key(facts, back));
+	for (unsigned int back = 0; back < info->nr_keys; back++)
+		encode_key(w, cqs_region_key(info, back));
 	cqs_encode_end(w, list);
 }

@@ -7,6 +7,6 @@
 #include "record/regions.h"
 
 void cqs_encode_region(struct cqs_writer *w, const char *device,
-		       const struct cqs_region_facts *facts);
+		       const struct cqs_region_info *info);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The event log has two parts. The tape is a ring of the latest events, in order. An event that
+ * The event log has two parts. The ring holds the latest events, in order. An event that
  * falls off its end goes to the archive, where the events of one series (the same event but for QP
  * number, process and source port) form an episode: its first event, its last, and a count. A loop
  * of any length repeats only a few series, so it costs the archive a few episodes and pushes out
@@ -38,7 +38,7 @@ void cqs_event_log_init(struct cqs_event_log *log, u32 capacity)
 	log->first_id = 1;
 	cqs_lock_init(&log->lock);
 	for (u32 i = 0; i < capacity; i++)
-		cqs_lock_init(&log->tape[i].lock);
+		cqs_lock_init(&log->ring[i].lock);
 }
 
 static u32 index_of(const struct cqs_event_log *log, u64 id)
@@ -204,12 +204,12 @@ void cqs_event_log_add(struct cqs_event_log *log, struct cqs_event *event, u64 n
 	event->count = 1;
 	hint = storm_hint(log, event);
 	hinted = hint ? READ_ONCE(*hint) : 0;
-	if (hinted && count_in_place(log, &log->tape[index_of(log, hinted - 1)], event))
+	if (hinted && count_in_place(log, &log->ring[index_of(log, hinted - 1)], event))
 		return;
 
 	cqs_lock(&log->lock, flags);
 	event->id = log->head++;
-	slot = &log->tape[index_of(log, event->id)];
+	slot = &log->ring[index_of(log, event->id)];
 	cqs_lock(&slot->lock, slot_flags);
 	if (event->id - log->tail == log->capacity) {
 		archive(log, &slot->event);
@@ -247,8 +247,8 @@ void cqs_event_log_status(struct cqs_event_log *log, struct cqs_event_log_status
 	cqs_unlock(&log->lock, flags);
 }
 
-/* Reads the first event on the tape whose id is at least @from_id. */
-static bool read_tape(struct cqs_event_log *log, u64 from_id, bool seal, struct cqs_event *event)
+/* Reads the first event in the ring whose id is at least @from_id. */
+static bool read_ring(struct cqs_event_log *log, u64 from_id, bool seal, struct cqs_event *event)
 {
 	unsigned long flags, slot_flags;
 	struct cqs_event_slot *slot;
@@ -258,7 +258,7 @@ static bool read_tape(struct cqs_event_log *log, u64 from_id, bool seal, struct 
 	from_id = max(from_id, log->tail);
 	found = from_id < log->head;
 	if (found) {
-		slot = &log->tape[index_of(log, from_id)];
+		slot = &log->ring[index_of(log, from_id)];
 		cqs_lock(&slot->lock, slot_flags);
 		*event = slot->event;
 		slot->sealed |= seal;
@@ -268,10 +268,10 @@ static bool read_tape(struct cqs_event_log *log, u64 from_id, bool seal, struct 
 	return found;
 }
 
-/* Reads the next event on the tape. Later repeats of it get an entry of their own. */
+/* Reads the next event in the ring. Later repeats of it get an entry of their own. */
 bool cqs_event_log_follow(struct cqs_event_log *log, u64 from_id, struct cqs_event *event)
 {
-	return read_tape(log, from_id, true, event);
+	return read_ring(log, from_id, true, event);
 }
 
 /* Gives the next repeats entries of their own, so that a follower sees a storm that began earlier. */
@@ -316,24 +316,24 @@ static int by_id(const void *left, const void *right)
 
 /*
  * Copies the whole log, oldest first, and returns how many events that is. Writers go on meanwhile.
- * The tape is read first, so an event that moves is not missed, and is dropped if it is seen twice.
+ * The ring is read first, so an event that moves is not missed, and is dropped if it is seen twice.
  */
 size_t cqs_event_log_copy(struct cqs_event_log *log, struct cqs_event *events)
 {
-	struct cqs_event *tape = events + cqs_event_log_most(log) - log->capacity;
-	size_t nr = 0, nr_on_tape = 0, nr_unsorted;
+	struct cqs_event *ring = events + cqs_event_log_most(log) - log->capacity;
+	size_t nr = 0, nr_in_ring = 0, nr_unsorted;
 	u64 tails[CQS_EVENT_SETS];
 	u64 id = 0;
 
-	while (nr_on_tape < log->capacity && read_tape(log, id, false, &tape[nr_on_tape]))
-		id = tape[nr_on_tape++].id + 1;
+	while (nr_in_ring < log->capacity && read_ring(log, id, false, &ring[nr_in_ring]))
+		id = ring[nr_in_ring++].id + 1;
 	for (unsigned int i = 0; i < CQS_EVENT_SETS; i++)
 		nr += copy_set(log, &log->archive[i], events + nr, &tails[i]);
 	nr_unsorted = nr;
-	for (size_t i = 0; i < nr_on_tape; i++) {
-		if (tape[i].id >= tails[tape[i].series % CQS_EVENT_SETS])
-			memmove(&events[nr++], &tape[i], sizeof(*events));
-		if (tape[i].id < tails[CQS_EVENT_SETS - 1])
+	for (size_t i = 0; i < nr_in_ring; i++) {
+		if (ring[i].id >= tails[ring[i].series % CQS_EVENT_SETS])
+			memmove(&events[nr++], &ring[i], sizeof(*events));
+		if (ring[i].id < tails[CQS_EVENT_SETS - 1])
 			nr_unsorted = nr;
 	}
 	cqs_sort(events, nr_unsorted, sizeof(*events), by_id);
@@ -345,5 +345,5 @@ const struct cqs_event *cqs_event_log_peek(const struct cqs_event_log *log, u32 
 {
 	if (back >= log->head - log->tail)
 		return NULL;
-	return &log->tape[index_of(log, log->head - 1 - back)].event;
+	return &log->ring[index_of(log, log->head - 1 - back)].event;
 }

@@ -25,7 +25,7 @@ struct cqs_episode_key {
 	u8 rank; /* 0 if the way is free */
 };
 
-/* Repeats that have left the tape. The first counts all of them but the last. */
+/* Repeats that have left the ring. The first counts all of them but the last. */
 struct cqs_episode {
 	struct cqs_event first;
 	struct cqs_event last; /* its count is 0 until there is a repeat */
@@ -38,18 +38,18 @@ struct cqs_event_set {
 
 /* One block of cqs_event_log_size() bytes, with no pointer in it. */
 struct cqs_event_log {
-	u32 capacity; /* of the tape, a power of two */
+	u32 capacity; /* of the ring, a power of two */
 	u32 storm_hints[CQS_EVENT_STORM_HINTS]; /* slots that repeats may be counted in, plus one */
 
 	cqs_lock_t lock ____cacheline_aligned; /* protects all but the slots */
 	u64 head; /* the id of the next event */
-	u64 tail; /* the id of the oldest event on the tape */
+	u64 tail; /* the id of the oldest event in the ring */
 	u64 first_id; /* since the log was last cleared */
 	u64 lost;
 	u64 type_archived_ns[CQS_NR_EVENT_TYPES];
 	struct cqs_event_set archive[CQS_EVENT_SETS];
 
-	struct cqs_event_slot tape[];
+	struct cqs_event_slot ring[];
 };
 
 struct cqs_event_log_status {

@@ -79,7 +79,7 @@ static void add_spare(struct cqs_regions *regions, struct cqs_region *region)
 	if (!regions->nr_spare++) {
 		regions->first_spare = index;
 		regions->last_spare = index;
-	} else if (region->facts.state == CQS_REGION_FREE) {
+	} else if (region->info.state == CQS_REGION_FREE) {
 		region->next_spare = regions->first_spare;
 		regions->first_spare = index;
 	} else {
@@ -94,7 +94,7 @@ static struct cqs_region *take_slot(struct cqs_regions *regions)
 
 	cqs_assert_locked(&regions->lock);
 	if (regions->nr_used < regions->capacity &&
-	    (!spare || (spare->facts.state != CQS_REGION_FREE &&
+	    (!spare || (spare->info.state != CQS_REGION_FREE &&
 			regions->nr_spare <= regions->capacity / 4))) {
 		WRITE_ONCE(regions->nr_used, regions->nr_used + 1);
 		return &regions->slots[regions->nr_used - 1];
@@ -119,9 +119,9 @@ static void unlink_region(struct cqs_regions *regions, struct cqs_region *region
 }
 
 static void end(struct cqs_regions *regions, struct cqs_region *region, enum cqs_region_state state,
-		struct cqs_deed deed)
+		struct cqs_region_change change)
 {
-	struct cqs_region_facts *facts = &region->facts;
+	struct cqs_region_info *info = &region->info;
 	unsigned long flags;
 
 	cqs_assert_locked(&regions->lock);
@@ -129,16 +129,16 @@ static void end(struct cqs_regions *regions, struct cqs_region *region, enum cqs
 	cqs_lock(&region->lock, flags);
 	WRITE_ONCE(region->name, 0);
 	/* One that never had a valid key can explain nothing. */
-	facts->state = facts->created.ns && !facts->nr_keys ? CQS_REGION_FREE : state;
-	facts->ended = deed;
+	info->state = info->created.ns && !info->nr_keys ? CQS_REGION_FREE : state;
+	info->ended = change;
 	cqs_unlock(&region->lock, flags);
 	add_spare(regions, region);
 }
 
 /* Returns NULL if there is no room. */
-static struct cqs_region *add(struct cqs_regions *regions, const struct cqs_region_facts *facts)
+static struct cqs_region *add(struct cqs_regions *regions, const struct cqs_region_info *info)
 {
-	u64 name = cqs_region_name(facts->device, facts->key);
+	u64 name = cqs_region_name(info->device, info->key);
 	struct cqs_region *region = take_slot(regions);
 	u32 *bucket = cqs_regions_bucket(regions, name);
 	unsigned long flags;
@@ -146,8 +146,8 @@ static struct cqs_region *add(struct cqs_regions *regions, const struct cqs_regi
 	if (!region)
 		return NULL;
 	cqs_lock(&region->lock, flags);
-	region->facts = *facts;
-	region->facts.state = CQS_REGION_LIVE;
+	region->info = *info;
+	region->info.state = CQS_REGION_LIVE;
 	WRITE_ONCE(region->name, name);
 	cqs_unlock(&region->lock, flags);
 	smp_store_release(&region->next, *bucket); /* pairs with search() */
@@ -156,17 +156,17 @@ static struct cqs_region *add(struct cqs_regions *regions, const struct cqs_regi
 	return region;
 }
 
-void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_facts *facts)
+void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_info *info)
 {
 	struct cqs_region *namesake;
 	unsigned long flags;
 
 	cqs_lock(&regions->lock, flags);
 	/* Its index has been given out again, so it has gone unseen. */
-	namesake = search(regions, cqs_region_name(facts->device, facts->key));
+	namesake = search(regions, cqs_region_name(info->device, info->key));
 	if (namesake)
-		end(regions, namesake, CQS_REGION_FREE, (struct cqs_deed){});
-	if (!add(regions, facts)) {
+		end(regions, namesake, CQS_REGION_FREE, (struct cqs_region_change){});
+	if (!add(regions, info)) {
 		WRITE_ONCE(regions->dropped, regions->dropped + 1);
 		WRITE_ONCE(regions->has_overflowed, true);
 	}
@@ -174,22 +174,22 @@ void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_fac
 }
 
 /* A region that is older than watching may be seen here for the first time. */
-void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region_facts *facts)
+void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region_info *info)
 {
 	struct cqs_region *region;
 	unsigned long flags;
 
 	cqs_lock(&regions->lock, flags);
-	region = search(regions, cqs_region_name(facts->device, facts->key)) ?: add(regions, facts);
+	region = search(regions, cqs_region_name(info->device, info->key)) ?: add(regions, info);
 	if (region)
-		end(regions, region, CQS_REGION_DEREGISTERED, facts->ended);
+		end(regions, region, CQS_REGION_DEREGISTERED, info->ended);
 	cqs_unlock(&regions->lock, flags);
 }
 
 __cold struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 device,
 					    const char *owner, u32 key)
 {
-	struct cqs_region_facts facts = { .device = device, .key = key, .kind = CQS_REGION_FAST };
+	struct cqs_region_info info = { .device = device, .key = key, .kind = CQS_REGION_FAST };
 	struct cqs_region *region;
 	unsigned long flags;
 
@@ -199,9 +199,9 @@ __cold struct cqs_region *cqs_regions_adopt(struct cqs_regions *regions, u32 dev
 			WRITE_ONCE(regions->has_overflowed, true);
 		return NULL;
 	}
-	memcpy(facts.owner, owner, strnlen(owner, sizeof(facts.owner) - 1));
+	memcpy(info.owner, owner, strnlen(owner, sizeof(info.owner) - 1));
 	cqs_lock(&regions->lock, flags);
-	region = search(regions, cqs_region_name(device, key)) ?: add(regions, &facts);
+	region = search(regions, cqs_region_name(device, key)) ?: add(regions, &info);
 	cqs_unlock(&regions->lock, flags);
 	return region;
 }
@@ -211,23 +211,23 @@ void cqs_regions_refused(struct cqs_regions *regions, u32 device, u32 key, u64 p
 {
 	u64 name = cqs_region_name(device, key);
 	struct cqs_region *region = cqs_regions_search(regions, name);
-	struct cqs_region_facts *facts;
+	struct cqs_region_info *info;
 	unsigned long flags;
 
 	if (!region)
 		return;
-	facts = &region->facts;
+	info = &region->info;
 	cqs_lock(&region->lock, flags);
-	for (u32 back = 0; region->name == name && back < facts->nr_keys; back++) {
-		struct cqs_registration *each = cqs_region_key(facts, back);
+	for (u32 back = 0; region->name == name && back < info->nr_keys; back++) {
+		struct cqs_registration *each = cqs_region_key(info, back);
 
 		if (each->key != key)
 			continue;
 		if (each->invalidated.ns == posted_ns && !each->by_peer) {
-			each->invalidated = (struct cqs_deed){};
+			each->invalidated = (struct cqs_region_change){};
 		} else if (each->registered.ns == posted_ns && !back) {
-			facts->latest = (facts->latest + CQS_KEYS_KEPT - 1) % CQS_KEYS_KEPT;
-			facts->nr_keys--;
+			info->latest = (info->latest + CQS_KEYS_KEPT - 1) % CQS_KEYS_KEPT;
+			info->nr_keys--;
 		}
 		break;
 	}
@@ -236,15 +236,15 @@ void cqs_regions_refused(struct cqs_regions *regions, u32 device, u32 key, u64 p
 
 void cqs_regions_unwatch(struct cqs_regions *regions, u32 device)
 {
-	struct cqs_deed deed = { .ns = cqs_clock_ns() };
+	struct cqs_region_change change = { .ns = cqs_clock_ns() };
 	unsigned long flags;
 
 	for (u32 i = 0; i < READ_ONCE(regions->nr_used); i++) {
 		struct cqs_region *region = &regions->slots[i];
 
 		cqs_lock(&regions->lock, flags);
-		if (region->name && region->facts.device == device)
-			end(regions, region, CQS_REGION_UNWATCHED, deed);
+		if (region->name && region->info.device == device)
+			end(regions, region, CQS_REGION_UNWATCHED, change);
 		cqs_unlock(&regions->lock, flags);
 	}
 }
@@ -263,9 +263,9 @@ void cqs_regions_reset(struct cqs_regions *regions)
 		cqs_lock(&regions->lock, flags);
 		cqs_lock(&region->lock, region_flags);
 		if (region->name)
-			region->facts.nr_keys = !!region->facts.nr_keys;
+			region->info.nr_keys = !!region->info.nr_keys;
 		else
-			region->facts.state = CQS_REGION_FREE;
+			region->info.state = CQS_REGION_FREE;
 		cqs_unlock(&region->lock, region_flags);
 		cqs_unlock(&regions->lock, flags);
 	}
@@ -273,7 +273,7 @@ void cqs_regions_reset(struct cqs_regions *regions)
 
 /* Fills in the first region at or after *@cursor, and moves the cursor to it. */
 bool cqs_regions_read(struct cqs_regions *regions, unsigned long *cursor,
-		      struct cqs_region_facts *facts)
+		      struct cqs_region_info *info)
 {
 	unsigned long flags;
 
@@ -281,9 +281,9 @@ bool cqs_regions_read(struct cqs_regions *regions, unsigned long *cursor,
 		struct cqs_region *region = &regions->slots[*cursor];
 
 		cqs_lock(&region->lock, flags);
-		*facts = region->facts;
+		*info = region->info;
 		cqs_unlock(&region->lock, flags);
-		if (facts->state != CQS_REGION_FREE)
+		if (info->state != CQS_REGION_FREE)
 			return true;
 	}
 	return false;
@@ -293,28 +293,28 @@ bool cqs_regions_read(struct cqs_regions *regions, unsigned long *cursor,
  * An index is given out again. A region that had this very key explains most, and among equals the
  * one that ended last; but none that was made after @when_ns.
  */
-static u64 relevance(const struct cqs_region_facts *facts, u32 key, u64 when_ns)
+static u64 relevance(const struct cqs_region_info *info, u32 key, u64 when_ns)
 {
-	bool had_key = !facts->nr_keys && facts->key == key;
+	bool had_key = !info->nr_keys && info->key == key;
 
-	if (cqs_key_index(facts->key) != cqs_key_index(key) || facts->created.ns > when_ns)
+	if (cqs_key_index(info->key) != cqs_key_index(key) || info->created.ns > when_ns)
 		return 0;
-	for (u32 back = 0; back < facts->nr_keys; back++)
-		had_key |= cqs_region_key(facts, back)->key == key;
-	return (u64)had_key << 63 | (facts->ended.ns ?: U64_MAX >> 1);
+	for (u32 back = 0; back < info->nr_keys; back++)
+		had_key |= cqs_region_key(info, back)->key == key;
+	return (u64)had_key << 63 | (info->ended.ns ?: U64_MAX >> 1);
 }
 
 /* Finds the region that @key named at @when_ns, whether it is live or not. */
 bool cqs_regions_trace(struct cqs_regions *regions, u32 device, u32 key, u64 when_ns,
-		       struct cqs_region_facts *facts)
+		       struct cqs_region_info *info)
 {
-	struct cqs_region_facts each;
+	struct cqs_region_info each;
 	u64 best = 0;
 
 	for (unsigned long i = 0; cqs_regions_read(regions, &i, &each); i++) {
 		if (each.device == device && relevance(&each, key, when_ns) > best) {
 			best = relevance(&each, key, when_ns);
-			*facts = each;
+			*info = each;
 		}
 	}
 	return best;

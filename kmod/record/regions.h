@@ -27,7 +27,7 @@ extern const char *const cqs_region_state_names[CQS_NR_REGION_STATES];
 extern const char *const cqs_region_kind_names[CQS_NR_REGION_KINDS];
 
 /* When something was done, and by which chain. */
-struct cqs_deed {
+struct cqs_region_change {
 	u64 ns; /* of cqs_clock_ns(); 0 if it has not been seen */
 	u32 chain;
 	u32 qpn; /* 0 unless a work request or a message did it */
@@ -35,8 +35,8 @@ struct cqs_deed {
 
 /* One registration. For a work request, the time is that of its post. */
 struct cqs_registration {
-	struct cqs_deed registered;
-	struct cqs_deed invalidated;
+	struct cqs_region_change registered;
+	struct cqs_region_change invalidated;
 	u64 length;
 	u32 key;
 	u32 place;
@@ -44,7 +44,7 @@ struct cqs_registration {
 	u8 by_peer; /* invalidated by a message that arrived */
 };
 
-struct cqs_region_facts {
+struct cqs_region_info {
 	u32 device; /* the recorder's own number for it */
 	u32 key; /* as it was when the region was made, or first seen */
 	u8 state;
@@ -52,8 +52,8 @@ struct cqs_region_facts {
 	u8 nr_keys;
 	u8 latest;
 	struct cqs_registration keys[CQS_KEYS_KEPT];
-	struct cqs_deed created;
-	struct cqs_deed ended;
+	struct cqs_region_change created;
+	struct cqs_region_change ended;
 	char owner[CQS_REGION_OWNER_LEN]; /* raw: a reader escapes it */
 };
 
@@ -62,8 +62,8 @@ struct cqs_region {
 	u64 name; /* its device and index while it is live, and else 0; read without a lock */
 	u32 next; /* in its bucket; likewise */
 	u32 next_spare;
-	cqs_lock_t lock; /* protects the facts, and nests inside the table's */
-	struct cqs_region_facts facts;
+	cqs_lock_t lock; /* protects the info, and nests inside the table's */
+	struct cqs_region_info info;
 } ____cacheline_aligned;
 
 /* One block of cqs_regions_size() bytes, with no pointer in it. */
@@ -85,16 +85,16 @@ struct cqs_regions {
 	struct cqs_region slots[]; /* and then the buckets */
 };
 
-/* @back is 0 for the latest, and less than facts->nr_keys. */
-#define cqs_region_key(facts, back) \
-	(&(facts)->keys[((facts)->latest + CQS_KEYS_KEPT - (back)) % CQS_KEYS_KEPT])
+/* @back is 0 for the latest, and less than info->nr_keys. */
+#define cqs_region_key(info, back) \
+	(&(info)->keys[((info)->latest + CQS_KEYS_KEPT - (back)) % CQS_KEYS_KEPT])
 
 size_t cqs_regions_size(u32 capacity);
 void cqs_regions_init(struct cqs_regions *regions, u32 capacity);
 
-/* The control verbs. @facts has all but the state, and only the last has it ended. */
-void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_facts *facts);
-void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region_facts *facts);
+/* The control verbs. @info has all but the state, and only the last has it ended. */
+void cqs_regions_create(struct cqs_regions *regions, const struct cqs_region_info *info);
+void cqs_regions_deregister(struct cqs_regions *regions, const struct cqs_region_info *info);
 
 #define CQS_NO_REGION U32_MAX
 
@@ -127,12 +127,12 @@ static __always_inline bool cqs_regions_find_first(struct cqs_regions *regions, 
 	return READ_ONCE((*region)->name) == name;
 }
 
-static __always_inline struct cqs_registration *cqs_region_next_key(struct cqs_region_facts *facts)
+static __always_inline struct cqs_registration *cqs_region_next_key(struct cqs_region_info *info)
 {
-	if (unlikely(facts->nr_keys < CQS_KEYS_KEPT))
-		facts->nr_keys++;
-	facts->latest = (facts->latest + 1U) % CQS_KEYS_KEPT;
-	return &facts->keys[facts->latest];
+	if (unlikely(info->nr_keys < CQS_KEYS_KEPT))
+		info->nr_keys++;
+	info->latest = (info->latest + 1U) % CQS_KEYS_KEPT;
+	return &info->keys[info->latest];
 }
 
 /*
@@ -154,13 +154,14 @@ static __always_inline void cqs_regions_register(struct cqs_regions *regions, u3
 	}
 	cqs_lock_bare(&region->lock);
 	if (likely(region->name == name))
-		*cqs_region_next_key(&region->facts) = *key;
+		*cqs_region_next_key(&region->info) = *key;
 	cqs_unlock_bare(&region->lock);
 }
 
 /* Only the first invalidation of the region's present key is kept: any other changes nothing. */
 static __always_inline void cqs_regions_invalidate(struct cqs_regions *regions, u32 device, u32 key,
-						   const struct cqs_deed *deed, bool by_peer)
+						   const struct cqs_region_change *change,
+						   bool by_peer)
 {
 	u64 name = cqs_region_name(device, key);
 	struct cqs_registration *latest;
@@ -172,10 +173,10 @@ static __always_inline void cqs_regions_invalidate(struct cqs_regions *regions, 
 			return;
 	}
 	cqs_lock_bare(&region->lock);
-	latest = &region->facts.keys[region->facts.latest];
-	if (likely(region->name == name && region->facts.nr_keys && latest->key == key &&
+	latest = &region->info.keys[region->info.latest];
+	if (likely(region->name == name && region->info.nr_keys && latest->key == key &&
 		   !latest->invalidated.ns)) {
-		latest->invalidated = *deed;
+		latest->invalidated = *change;
 		latest->by_peer = by_peer;
 	}
 	cqs_unlock_bare(&region->lock);
@@ -188,8 +189,8 @@ void cqs_regions_unwatch(struct cqs_regions *regions, u32 device);
 void cqs_regions_reset(struct cqs_regions *regions);
 
 bool cqs_regions_read(struct cqs_regions *regions, unsigned long *cursor,
-		      struct cqs_region_facts *facts);
+		      struct cqs_region_info *info);
 bool cqs_regions_trace(struct cqs_regions *regions, u32 device, u32 key, u64 when_ns,
-		       struct cqs_region_facts *facts);
+		       struct cqs_region_info *info);
 
 #endif

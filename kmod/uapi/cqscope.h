@@ -85,9 +85,9 @@
  *	where command is PROTOCOL, ID, OPERATION, LUN, BLOCK, BYTES, RKEY, SIDE, PROGRESS, IDLE,
  *	AGE, CHAIN. An incident has DEAD_COMMANDS{COUNT, OLDEST[command]}, and counts also have
  *	MOVED[NAME, COUNT] (bytes, by opcode) and COMMAND_TOTALS{COUNTERS, LATENCY}
- * CQS_CMD_REGIONS     dump: DEVICE, OWNER, KIND, STATE, ID (its index), CREATED{deed}, ENDED{deed},
- *	KEYS[KEY, PLACE, LENGTH, ACCESS, CREATED{deed}, ENDED{deed}, BY_PEER], latest first
- *	where deed is TIME, QPN, CHAIN. An incident has KEY_TRACE{KEY, SIDE, DEVICE, PARTIAL,
+ * CQS_CMD_REGIONS     dump: DEVICE, OWNER, KIND, STATE, ID (its index), CREATED{act}, ENDED{act},
+ *	KEYS[KEY, PLACE, LENGTH, ACCESS, CREATED{act}, ENDED{act}, BY_PEER], latest first
+ *	where act is TIME, QPN, CHAIN. An incident has KEY_TRACE{KEY, SIDE, DEVICE, PARTIAL,
  *	REGION{as these}}. Each request, cause and group has what its opcode uses of LENGTH,
  *	NUM_SGE, LKEY, LOCAL_PLACE, RKEY, PLACE and ACCESS; a group its oldest's, and BYTES
  * CQS_CMD_REGION_OWNERS dump: DEVICE, OWNER, COUNT (of live regions), VALID, BYTES

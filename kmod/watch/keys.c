@@ -130,33 +130,33 @@ void cqs_keys_reset(void)
 }
 
 /* In an RCU section. Returns false if the device's regions are not followed. */
-static noinline bool describe(struct cqs_region_facts *facts, const struct cqs_device *device,
+static noinline bool describe(struct cqs_region_info *info, const struct cqs_device *device,
 			      const struct ib_pd *pd, const struct ib_mr *mr)
 {
 	struct cqs_event event = {};
 
-	facts->device = smp_load_acquire(&device->key_space); /* pairs with cqs_keys_follow() */
+	info->device = smp_load_acquire(&device->key_space); /* pairs with cqs_keys_follow() */
 	/* One that allows no remote access may have no remote key. */
-	facts->key = mr->rkey ?: mr->lkey;
+	info->key = mr->rkey ?: mr->lkey;
 	if (pd)
 		cqs_events_owner(&event, &pd->res);
-	strscpy(facts->owner, event.owner, sizeof(facts->owner));
-	return facts->device;
+	strscpy(info->owner, event.owner, sizeof(info->owner));
+	return info->device;
 }
 
 void cqs_keys_created(struct cqs_device *device, const struct ib_pd *pd, const struct ib_mr *mr,
 		      enum cqs_region_kind kind, const struct cqs_registration *key, u32 chain)
 {
-	struct cqs_region_facts facts = { .kind = kind, .created = { cqs_clock_ns(), chain } };
+	struct cqs_region_info info = { .kind = kind, .created = { cqs_clock_ns(), chain } };
 
 	rcu_read_lock();
-	if (describe(&facts, device, pd, mr)) {
+	if (describe(&info, device, pd, mr)) {
 		if (key) {
-			facts.keys[facts.nr_keys++] = *key;
-			facts.keys[0].key = facts.key;
-			facts.keys[0].registered = facts.created;
+			info.keys[info.nr_keys++] = *key;
+			info.keys[0].key = info.key;
+			info.keys[0].registered = info.created;
 		}
-		cqs_regions_create(cqs_the_regions, &facts);
+		cqs_regions_create(cqs_the_regions, &info);
 	}
 	rcu_read_unlock();
 }
@@ -171,22 +171,22 @@ static enum cqs_region_kind kind_of(const struct ib_mr *mr)
 /* Before the driver, which frees @mr and can give its index to another. */
 void cqs_keys_deregistering(struct cqs_device *device, const struct ib_mr *mr, u32 chain)
 {
-	struct cqs_region_facts facts = { .kind = kind_of(mr), .ended = { cqs_clock_ns(), chain } };
+	struct cqs_region_info info = { .kind = kind_of(mr), .ended = { cqs_clock_ns(), chain } };
 
 	rcu_read_lock();
-	if (describe(&facts, device, mr->pd, mr))
-		cqs_regions_deregister(cqs_the_regions, &facts);
+	if (describe(&info, device, mr->pd, mr))
+		cqs_regions_deregister(cqs_the_regions, &info);
 	rcu_read_unlock();
 }
 
 /* The driver has refused to deregister it. It is then like one that is older than watching. */
 void cqs_keys_survived(struct cqs_device *device, const struct ib_mr *mr)
 {
-	struct cqs_region_facts facts = { .kind = kind_of(mr) };
+	struct cqs_region_info info = { .kind = kind_of(mr) };
 
 	rcu_read_lock();
-	if (describe(&facts, device, mr->pd, mr))
-		cqs_regions_create(cqs_the_regions, &facts);
+	if (describe(&info, device, mr->pd, mr))
+		cqs_regions_create(cqs_the_regions, &info);
 	rcu_read_unlock();
 }
 
@@ -233,7 +233,7 @@ void cqs_keys_trace(struct cqs_key_trace *trace, u32 key_space, u64 when_ns)
 	strscpy(trace->row.device, name_of(space), sizeof(trace->row.device));
 	trace->is_partial = is_partial(space);
 	trace->has_region = cqs_regions_trace(cqs_the_regions, key_space, trace->key, when_ns,
-					      &trace->row.facts);
+					      &trace->row.info);
 }
 
 bool cqs_keys_read(unsigned long *cursor, struct cqs_region_row *row)
@@ -241,9 +241,9 @@ bool cqs_keys_read(unsigned long *cursor, struct cqs_region_row *row)
 	const struct key_space *space = NULL;
 
 	mutex_lock(&cqs_registry_lock);
-	for (; cqs_the_regions && cqs_regions_read(cqs_the_regions, cursor, &row->facts);
+	for (; cqs_the_regions && cqs_regions_read(cqs_the_regions, cursor, &row->info);
 	     ++*cursor) {
-		space = xa_load(&spaces, row->facts.device);
+		space = xa_load(&spaces, row->info.device);
 		if (space) {
 			strscpy(row->device, name_of(space), sizeof(row->device));
 			break;

@@ -8,7 +8,7 @@
 
 struct cqs_region_row {
 	char device[CQS_NAME_LEN];
-	struct cqs_region_facts facts;
+	struct cqs_region_info info;
 };
 
 /* What is known of the key that a failed request used. */

@@ -87,9 +87,10 @@ void cqs_messages_change_key(struct cqs_qp *qp, const struct ib_send_wr *wr,
 	if (is_registration(wr) && reg_wr(wr)->mr)
 		cqs_messages_register(qp, reg_wr(wr), post);
 	else if (qp->work.key_space && find_invalidated_key(wr, &key))
-		cqs_regions_invalidate(
-			cqs_the_regions, qp->work.key_space, key,
-			&(struct cqs_deed){ post->now_ns, post->chain, qp->head.qpn }, false);
+		cqs_regions_invalidate(cqs_the_regions, qp->work.key_space, key,
+				       &(struct cqs_region_change){ post->now_ns, post->chain,
+								    qp->head.qpn },
+				       false);
 }
 
 void cqs_messages_refused(struct cqs_qp *qp, const struct ib_send_wr *wr, u32 nr,

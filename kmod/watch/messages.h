@@ -107,9 +107,9 @@ static __always_inline void cqs_messages_arrived(struct cqs_qp *qp, const struct
 			cqs_commands_missed(commands);
 	}
 	if (wc->wc_flags & IB_WC_WITH_INVALIDATE && likely(qp->work.key_space))
-		cqs_regions_invalidate(cqs_the_regions, qp->work.key_space, wc->ex.invalidate_rkey,
-				       &(struct cqs_deed){ .ns = now_ns, .qpn = qp->head.qpn },
-				       true);
+		cqs_regions_invalidate(
+			cqs_the_regions, qp->work.key_space, wc->ex.invalidate_rkey,
+			&(struct cqs_region_change){ .ns = now_ns, .qpn = qp->head.qpn }, true);
 }
 
 #endif

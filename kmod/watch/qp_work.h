@@ -36,7 +36,7 @@ struct cqs_incident_work {
 static inline void cqs_incident_work_for_chains(const struct cqs_incident_work *work,
 						void (*action)(u32 id))
 {
-	const struct cqs_region_facts *region = &work->key.row.facts;
+	const struct cqs_region_info *region = &work->key.row.info;
 
 	action(region->created.chain);
 	action(region->ended.chain);

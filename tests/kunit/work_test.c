@@ -115,9 +115,9 @@ static void incident_has_the_history_of_the_peers_key(struct kunit *test)
 	trace = refuse_write(test, 2, rkey);
 	KUNIT_ASSERT_TRUE(test, trace->has_region && trace->is_remote);
 	KUNIT_EXPECT_STREQ(test, trace->row.device, "fake2");
-	KUNIT_EXPECT_STREQ(test, trace->row.facts.owner, "peer");
-	EXPECT_HAS(test, chain_text(test, trace->row.facts.ended.chain), __func__);
-	key = cqs_region_key(&trace->row.facts, 1);
+	KUNIT_EXPECT_STREQ(test, trace->row.info.owner, "peer");
+	EXPECT_HAS(test, chain_text(test, trace->row.info.ended.chain), __func__);
+	key = cqs_region_key(&trace->row.info, 1);
 	KUNIT_EXPECT_EQ(test, key->key, rkey);
 	KUNIT_EXPECT_EQ(test, key->place, ITS_PLACE);
 	KUNIT_EXPECT_EQ(test, key->length, 4096);
@@ -149,7 +149,7 @@ static void peers_send_invalidates_a_key(struct kunit *test)
 	trace = refuse_write(test, 2, mr->rkey);
 	ib_dereg_mr(mr);
 	KUNIT_ASSERT_TRUE(test, trace->has_region);
-	KUNIT_EXPECT_TRUE(test, cqs_region_key(&trace->row.facts, 0)->by_peer);
+	KUNIT_EXPECT_TRUE(test, cqs_region_key(&trace->row.info, 0)->by_peer);
 }
 
 static struct nvme_command *new_read(struct kunit *test, u16 id)

@@ -29,13 +29,13 @@ static int tear_down(void **state)
 
 static void create(u32 key)
 {
-	cqs_regions_create(table, &(struct cqs_region_facts){ DEVICE, key, .created.ns = tick() });
+	cqs_regions_create(table, &(struct cqs_region_info){ DEVICE, key, .created.ns = tick() });
 }
 
 static void deregister(u32 key)
 {
 	cqs_regions_deregister(table,
-			       &(struct cqs_region_facts){ DEVICE, key, .ended = { tick(), 3 } });
+			       &(struct cqs_region_info){ DEVICE, key, .ended = { tick(), 3 } });
 }
 
 static u64 register_key(u32 key)
@@ -52,33 +52,34 @@ static u64 invalidate(u32 key, bool by_peer)
 {
 	u64 now_ns = tick();
 
-	cqs_regions_invalidate(table, DEVICE, key, &(struct cqs_deed){ now_ns, 2 }, by_peer);
+	cqs_regions_invalidate(table, DEVICE, key, &(struct cqs_region_change){ now_ns, 2 },
+			       by_peer);
 	return now_ns;
 }
 
 /* Its state is CQS_REGION_FREE if there is none. */
-static struct cqs_region_facts trace(u32 key)
+static struct cqs_region_info trace(u32 key)
 {
-	struct cqs_region_facts facts = {};
+	struct cqs_region_info info = {};
 
-	cqs_regions_trace(table, DEVICE, key, tick(), &facts);
-	return facts;
+	cqs_regions_trace(table, DEVICE, key, tick(), &info);
+	return info;
 }
 
 static void a_stale_key_is_remembered_beside_the_next(void **state)
 {
-	struct cqs_region_facts facts;
+	struct cqs_region_info info;
 
 	create(0x100);
 	register_key(0x101);
 	invalidate(0x101, true);
 	register_key(0x102);
 	invalidate(0x101, false);
-	facts = trace(0x101);
-	assert_int_equal(cqs_region_key(&facts, 1)->key, 0x101);
-	assert_true(cqs_region_key(&facts, 1)->by_peer);
-	assert_int_equal(cqs_region_key(&facts, 0)->invalidated.ns, 0);
-	assert_false(cqs_regions_trace(table, DEVICE + 1, 0x101, tick(), &facts));
+	info = trace(0x101);
+	assert_int_equal(cqs_region_key(&info, 1)->key, 0x101);
+	assert_true(cqs_region_key(&info, 1)->by_peer);
+	assert_int_equal(cqs_region_key(&info, 0)->invalidated.ns, 0);
+	assert_false(cqs_regions_trace(table, DEVICE + 1, 0x101, tick(), &info));
 }
 
 static void a_dead_key_is_not_taken_for_the_heir_of_its_index(void **state)
@@ -106,15 +107,15 @@ static void an_older_region_is_seen_when_it_is_used_or_freed(void **state)
 
 static void a_refused_post_is_taken_back(void **state)
 {
-	struct cqs_region_facts facts;
+	struct cqs_region_info info;
 
 	register_key(0x101);
 	cqs_regions_refused(table, DEVICE, 0x101, invalidate(0x101, false));
 	cqs_regions_refused(table, DEVICE, 0x102, register_key(0x102));
-	facts = trace(0x101);
-	assert_int_equal(facts.nr_keys, 1);
-	assert_int_equal(cqs_region_key(&facts, 0)->key, 0x101);
-	assert_int_equal(cqs_region_key(&facts, 0)->invalidated.ns, 0);
+	info = trace(0x101);
+	assert_int_equal(info.nr_keys, 1);
+	assert_int_equal(cqs_region_key(&info, 0)->key, 0x101);
+	assert_int_equal(cqs_region_key(&info, 0)->invalidated.ns, 0);
 }
 
 static void reset_keeps_only_what_is_live(void **state)
@@ -164,10 +165,10 @@ static void random_lives_match_a_plain_list(void **state)
 			require_equal(table->nr_live, nr_live);
 			require_equal(table->dropped, nr_dropped);
 			for (u32 i = 0; i < NR_INDEXES; i++) {
-				struct cqs_region_facts facts = trace(keys[i]);
+				struct cqs_region_info info = trace(keys[i]);
 
-				require(!keys[i] || (facts.state == CQS_REGION_LIVE &&
-						     cqs_region_key(&facts, 0)->key == keys[i]));
+				require(!keys[i] || (info.state == CQS_REGION_LIVE &&
+						     cqs_region_key(&info, 0)->key == keys[i]));
 			}
 		}
 	}
@@ -177,7 +178,7 @@ static void random_lives_match_a_plain_list(void **state)
 static void use_or_churn(void *context, unsigned int index)
 {
 	for (u32 i = 0; i < 3000; i++) {
-		struct cqs_region_facts facts;
+		struct cqs_region_info info;
 		u32 key = index ? (i + 2) << 8 : 0x100 | (i & 0xff);
 
 		register_key(key);
@@ -186,8 +187,8 @@ static void use_or_churn(void *context, unsigned int index)
 			continue;
 		}
 		invalidate(key, true);
-		facts = trace(key);
-		require(cqs_region_key(&facts, 0)->invalidated.ns);
+		info = trace(key);
+		require(cqs_region_key(&info, 0)->invalidated.ns);
 	}
 }
 

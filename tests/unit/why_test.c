@@ -140,9 +140,9 @@ static void post_refused(void **state)
 	assert_why("");
 }
 
-static struct cqs_deed *deed(u64 ms, const char *function)
+static struct cqs_region_change *change(u64 ms, const char *function)
 {
-	return copy_of(cqs_deed, host->zero_ns + MS(ms), .caller = caller(function));
+	return copy_of(cqs_region_change, host->zero_ns + MS(ms), .caller = caller(function));
 }
 
 /* The target writes at 5 s through a key of the host that is good for it. */
@@ -159,10 +159,10 @@ static struct cqs_key *write_through_key(void)
 	cqs_list_add(pool, &recording->stat.regions->devices)->device = "rxe0";
 	region = cqs_list_add(pool, &recording->regions);
 	*region = (struct cqs_region){ "rxe0", "initiator", "fast",
-				       "live", KEY >> 8,    deed(1000, "allocate") };
+				       "live", KEY >> 8,    change(1000, "allocate") };
 	key = cqs_list_add(pool, &region->keys);
 	*key = (struct cqs_key){ KEY, 0x4000, ROOM, "local_write,remote_write",
-				 *deed(4000, "map") };
+				 *change(4000, "map") };
 	ends(ours, 4995, "unknown");
 	incident = fails(theirs, 5000, "rem_access_err", "rdma_write");
 	incident->cause->transfer.rkey = cqs_known(KEY);
@@ -179,9 +179,9 @@ static void key_that_was_valid(void **state)
 	assert_says("valid as posted");
 
 	/* The host cleans up after its QP has failed, and before the target has polled. */
-	key->invalidated = deed(4997, "recover");
+	key->invalidated = change(4997, "recover");
 	host->recording.regions.at->state = "deregistered";
-	host->recording.regions.at->ended = deed(6000, "release");
+	host->recording.regions.at->ended = change(6000, "release");
 	assert_why("request_failed");
 
 	recordings = (struct cqs_recordings){ recordings.at + 1, 1 };
@@ -191,7 +191,7 @@ static void key_that_was_valid(void **state)
 
 static void key_invalidated(void **state)
 {
-	write_through_key()->invalidated = deed(4500, "unmap");
+	write_through_key()->invalidated = change(4500, "unmap");
 	assert_why("key_invalidated");
 	assert_blames("unmap");
 	assert_says("about 500 ms before");
@@ -201,7 +201,7 @@ static void key_deregistered(void **state)
 {
 	write_through_key();
 	host->recording.regions.at->state = "deregistered";
-	host->recording.regions.at->ended = deed(4500, "release");
+	host->recording.regions.at->ended = change(4500, "release");
 	assert_why("key_deregistered");
 	assert_blames("release");
 }

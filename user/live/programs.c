@@ -149,8 +149,8 @@ static bool is_module(const char *name)
 	return is;
 }
 
-static struct cqs_process process_of(struct cqs_pool *pool, const struct cqs_segment_facts *facts,
-				     u32 pid)
+static struct cqs_process process_of(struct cqs_pool *pool,
+				     const struct cqs_segment_summary *summary, u32 pid)
 {
 	static const char *const states[] = { [CQS_SEGMENT_RUNNING] = "running",
 					      [CQS_SEGMENT_EXITED] = "exited",
@@ -163,20 +163,21 @@ static struct cqs_process process_of(struct cqs_pool *pool, const struct cqs_seg
 
 	return (struct cqs_process){
 		.pid = pid,
-		.program = cqs_pool_format(pool, is_module(facts->program) ? "%s (program)" : "%s",
-					   facts->program),
-		.state = states[facts->life],
-		.started_ns = facts->started_ns,
-		.read_ns = facts->now_ns,
-		.qps = facts->nr_qps,
-		.silent_qps = facts->nr_silent_qps,
-		.qps_polled_unseen = facts->nr_qps_polled_unseen,
-		.forgotten_teardowns = facts->nr_forgotten_teardowns,
-		.memory = facts->memory,
-		.memory_limit = facts->memory_limit,
-		.damaged = facts->damaged,
-		.is_full = facts->is_full,
-		.unrecorded = abstentions[facts->abstention],
+		.program = cqs_pool_format(pool,
+					   is_module(summary->program) ? "%s (program)" : "%s",
+					   summary->program),
+		.state = states[summary->life],
+		.started_ns = summary->started_ns,
+		.read_ns = summary->now_ns,
+		.qps = summary->nr_qps,
+		.silent_qps = summary->nr_silent_qps,
+		.qps_polled_unseen = summary->nr_qps_polled_unseen,
+		.forgotten_teardowns = summary->nr_forgotten_teardowns,
+		.memory = summary->memory,
+		.memory_limit = summary->memory_limit,
+		.damaged = summary->damaged,
+		.is_full = summary->is_full,
+		.unrecorded = abstentions[summary->abstention],
 	};
 }
 
@@ -265,7 +266,7 @@ struct cqs_recording *cqs_program_read(struct cqs_pool *pool, int fd, const char
 				    complaint && lseek(fd, 0, SEEK_END) > 0 ? "unreadable" :
 									      "no_memory",
 				    others);
-	process = process_of(pool, cqs_segment_facts(segment), pid);
+	process = process_of(pool, cqs_segment_summary(segment), pid);
 	if (choose_id(&process, others))
 		recording = read_segment(pool, segment, &process);
 	cqs_segment_free(segment);

@@ -1,29 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/region.h"
 
-static const struct cqs_type cqs_deed_type = CQS_TYPE(
-	cqs_deed, CQS_VALUE(cqs_deed, time_ns, "time", CQS_A_TIME, CQS_DATE),
-	CQS_VALUE(cqs_deed, qpn, "qpn", CQS_A_QPN), CQS_INLINE(cqs_deed, caller, 0, cqs_caller));
+static const struct cqs_type cqs_region_change_type = CQS_TYPE(
+	cqs_region_change, CQS_VALUE(cqs_region_change, time_ns, "time", CQS_A_TIME, CQS_DATE),
+	CQS_VALUE(cqs_region_change, qpn, "qpn", CQS_A_QPN),
+	CQS_INLINE(cqs_region_change, caller, 0, cqs_caller));
 
 static const struct cqs_type cqs_key_type = CQS_TYPE(
 	cqs_key, CQS_VALUE(cqs_key, key, "key", CQS_A_KEY),
 	CQS_VALUE(cqs_key, place, "place", CQS_A_PLACE),
 	CQS_VALUE(cqs_key, length, "length", CQS_A_LENGTH),
 	CQS_VALUE(cqs_key, access, "access", CQS_A_ACCESS),
-	CQS_OBJECT(cqs_key, registered, "registered", CQS_A_CREATED, cqs_deed),
-	CQS_OBJECT(cqs_key, invalidated, "invalidated", CQS_A_ENDED, cqs_deed, CQS_OPTIONAL),
+	CQS_OBJECT(cqs_key, registered, "registered", CQS_A_CREATED, cqs_region_change),
+	CQS_OBJECT(cqs_key, invalidated, "invalidated", CQS_A_ENDED, cqs_region_change,
+		   CQS_OPTIONAL),
 	CQS_VALUE(cqs_key, invalidated_by_peer, "invalidated_by_peer", CQS_A_BY_PEER, CQS_IF_TRUE));
 
-const struct cqs_type cqs_region_type =
-	CQS_TYPE(cqs_region, CQS_VALUE(cqs_region, device, "device", CQS_A_DEVICE),
-		 CQS_VALUE(cqs_region, owner, "owner", CQS_A_OWNER),
-		 CQS_VALUE(cqs_region, process, "process", 0),
-		 CQS_VALUE(cqs_region, kind, "kind", CQS_A_KIND),
-		 CQS_VALUE(cqs_region, state, "state", CQS_A_STATE),
-		 CQS_VALUE(cqs_region, index, "index", CQS_A_ID),
-		 CQS_OBJECT(cqs_region, created, "created", CQS_A_CREATED, cqs_deed, CQS_OPTIONAL),
-		 CQS_OBJECT(cqs_region, ended, "ended", CQS_A_ENDED, cqs_deed, CQS_OPTIONAL),
-		 CQS_LIST(cqs_region, keys, "keys", CQS_A_KEYS, cqs_key));
+const struct cqs_type cqs_region_type = CQS_TYPE(
+	cqs_region, CQS_VALUE(cqs_region, device, "device", CQS_A_DEVICE),
+	CQS_VALUE(cqs_region, owner, "owner", CQS_A_OWNER),
+	CQS_VALUE(cqs_region, process, "process", 0),
+	CQS_VALUE(cqs_region, kind, "kind", CQS_A_KIND),
+	CQS_VALUE(cqs_region, state, "state", CQS_A_STATE),
+	CQS_VALUE(cqs_region, index, "index", CQS_A_ID),
+	CQS_OBJECT(cqs_region, created, "created", CQS_A_CREATED, cqs_region_change, CQS_OPTIONAL),
+	CQS_OBJECT(cqs_region, ended, "ended", CQS_A_ENDED, cqs_region_change, CQS_OPTIONAL),
+	CQS_LIST(cqs_region, keys, "keys", CQS_A_KEYS, cqs_key));
 
 const struct cqs_type cqs_key_trace_type = CQS_TYPE(
 	cqs_key_trace, CQS_VALUE(cqs_key_trace, key, "key", CQS_A_KEY),

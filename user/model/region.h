@@ -6,7 +6,7 @@
 #include "model/chain.h"
 
 /* When something was done. For a work request, that is when it was posted. */
-struct cqs_deed {
+struct cqs_region_change {
 	u64 time_ns;
 	struct cqs_optional_number qpn; /* of the work request or message that did it */
 	struct cqs_caller caller; /* none for a program, or for the peer */
@@ -18,8 +18,8 @@ struct cqs_key {
 	u64 place; /* the low CQS_PLACE_BITS of its first address */
 	u64 length; /* 0 in a region of the kind "dma" */
 	const char *access; /* such as "local_write,remote_read"; "" allows only local reads */
-	struct cqs_deed registered;
-	struct cqs_deed *invalidated; /* may be absent */
+	struct cqs_region_change registered;
+	struct cqs_region_change *invalidated; /* may be absent */
 	bool invalidated_by_peer;
 };
 
@@ -29,8 +29,8 @@ struct cqs_region {
 	const char *kind; /* fast (registered by work requests), user or dma (all of memory) */
 	const char *state; /* live, deregistered, or unwatched: live when watching stopped */
 	u64 index; /* its keys without their low byte */
-	struct cqs_deed *created; /* absent if it is older than watching */
-	struct cqs_deed *ended; /* absent while it is live */
+	struct cqs_region_change *created; /* absent if it is older than watching */
+	struct cqs_region_change *ended; /* absent while it is live */
 	CQS_LIST_OF(struct cqs_key) keys; /* the last few, latest first */
 	struct cqs_optional_number process; /* its id, if the process itself recorded this */
 };

@@ -49,17 +49,17 @@ struct teller {
 #define tell(teller, ...) cqs_texts_add((teller)->pool, &(teller)->story.lines, __VA_ARGS__)
 
 /* @actor is who did it if there is no chain. */
-static void tell_deed(struct teller *teller, const char *verb, const struct cqs_deed *deed,
-		      const char *actor)
+static void tell_change(struct teller *teller, const char *verb,
+			const struct cqs_region_change *change, const char *actor)
 {
-	u64 then_ns = teller->incident->time_ns, ns = deed->time_ns;
+	u64 then_ns = teller->incident->time_ns, ns = change->time_ns;
 	const char *when = cqs_pool_format(
 		teller->pool, "%s %s", cqs_time_text(ns > then_ns ? ns - then_ns : then_ns - ns),
 		ns > then_ns ? "later" : "earlier");
 
-	if (cqs_stack_depth(&deed->caller.stack))
+	if (cqs_stack_depth(&change->caller.stack))
 		*cqs_list_add(teller->pool, &teller->story.steps) = (struct cqs_key_step){
-			cqs_pool_format(teller->pool, "Key %s %s by", verb, when), &deed->caller
+			cqs_pool_format(teller->pool, "Key %s %s by", verb, when), &change->caller
 		};
 	else
 		tell(teller, "%s %s by %s", verb, when, actor);
@@ -93,11 +93,11 @@ static void tell_key(struct teller *teller, const struct cqs_region *region,
 	tell(teller, "0x%llx of %s on %s: %s, allowing %s", key->key, region->owner, region->device,
 	     range, *key->access ? key->access : "only local reads");
 	tell_offset(teller, key);
-	tell_deed(teller, "registered", &key->registered, region->owner);
+	tell_change(teller, "registered", &key->registered, region->owner);
 	if (key->invalidated)
-		tell_deed(teller, "invalidated", key->invalidated,
-			  key->invalidated_by_peer ? "a Send from its owner's peer" :
-						     region->owner);
+		tell_change(teller, "invalidated", key->invalidated,
+			    key->invalidated_by_peer ? "a Send from its owner's peer" :
+						       region->owner);
 }
 
 static void tell_region(struct teller *teller, const struct cqs_region *region, u64 wanted)
@@ -113,7 +113,7 @@ static void tell_region(struct teller *teller, const struct cqs_region *region, 
 	if (region->keys.nr && key != region->keys.at)
 		tell(teller, "the region's latest key is 0x%llx", region->keys.at->key);
 	if (region->ended && !strcmp(region->state, "deregistered"))
-		tell_deed(teller, "deregistered", region->ended, region->owner);
+		tell_change(teller, "deregistered", region->ended, region->owner);
 }
 
 struct cqs_key_story cqs_key_story(struct cqs_pool *pool, const struct cqs_incident *incident)

@@ -9,7 +9,7 @@
 #define REMOTE_ACCESS (IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
 
 /* Returns false unless a live region has @key. */
-static bool find(const struct cqs_device *device, u32 key, struct cqs_region_facts *facts)
+static bool find(const struct cqs_device *device, u32 key, struct cqs_region_info *info)
 {
 	u64 name = cqs_region_name(device->number, key);
 	struct cqs_region *region = cqs_regions_search(cqs_shared.regions, name);
@@ -20,26 +20,26 @@ static bool find(const struct cqs_device *device, u32 key, struct cqs_region_fac
 		return false;
 	cqs_lock(&region->lock, flags);
 	is_live = region->name == name;
-	*facts = region->facts;
+	*info = region->info;
 	cqs_unlock(&region->lock, flags);
 	return is_live;
 }
 
 bool cqs_region_is_plain(const struct cqs_device *device, u32 lkey)
 {
-	struct cqs_region_facts facts;
+	struct cqs_region_info info;
 
-	return find(device, lkey, &facts) && facts.keys[0].access & ACCESS_IS_PLAIN;
+	return find(device, lkey, &info) && info.keys[0].access & ACCESS_IS_PLAIN;
 }
 
-static struct cqs_region_facts describe(const struct cqs_context *context, u32 key)
+static struct cqs_region_info describe(const struct cqs_context *context, u32 key)
 {
-	struct cqs_region_facts facts = { .device = context->device->number,
-					  .key = key,
-					  .kind = CQS_REGION_USER };
+	struct cqs_region_info info = { .device = context->device->number,
+					.key = key,
+					.kind = CQS_REGION_USER };
 
-	cqs_event_set(facts.owner, cqs_shared.header->program);
-	return facts;
+	cqs_event_set(info.owner, cqs_shared.header->program);
+	return info;
 }
 
 /* On most devices the two keys are one. */
@@ -50,12 +50,12 @@ static bool has_second_key(const struct ibv_mr *mr, u32 access)
 
 static void add_key(const struct cqs_context *context, u32 key, struct cqs_registration made)
 {
-	struct cqs_region_facts facts = describe(context, key);
+	struct cqs_region_info info = describe(context, key);
 
 	made.key = key;
-	facts.created = made.registered;
-	facts.keys[facts.nr_keys++] = made;
-	cqs_regions_create(cqs_shared.regions, &facts);
+	info.created = made.registered;
+	info.keys[info.nr_keys++] = made;
+	cqs_regions_create(cqs_shared.regions, &info);
 }
 
 static void add(const struct cqs_context *context, const struct ibv_mr *mr,
@@ -68,20 +68,20 @@ static void add(const struct cqs_context *context, const struct ibv_mr *mr,
 
 static void end_key(const struct cqs_context *context, u32 key, u32 chain)
 {
-	struct cqs_region_facts facts = describe(context, key);
+	struct cqs_region_info info = describe(context, key);
 
-	facts.ended = (struct cqs_deed){ cqs_clock_ns(), chain };
-	cqs_regions_deregister(cqs_shared.regions, &facts);
+	info.ended = (struct cqs_region_change){ cqs_clock_ns(), chain };
+	cqs_regions_deregister(cqs_shared.regions, &info);
 }
 
 /* Before the driver, which can give the index to another. Returns whether it had been seen made. */
 static bool end(const struct cqs_context *context, const struct ibv_mr *mr, u32 chain,
 		struct cqs_registration *made)
 {
-	struct cqs_region_facts facts;
-	bool was_seen = find(context->device, mr->lkey, &facts) && facts.nr_keys;
+	struct cqs_region_info info;
+	bool was_seen = find(context->device, mr->lkey, &info) && info.nr_keys;
 
-	*made = was_seen ? facts.keys[0] : (struct cqs_registration){};
+	*made = was_seen ? info.keys[0] : (struct cqs_registration){};
 	end_key(context, mr->lkey, chain);
 	if (has_second_key(mr, made->access))
 		end_key(context, mr->rkey, chain);
@@ -139,7 +139,7 @@ int cqs_hook_rereg_mr(struct ibv_mr *mr, int flags, struct ibv_pd *pd, void *add
 	if (!was_seen)
 		return err;
 	if (!err)
-		made.registered = (struct cqs_deed){ cqs_clock_ns(), chain };
+		made.registered = (struct cqs_region_change){ cqs_clock_ns(), chain };
 	if (!err && flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
 		made.length = length;
 		made.place = cqs_place((uintptr_t)address);

@@ -35,7 +35,7 @@ static void rows_event_status(struct cqs_writer *w)
 {
 	const struct cqs_event_log *log = w->segment->log;
 
-	cqs_encode_number(w, CQS_A_TIME, w->segment->facts.now_ns);
+	cqs_encode_number(w, CQS_A_TIME, w->segment->summary.now_ns);
 	cqs_encode_number(w, CQS_A_FIRST_EVENT, 1);
 	cqs_encode_number(w, CQS_A_LAST_EVENT, log ? log->head - 1 : 0);
 	cqs_encode_number(w, CQS_A_LOST, log ? log->lost : 0);
@@ -62,11 +62,11 @@ static u32 nr_regions(const struct cqs_segment *segment)
 static void rows_regions(struct cqs_writer *w)
 {
 	for (u32 i = 0; i < nr_regions(w->segment); i++) {
-		const struct cqs_region_facts *facts = &w->segment->regions->slots[i].facts;
+		const struct cqs_region_info *info = &w->segment->regions->slots[i].info;
 
-		if (facts->state == CQS_REGION_FREE)
+		if (info->state == CQS_REGION_FREE)
 			continue;
-		cqs_encode_region(w, w->segment->devices[facts->device]->name, facts);
+		cqs_encode_region(w, w->segment->devices[info->device]->name, info);
 		cqs_row_end(w);
 	}
 }
@@ -76,12 +76,12 @@ static void rows_region_owners(struct cqs_writer *w)
 	u64 nr_live[CQS_MAX_DEVICES] = {}, bytes[CQS_MAX_DEVICES] = {};
 
 	for (u32 i = 0; i < nr_regions(w->segment); i++) {
-		const struct cqs_region_facts *facts = &w->segment->regions->slots[i].facts;
+		const struct cqs_region_info *info = &w->segment->regions->slots[i].info;
 
-		if (facts->state != CQS_REGION_LIVE)
+		if (info->state != CQS_REGION_LIVE)
 			continue;
-		nr_live[facts->device]++;
-		bytes[facts->device] += facts->keys[0].length;
+		nr_live[info->device]++;
+		bytes[info->device] += info->keys[0].length;
 	}
 	for (unsigned int i = 0; i < CQS_MAX_DEVICES; i++) {
 		if (!nr_live[i])

@@ -69,12 +69,12 @@ bool cqs_check_commands(struct cqs_commands *commands, size_t size)
 	return is_protocol(commands->protocol) && commands->reading < CQS_NR_READINGS;
 }
 
-bool cqs_check_region(const struct cqs_segment *segment, struct cqs_region_facts *facts)
+bool cqs_check_region(const struct cqs_segment *segment, struct cqs_region_info *info)
 {
-	end_name(facts->owner);
-	return is_device(segment, facts->device) && facts->state != CQS_REGION_FREE &&
-	       facts->state < CQS_NR_REGION_STATES && facts->kind < CQS_NR_REGION_KINDS &&
-	       facts->nr_keys <= CQS_KEYS_KEPT && facts->latest < CQS_KEYS_KEPT;
+	end_name(info->owner);
+	return is_device(segment, info->device) && info->state != CQS_REGION_FREE &&
+	       info->state < CQS_NR_REGION_STATES && info->kind < CQS_NR_REGION_KINDS &&
+	       info->nr_keys <= CQS_KEYS_KEPT && info->latest < CQS_KEYS_KEPT;
 }
 
 static bool check_info(const struct cqs_segment *segment, struct cqs_queue_info *info)

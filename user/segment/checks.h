@@ -13,7 +13,7 @@ bool cqs_check_event(struct cqs_event *event);
 bool cqs_check_commands(struct cqs_commands *commands, size_t size);
 
 /* These need the devices. */
-bool cqs_check_region(const struct cqs_segment *segment, struct cqs_region_facts *facts);
+bool cqs_check_region(const struct cqs_segment *segment, struct cqs_region_info *info);
 bool cqs_check_queue(const struct cqs_segment *segment, struct cqs_shared_queue *queue);
 bool cqs_check_incident(const struct cqs_segment *segment, struct cqs_shared_incident *incident);
 

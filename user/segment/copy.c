@@ -172,7 +172,7 @@ static void note_end(struct cqs_segment *segment, u64 ended_ns)
 {
 	u64 end_ns = segment->header.exited_ns;
 
-	segment->facts.life = end_ns ? CQS_SEGMENT_EXITED : CQS_SEGMENT_VANISHED;
+	segment->summary.life = end_ns ? CQS_SEGMENT_EXITED : CQS_SEGMENT_VANISHED;
 	if (!end_ns)
 		end_ns = ended_ns ? ended_ns - segment->wall_offset_ns : latest_record_ns(segment);
 	segment->now_ns = min(segment->now_ns, end_ns);
@@ -181,29 +181,29 @@ static void note_end(struct cqs_segment *segment, u64 ended_ns)
 static void state_facts(struct cqs_segment *segment)
 {
 	struct cqs_segment_header *header = &segment->header;
-	struct cqs_segment_facts *facts = &segment->facts;
+	struct cqs_segment_summary *summary = &segment->summary;
 
 	header->program[sizeof(header->program) - 1] = '\0';
-	cqs_escape(facts->program, sizeof(facts->program),
+	cqs_escape(summary->program, sizeof(summary->program),
 		   header->program[0] ? header->program : "unnamed");
-	facts->pid = header->pid;
-	facts->abstention = header->abstention < CQS_NR_ABSTENTIONS ? header->abstention :
-								      CQS_UNKNOWN_VERBS;
-	facts->now_ns = segment->now_ns + segment->wall_offset_ns;
-	facts->started_ns = min(header->started_ns, facts->now_ns);
-	facts->memory = CQS_HEAP_AT + header->heap_size;
-	facts->memory_limit = min(header->limit, CQS_MAX_SEGMENT_SIZE);
-	facts->is_full = header->is_full;
-	facts->nr_qps = min(header->nr_qps, U32_MAX);
-	facts->nr_silent_qps = min(header->nr_silent_qps, U32_MAX);
-	facts->nr_qps_polled_unseen = min(header->nr_qps_polled_unseen, U32_MAX);
-	facts->nr_forgotten_teardowns = min(header->nr_forgotten_teardowns, U32_MAX);
+	summary->pid = header->pid;
+	summary->abstention = header->abstention < CQS_NR_ABSTENTIONS ? header->abstention :
+									CQS_UNKNOWN_VERBS;
+	summary->now_ns = segment->now_ns + segment->wall_offset_ns;
+	summary->started_ns = min(header->started_ns, summary->now_ns);
+	summary->memory = CQS_HEAP_AT + header->heap_size;
+	summary->memory_limit = min(header->limit, CQS_MAX_SEGMENT_SIZE);
+	summary->is_full = header->is_full;
+	summary->nr_qps = min(header->nr_qps, U32_MAX);
+	summary->nr_silent_qps = min(header->nr_silent_qps, U32_MAX);
+	summary->nr_qps_polled_unseen = min(header->nr_qps_polled_unseen, U32_MAX);
+	summary->nr_forgotten_teardowns = min(header->nr_forgotten_teardowns, U32_MAX);
 	cqs_array_for_each(queue, segment->queues) {
 		const struct cqs_copied_cq *cq = queue->cqs[CQS_SENDS];
 
-		facts->nr_silent_qps +=
+		summary->nr_silent_qps +=
 			cqs_shared_queue_is_silent(queue->shared, &cqs_receiver_of(queue)->recv);
-		facts->nr_qps_polled_unseen +=
+		summary->nr_qps_polled_unseen +=
 			cq && cqs_shared_queue_is_polled_unseen(queue->shared, cq->shared);
 	}
 }
@@ -228,9 +228,9 @@ struct cqs_segment *cqs_segment_copy(int fd, __u64 ended_ns, const char **compla
 	return segment;
 }
 
-const struct cqs_segment_facts *cqs_segment_facts(const struct cqs_segment *segment)
+const struct cqs_segment_summary *cqs_segment_summary(const struct cqs_segment *segment)
 {
-	return &segment->facts;
+	return &segment->summary;
 }
 
 const void *cqs_segment_stacks(const struct cqs_segment *segment)

@@ -41,7 +41,7 @@ struct cqs_copied_queue {
 	for (__auto_type item = &(array).at[0]; item != (array).at + (array).nr; item++)
 
 struct cqs_segment {
-	struct cqs_segment_facts facts;
+	struct cqs_segment_summary summary;
 	struct cqs_segment_header header;
 	u64 now_ns; /* of cqs_clock_ns(), as are the records' times */
 	u64 wall_offset_ns;

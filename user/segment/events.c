@@ -8,7 +8,7 @@ static void add(struct cqs_segment *segment, struct cqs_event *event)
 	if (cqs_check_event(event))
 		segment->events.at[segment->events.nr++] = *event;
 	else
-		segment->facts.damaged++;
+		segment->summary.damaged++;
 }
 
 static void add_archive(struct cqs_segment *segment, struct cqs_event_set *set)
@@ -57,7 +57,7 @@ static int by_cm_id(const void *left, const void *right)
 	return (a->cm_id > b->cm_id) - (a->cm_id < b->cm_id) ?: by_id(a, b);
 }
 
-/* Only on the tape is it sure that no later step of a connection has been folded away. */
+/* Only in the ring is it sure that no later step of a connection has been folded away. */
 static void mark_ongoing(struct cqs_segment *segment)
 {
 	struct cqs_event *end = segment->events.at + segment->events.nr;
@@ -82,7 +82,7 @@ void cqs_segment_find_events(struct cqs_segment *segment)
 	for (unsigned int i = 0; i < CQS_EVENT_SETS; i++)
 		add_archive(segment, &log->archive[i]);
 	for (u32 i = 0; i < log->capacity; i++) {
-		struct cqs_event *event = &log->tape[i].event;
+		struct cqs_event *event = &log->ring[i].event;
 
 		if (event->id && event->id >= log->tail && event->id < log->head)
 			add(segment, event);

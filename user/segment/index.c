@@ -50,7 +50,7 @@ static size_t count_blocks(const struct cqs_segment *segment, enum cqs_block_kin
 
 static bool is_sound(struct cqs_segment *segment, bool has_passed)
 {
-	segment->facts.damaged += !has_passed;
+	segment->summary.damaged += !has_passed;
 	return has_passed;
 }
 
@@ -80,11 +80,11 @@ static void find_tables(struct cqs_segment *segment)
 static void check_regions(struct cqs_segment *segment)
 {
 	for (u32 i = 0; segment->regions && i < segment->regions->nr_used; i++) {
-		struct cqs_region_facts *facts = &segment->regions->slots[i].facts;
+		struct cqs_region_info *info = &segment->regions->slots[i].info;
 
-		if (facts->state != CQS_REGION_FREE &&
-		    !is_sound(segment, cqs_check_region(segment, facts)))
-			facts->state = CQS_REGION_FREE;
+		if (info->state != CQS_REGION_FREE &&
+		    !is_sound(segment, cqs_check_region(segment, info)))
+			info->state = CQS_REGION_FREE;
 	}
 }
 
@@ -178,7 +178,7 @@ static void take_slots(struct cqs_segment *segment, struct cqs_copy *copy, struc
 	copy->slots = (void *)(block + 1);
 	copy->nr_slots = min(block->size / sizeof(*copy->slots), copy->ledger.nr_slots);
 	cqs_copy_check(copy);
-	segment->facts.damaged += copy->nr_damaged;
+	segment->summary.damaged += copy->nr_damaged;
 }
 
 /* A block names its queue, and not the other way round, so none can be read many times over. */

@@ -162,7 +162,7 @@ struct cqs_shared_key {
 	u8 is_here; /* its region would be this process's */
 	u8 is_partial;
 	u8 has_region;
-	struct cqs_region_facts region;
+	struct cqs_region_info region;
 };
 
 struct cqs_shared_queue {

@@ -15,7 +15,7 @@
 void cqs_encode_owner(struct cqs_writer *w, u32 device)
 {
 	cqs_encode_string(w, CQS_A_DEVICE, w->segment->devices[device]->name);
-	cqs_encode_string(w, CQS_A_OWNER, w->segment->facts.program);
+	cqs_encode_string(w, CQS_A_OWNER, w->segment->summary.program);
 }
 
 static void put_connection(struct cqs_writer *w, const struct cqs_shared_connection *connection)

@@ -31,7 +31,7 @@ enum cqs_abstention {
 };
 
 /* Times are of the wall clock, and texts are printable. */
-struct cqs_segment_facts {
+struct cqs_segment_summary {
 	__u32 pid;
 	char program[32]; /* the owner of its QPs */
 	enum cqs_segment_life life;
@@ -65,7 +65,7 @@ bool cqs_segment_is_running(int fd);
 void cqs_segment_sample(int fd);
 #define CQS_SAMPLE_INTERVAL_NS 250000000ULL
 
-const struct cqs_segment_facts *cqs_segment_facts(const struct cqs_segment *segment);
+const struct cqs_segment_summary *cqs_segment_summary(const struct cqs_segment *segment);
 
 /* For cqs_process_chains_open(). It lasts as long as @segment. */
 const void *cqs_segment_stacks(const struct cqs_segment *segment);

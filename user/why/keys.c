@@ -30,9 +30,9 @@ static struct cqs_moment failed_at(const struct use *use)
 	return (struct cqs_moment){ use->end->machine, use->end->incident->time_ns };
 }
 
-static struct cqs_moment done_at(const struct use *use, const struct cqs_deed *deed)
+static struct cqs_moment done_at(const struct use *use, const struct cqs_region_change *change)
 {
-	return (struct cqs_moment){ use->machine, deed->time_ns };
+	return (struct cqs_moment){ use->machine, change->time_ns };
 }
 
 /* An index is given out again, so take the last region that is not surely younger than the failure. */
@@ -126,9 +126,9 @@ static const char *right_needed(const struct use *use)
 	return strstr(opcode, "write") ? "remote_write" : NULL;
 }
 
-static const char *when(const struct use *use, const struct cqs_deed *deed)
+static const char *when(const struct use *use, const struct cqs_region_change *change)
 {
-	struct cqs_moment done = done_at(use, deed), failed = failed_at(use);
+	struct cqs_moment done = done_at(use, change), failed = failed_at(use);
 
 	if (!cqs_surely_before(done, failed))
 		return "at a time that the two clocks cannot place against the failure";
@@ -143,14 +143,14 @@ static const char *owner_text(const struct use *use)
 			       cqs_device_text(use->inquiry, use->machine, use->device));
 }
 
-static void tell_deed(struct cqs_clue *clue, const struct use *use, const struct cqs_deed *deed,
-		      const char *what)
+static void tell_change(struct cqs_clue *clue, const struct use *use,
+			const struct cqs_region_change *change, const char *what)
 {
-	const char *function = cqs_function_of(use->inquiry, use->machine, &deed->caller, NULL);
+	const char *function = cqs_function_of(use->inquiry, use->machine, &change->caller, NULL);
 
-	cqs_clue_note(clue, "%s %s %s%s%s", owner_text(use), what, when(use, deed),
+	cqs_clue_note(clue, "%s %s %s%s%s", owner_text(use), what, when(use, change),
 		      function ? ", in " : "", function ?: "");
-	cqs_clue_show(clue, use->machine, &deed->caller,
+	cqs_clue_show(clue, use->machine, &change->caller,
 		      cqs_clue_format(clue, "%s %s", use->region->owner, what));
 }
 
@@ -158,14 +158,14 @@ static void tell_registration(struct cqs_clue *clue, const struct use *use)
 {
 	const struct cqs_key *key = use->key;
 
-	tell_deed(clue, use, &key->registered, "registered that key");
+	tell_change(clue, use, &key->registered, "registered that key");
 	cqs_clue_note(clue, "it covered %s, and allowed %s",
 		      key->length ? cqs_bytes_text(use->inquiry->pool, key->length) : "all memory",
 		      *key->access ? key->access : "only local reads");
 }
 
 static struct cqs_clue *begin(const struct use *use, enum cqs_finding_code code, const char *how,
-			      const struct cqs_deed *blamed)
+			      const struct cqs_region_change *blamed)
 {
 	struct cqs_clue *clue = cqs_failure_clue(use->inquiry, code, use->end);
 
@@ -177,22 +177,23 @@ static struct cqs_clue *begin(const struct use *use, enum cqs_finding_code code,
 }
 
 /* A consumer that has seen the failure cleans up, and that must not be taken for its cause. */
-static bool came_first(const struct use *use, const struct cqs_deed *deed, bool before_post)
+static bool came_first(const struct use *use, const struct cqs_region_change *change,
+		       bool before_post)
 {
 	const struct cqs_incident *felt = use->holder ? use->holder->incident : NULL;
 
-	if (!deed)
+	if (!change)
 		return false;
 	if (before_post)
-		return cqs_surely_before(done_at(use, deed), posted_at(use));
-	return !cqs_surely_before(failed_at(use), done_at(use, deed)) &&
-	       (!felt || deed->time_ns < felt->time_ns);
+		return cqs_surely_before(done_at(use, change), posted_at(use));
+	return !cqs_surely_before(failed_at(use), done_at(use, change)) &&
+	       (!felt || change->time_ns < felt->time_ns);
 }
 
 static struct cqs_clue *dead_key(const struct use *use, bool before_post)
 {
 	const struct cqs_region *region = use->region;
-	const struct cqs_deed *invalidated = use->key ? use->key->invalidated : NULL;
+	const struct cqs_region_change *invalidated = use->key ? use->key->invalidated : NULL;
 	struct cqs_clue *clue;
 
 	if (came_first(use, invalidated, before_post)) {
@@ -203,7 +204,7 @@ static struct cqs_clue *dead_key(const struct use *use, bool before_post)
 				      "a Send with Invalidate from its owner's peer ended it %s",
 				      when(use, invalidated));
 		else
-			tell_deed(clue, use, invalidated, "invalidated that key");
+			tell_change(clue, use, invalidated, "invalidated that key");
 		cqs_clue_advise(
 			clue,
 			"Invalidate a key only when every request that uses it has completed, and register it again before the next.");
@@ -211,7 +212,7 @@ static struct cqs_clue *dead_key(const struct use *use, bool before_post)
 		   came_first(use, region->ended, before_post)) {
 		clue = begin(use, CQS_FOUND_KEY_DEREGISTERED,
 			     "through a key whose region had been deregistered", region->ended);
-		tell_deed(clue, use, region->ended, "deregistered that region");
+		tell_change(clue, use, region->ended, "deregistered that region");
 		cqs_clue_advise(
 			clue,
 			"Keep a region until its peer has finished with it, or close the QP first.");

@@ -20,6 +20,8 @@ enum {
 	CDB = 32,
 	TASK_TAG = 32,
 	RESPONSE_CODE = RESPONSE_LEN + 3,
+	DESCRIPTOR_KEY = 8,
+	DESCRIPTOR_BYTES = 12,
 };
 
 enum {
@@ -71,9 +73,10 @@ static void decode_buffer(const void *iu, u32 len, struct cqs_message *message)
 		at += 4;
 	}
 	if ((format == INDIRECT || format == DIRECT) && at + DESCRIPTOR_LEN <= len) {
-		cqs_message_set_buffer(message, cqs_be32(iu + at + 8), cqs_be64(iu + at));
+		cqs_message_set_buffer(message, cqs_be32(iu + at + DESCRIPTOR_KEY),
+				       cqs_be64(iu + at));
 		if (format == DIRECT)
-			message->bytes = cqs_be32(iu + at + 12);
+			message->bytes = cqs_be32(iu + at + DESCRIPTOR_BYTES);
 	}
 }
 
