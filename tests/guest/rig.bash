@@ -136,6 +136,7 @@ lio_up() {
 
 iscsid_up() {
 	modprobe -a ib_iser sd_mod
+	rm -f /etc/iscsi/initiatorname.iscsi # only the host's root could open it
 	echo "InitiatorName=$HOST_IQN" >/etc/iscsi/initiatorname.iscsi
 	[[ -e /run/iscsid.pid ]] || iscsid 3>&- 4>&-
 }
