@@ -12,6 +12,19 @@
 /* About a second. */
 #define ACK_TIMEOUT 18
 
+/* The device over that interface, to be put, or NULL. New kernels do not find one by its own name. */
+static inline struct ib_device *device_over(const char *interface)
+{
+	struct net_device *netdev = dev_get_by_name(&init_net, interface);
+	struct ib_device *device;
+
+	if (!netdev)
+		return NULL;
+	device = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
+	dev_put(netdev);
+	return device;
+}
+
 /* @peer is on this machine, and may be @qp. */
 static inline int connect_by_hand(struct ib_qp *qp, const struct ib_qp *peer, u8 rnr_retry)
 {

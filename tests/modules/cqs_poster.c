@@ -165,12 +165,7 @@ module_param_call(fail, set_fail, NULL, NULL, 0200);
 
 static int __init poster_init(void)
 {
-	struct net_device *netdev = dev_get_by_name(&init_net, "net0");
-
-	if (!netdev)
-		return -ENODEV;
-	device = ib_device_get_by_netdev(netdev, RDMA_DRIVER_UNKNOWN);
-	dev_put(netdev);
+	device = device_over("net0");
 	if (!device)
 		return -ENODEV;
 	pd = ib_alloc_pd(device, 0);

@@ -23,12 +23,12 @@ static unsigned int count = 80;
 module_param(count, uint, 0444);
 
 static struct end {
-	const char *name;
+	const char *interface;
 	struct ib_device *device;
 	struct ib_pd *pd;
 	struct ib_cq *cq;
 	struct ib_qp *qp;
-} sender = { "rxe1" }, receiver = { "rxe0" };
+} sender = { "far" }, receiver = { "near" };
 
 /* On Soft-RoCE, its address is its DMA address. */
 static u8 *buffer;
@@ -70,7 +70,7 @@ static int open_end(struct end *end)
 		.cap = { DEPTH, DEPTH, 1, 1 },
 	};
 
-	end->device = ib_device_get_by_name(end->name, RDMA_DRIVER_UNKNOWN);
+	end->device = device_over(end->interface);
 	if (!end->device)
 		return -ENODEV;
 	end->pd = ib_alloc_pd(end->device, 0);
