@@ -82,13 +82,25 @@ static bool ask_pma(struct cqs_port_query *query, __be16 attribute)
 	return (result & answered) == answered && !query->reply.mad_hdr.status;
 }
 
+/* Soft-RoCE gives link_downed in both ways, and a name must stand for one counter. */
+static bool is_among_stats(const struct cqs_port_query *query, const char *name)
+{
+	for (unsigned int i = 0; i < query->nr_stats; i++) {
+		if (query->readings[i].name && !strcmp(query->readings[i].name, name))
+			return true;
+	}
+	return false;
+}
+
 static void read_pma(struct cqs_port_query *query, __be16 attribute, const struct pma_field *fields,
 		     unsigned int nr, struct cqs_port_reading *readings)
 {
 	bool answered = ask_pma(query, attribute);
 
 	for (unsigned int i = 0; i < nr; i++) {
-		readings[i] = (struct cqs_port_reading){ answered ? fields[i].name : NULL };
+		bool is_wanted = answered && !is_among_stats(query, fields[i].name);
+
+		readings[i] = (struct cqs_port_reading){ is_wanted ? fields[i].name : NULL };
 		for (unsigned int at = 0; at < fields[i].size; at++)
 			readings[i].value = readings[i].value << 8 |
 					    query->reply.data[fields[i].offset + at];

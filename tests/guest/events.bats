@@ -255,6 +255,7 @@ nothing_is_attached() {
 	within 30 logs '--device rxe1' 'the("port_down") | .port == 1 and .detail == "far" and .ongoing'
 	within 30 shows stat "$DEFINITIONS"'moved("rxe1"; "link_downed") == 1 and
 		(.ports[] | select(.device == "rxe1").state == "down")'
+	shows stat 'all(.ports[]; [.counters[].name] | length == (unique | length))'
 	cqscope reset
 	logs '--device rxe1' 'the("port_down").ongoing'
 	ip link set far up
