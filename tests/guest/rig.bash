@@ -20,6 +20,10 @@ NVMET=/sys/kernel/config/nvmet
 ISER_BATCH=1
 [[ $GUEST != 5.10 ]] || ISER_BATCH=32
 
+# A bad remote key fails the request. A new Soft-RoCE also raises an event at the responder.
+BAD_KEY_ERRORS=1
+[[ $GUEST != newest ]] || BAD_KEY_ERRORS=2
+
 # within SECONDS COMMAND...: repeats COMMAND until it succeeds. A guest that gets little of the
 # host's time still makes a try for each of the first ten seconds.
 within() {

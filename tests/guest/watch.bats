@@ -133,7 +133,7 @@ stacks_were_remembered() {
 }
 
 @test "--fail-on-error fails for an error that a reset has wiped" {
-	fails_with 1 'Errors: 1, whose records were lost or reset' cqscope watch --fail-on-error -- \
+	fails_with 1 "Errors: $BAD_KEY_ERRORS, whose records were lost or reset" cqscope watch --fail-on-error -- \
 		sh -c "cqscope load --address $ADDR --fault bad-rkey; cqscope reset"
 	cqscope watch --fail-on-error -- cqscope reset
 }
@@ -266,7 +266,7 @@ stacks_were_remembered() {
 @test "with no room for incidents, --fail-on-error still fails" {
 	rmmod cqscope
 	module_up incident_capacity=0
-	fails_with 1 'Errors: 1, ' cqscope watch --fail-on-error -- sh -c "cqscope load --address $ADDR --fault bad-rkey; true"
+	fails_with 1 "Errors: $BAD_KEY_ERRORS, " cqscope watch --fail-on-error -- sh -c "cqscope load --address $ADDR --fault bad-rkey; true"
 	cqscope incidents | grep -x 'No incident is in the log.'
 }
 
