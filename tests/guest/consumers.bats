@@ -96,11 +96,13 @@ each() {
 }
 
 @test "busy: RDS" {
+	[[ $GUEST != newest ]] || skip "this kernel's RDS leaks and warns when it is unloaded, also without cqscope"
 	busy rds rds_rdma
 }
 
 @test "busy: SMC-R" {
 	[[ $GUEST != 5.10 ]] || skip "this kernel's SMC-R cannot use RoCE v2"
+	[[ $GUEST != newest ]] || skip "this kernel is built without SMC"
 	busy smc smc
 }
 

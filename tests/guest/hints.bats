@@ -32,7 +32,7 @@ has_counted() {
 	cqscope hints off
 	take_branches
 	has_counted 1
-	cqscope hints | grep -E '^cqs_hinted.c:[0-9]+ +take_branches +unlikely +50000 +150000 +75.00 +next'
+	cqscope hints | grep -E '^(modules/)?cqs_hinted.c:[0-9]+ +take_branches +unlikely +50000 +150000 +75.00 +next'
 	cqscope hints -m cqs_hinted | grep -E 'set_run .* never reached +is_faulty'
 	grep -q ' take_branches likely right 180000 wrong 20000 module cqs_hinted$' "$DEBUGFS"/hints
 	shows hints 'none(.hints[]; .condition // "" | test("sizeof.long"))'
