@@ -111,7 +111,7 @@ stock_module() {
 
 @test "a change in a stripped file's static function is seen all the same" {
 	for factor in 3 5; do
-		echo "static int hidden(int n) { return n * $factor; } int (*hook)(void *) = hidden;" |
+		echo "static int hidden(int n) { return n * $factor; } int (*hook)(int) = hidden;" |
 			gcc -w -O2 -c -xc - -o $factor.o
 		strip --strip-unneeded $factor.o
 	done

@@ -156,7 +156,7 @@ fio_null() {
 	[[ $stderr == *"passed over in a.json, first at line 1: note: both"* ]]
 	jq -s 'map(.jobs[].read.iops = 500)' b.json >slow.json
 	compare --json <(jq '.jobs[].read.iops = 1000' b.json) slow.json
-	gives '.verdict, .metrics[0].change_percent' "worse -50"
+	gives '.verdict, .metrics[0].change_percent + 0' "worse -50"
 	jq '.jobs[1].error = 5' b.json >bad.json
 	refused 1 "job b of result 1 in bad.json failed with error 5" compare a.json bad.json
 	fio_null --name=one >one.json

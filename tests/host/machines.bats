@@ -33,7 +33,7 @@ target port_down 12:01:40.000 12:02:40.000'
 	cqscope events fleet --format trace --host target --type port_down |
 		jq -c '.traceEvents | [map(select(.name == "process_name").args.name), (map(select(.ph == "i").ts / 1e6 | todate))]' |
 		same '[["target: mlx5_0","target: nvmet_rdma on mlx5_0"],["2026-01-05T12:02:40Z"]]'
-	cqscope events fleet --json | jq -c '[.clocks[] | [.host, .aligned_to, .ahead_seconds]]' |
+	cqscope events fleet --json | jq -c '[.clocks[] | [.host, .aligned_to, .ahead_seconds + 0]]' |
 		same '[["host1","host1",0],["host2","host1",60],["target","host1",-60]]'
 	says '12:02:40.000000Z target port_down mlx5_0: port 1 went down Times are aligned to the clock of host1.*target is 1 min behind.*either order\. $' events fleet
 }
