@@ -24,11 +24,11 @@ $(BUILD)/fuzz/header_fuzz: $(patsubst %.c,$(BUILD)/fuzz/%.o,kmod/lib/histogram.c
 SEGMENT_FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=pointer-overflow \
 	-fno-sanitize-recover=all
 # Only what reads a segment is instrumented. All that follows also reads captures, and has its own tests.
-segment-fuzzed := $(addprefix $(BUILD)/fuzz/user/,segment.o kernel/attributes.o \
+segment-fuzzed := $(addprefix $(BUILD)/fuzz-user/,segment.o kernel/attributes.o \
 	$(patsubst user/%.c,%.o,$(wildcard user/process/*.c user/live/*.c)))
 
 $(BUILD)/fuzz/segment_fuzz: tests/fuzz/segment_fuzz.c $(USER_BUILD)/cqscope.a
-	+$(MAKE) USER_BUILD=$(BUILD)/fuzz/user CC=clang $(segment-fuzzed) \
+	+$(MAKE) USER_BUILD=$(BUILD)/fuzz-user CC=clang $(segment-fuzzed) \
 		CFLAGS='$(SEGMENT_FUZZ_FLAGS)'
 	clang $(USER_FLAGS) $(FUZZ_FLAGS) $< $(segment-fuzzed) $(USER_BUILD)/cqscope.a $(USER_LIBS) \
 		-Wl,--wrap=pread -o $@
