@@ -30,6 +30,7 @@ verdict() {
 
 @test "stock ib_isert.c" {
 	"$top/tests/audit/isert" .
+	grep -q 'unlikely(.*dlength' ib_isert.c || skip "this 6.1 lacks newer checks: apt has no source of security updates"
 	run -0 --separate-stderr cqscope audit --json ib_isert.c
 	same "$(verdict isert_recv_done 'wc->byte_len')" same
 	same "$(verdict isert_login_send_done 'wc->status')" same
