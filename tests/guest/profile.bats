@@ -45,11 +45,14 @@ is_sampling() {
 }
 
 @test "a task that sleeps 4 x 500 ms gets 2 s under do_nanosleep, woken by hrtimer_wakeup" {
+	local timer='[hardirq]'
+
+	[[ $GUEST != rt ]] || timer='[softirq]'
 	profile offwake --comm sleep 'for i in 1 2 3 4; do sleep 0.5; done' | holds "$SUMS"'
 		[.chains[] | select(through("^do_nanosleep$") and (.waker | through("^hrtimer_wakeup$")))] as $naps |
 		sum($naps[]; "count") == 4 and (sum($naps[]; "time_ns") | . > 1.8e9 and . < 2.2e9) and
-		all($naps[]; .waker.comm == "[hardirq]" and .frames[0].function == "__schedule") and
-		all(.chains[]; .comm == "sleep" and .source == "offwake") and .dropped == 0'
+		all($naps[]; .waker.comm == $timer and .frames[0].function == "__schedule") and
+		all(.chains[]; .comm == "sleep" and .source == "offwake") and .dropped == 0' --arg timer "$timer"
 }
 
 @test "folded: the sleeper outermost first, --, then its waker reversed, with both names" {
