@@ -175,6 +175,7 @@ stacks_were_remembered() {
 }
 
 @test "in another network namespace, it says that" {
+	[[ $GUEST != frames ]] || skip "this small kernel has no network namespaces"
 	fails_with 1 'is loaded, but.*initial network namespace' unshare --net cqscope stat
 }
 
@@ -217,6 +218,7 @@ stacks_were_remembered() {
 }
 
 @test "SRP, which has two CQs and an SRQ, balances" {
+	[[ $GUEST != frames ]] || skip "this small kernel has no SRP"
 	srp_up
 	cqscope reset
 	known_mix
