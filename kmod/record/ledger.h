@@ -153,10 +153,12 @@ static __always_inline void cqs_ledger_mark(struct cqs_request *request, u8 opco
 {
 	u32 marks = le32_to_cpu((__force __le32)(opcode | signalled << 8 | CQS_PENDING << 24));
 
-	static_assert(offsetof(struct cqs_request, opcode) + 1 ==
-		      offsetof(struct cqs_request, signalled));
-	static_assert(offsetof(struct cqs_request, opcode) + 3 ==
-		      offsetof(struct cqs_request, outcome));
+	static_assert(offsetof(struct cqs_request, signalled) ==
+			      offsetof(struct cqs_request, marks) + 1,
+		      "signalled is the second mark");
+	static_assert(offsetof(struct cqs_request, outcome) ==
+			      offsetof(struct cqs_request, marks) + 3,
+		      "the outcome is the fourth mark");
 	smp_store_release(&request->marks, marks); /* for a reader in another process */
 }
 
