@@ -91,7 +91,7 @@ each() {
 }
 
 @test "busy: 9p, which posts a receive for each request" {
-	[[ $GUEST != 5.10 ]] || skip "on this kernel the file cannot be opened with O_DIRECT"
+	[[ $GUEST != 5.10 && $GUEST != 6.1 ]] || skip "on this kernel the file cannot be opened with O_DIRECT"
 	busy 9p 9pnet_rdma
 }
 
@@ -102,6 +102,7 @@ each() {
 
 @test "busy: SMC-R" {
 	[[ $GUEST != 5.10 ]] || skip "this kernel's SMC-R cannot use RoCE v2"
+	[[ $GUEST != 6.1 ]] || skip "this kernel's SMC makes no QP on these devices, and falls back to TCP"
 	[[ $GUEST != newest ]] || skip "this kernel is built without SMC"
 	busy smc smc
 }
