@@ -122,7 +122,7 @@ static void parse_faults(const struct genl_info *info, struct cqs_fault_plan *pl
 	atomic64_set(&plan->next, cqs_request_number(info, CQS_A_FAULT_AT, plan->every ?: 1));
 }
 
-static int parse_load(struct genl_info *info, struct cqs_load_params *params)
+static noinline_for_stack int parse_load(struct genl_info *info, struct cqs_load_params *params)
 {
 	*params = (struct cqs_load_params){
 		.initiator = DEFAULT_INITIATOR,
