@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The captures that the two guests have left in $PAIR. The target's clock is a minute ahead.
+# The captures that the two guests have left in $PAIR. The target's clock is half a minute ahead.
 
 # The initiator may have tried to connect before the target was up, which is rightly found too.
 why() {
 	cqscope why --json --no-lines --older-than 1min "$@" >"$BATS_TEST_TMPDIR/json" || (($? == 1))
-	cat "$BATS_TEST_TMPDIR/json" >&2
+	jq -c '[.findings[].code], .looked_at, .findings[]' "$BATS_TEST_TMPDIR/json" >&2
 	jq 'del(.findings[] | select(.code | test("^(connect_|no_route)")))' "$BATS_TEST_TMPDIR/json"
 }
 
@@ -15,5 +15,5 @@ why() {
 
 @test "both together give the key's history, and the clocks' offset" {
 	why "$PAIR"/{initiator,target}/capture.json | jq -e '(.findings | length == 1 and .[0].code == "key_unknown") and
-		any(.looked_at[]; test("is ahead by (5[5-9]|6[0-5])"))'
+		any(.looked_at[]; test("is ahead by (2[5-9]|3[0-4])[.0-9]* s,"))'
 }
