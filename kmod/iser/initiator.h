@@ -40,6 +40,7 @@ struct cqs_load_params {
 	u64 duration_ns;
 	u64 warmup_ns;
 	u64 timeout_ns;
+	u64 login_pause_ns; /* between the end of a login and the first command */
 	u64 rate; /* I/Os a second, or 0 for as many as the depth gives */
 	u64 seed;
 	struct cqs_fault_plan faults;
@@ -158,6 +159,7 @@ struct cqs_initiator {
 	u64 miscompare_ns;
 	struct cqs_miscompare miscompare;
 
+	u64 logged_in_ns;
 	struct cqs_geometry geometry;
 	u8 probe;
 	u8 isid[6];

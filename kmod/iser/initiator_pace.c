@@ -186,6 +186,20 @@ static void mind_timeout(struct cqs_initiator *initiator)
 	cqs_conn_wake_by(conn, deadline_ns);
 }
 
+/* Returns true if it has only the clock to wait for. */
+static __cold bool probe_when_due(struct cqs_initiator *initiator)
+{
+	u64 due_ns = initiator->logged_in_ns + initiator->params->login_pause_ns;
+
+	if (due_ns > initiator->conn.now_ns) {
+		cqs_conn_wake_by(&initiator->conn, due_ns);
+		return true;
+	}
+	if (is_idle(initiator) && has_room(initiator))
+		cqs_initiator_probe(initiator);
+	return false;
+}
+
 /* Returns true if nothing is expected of the target. */
 static bool step(struct cqs_initiator *initiator, enum cqs_initiator_state state)
 {
@@ -210,8 +224,8 @@ static bool step(struct cqs_initiator *initiator, enum cqs_initiator_state state
 		cqs_initiator_log_out(initiator);
 		return false;
 	}
-	if (state == CQS_INITIATOR_PROBING && is_idle(initiator) && has_room(initiator))
-		cqs_initiator_probe(initiator);
+	if (state == CQS_INITIATOR_PROBING)
+		return probe_when_due(initiator);
 	return state == CQS_INITIATOR_READY || state == CQS_INITIATOR_DONE;
 }
 

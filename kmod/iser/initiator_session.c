@@ -70,6 +70,7 @@ static void continue_login(struct cqs_initiator *initiator, const struct cqs_pdu
 			initiator->max_immediate =
 				min(agreed[CQS_KEY_TARGET_SEGMENT], agreed[CQS_KEY_FIRST_BURST]);
 		initiator->heard_ns = conn->now_ns;
+		initiator->logged_in_ns = conn->now_ns;
 		if (!cqs_initiator_add_receives(initiator))
 			cqs_initiator_enter(initiator, CQS_INITIATOR_PROBING);
 	}

@@ -15,6 +15,9 @@
 /* The part of a disk that is used, where it must be filled first and nobody said how much. */
 #define DEFAULT_SIZE SZ_16M
 
+/* An older LIO answers a login before it has registered the session, and a command can crash it. */
+#define LOGIN_PAUSE_NS (20 * NSEC_PER_MSEC)
+
 /* After a stop or a failure, for the I/Os in flight; less if nobody will read the result. */
 #define WIND_DOWN (5 * HZ)
 #define ABANDONED_WIND_DOWN HZ
@@ -393,6 +396,7 @@ int cqs_load_start(const struct cqs_load_params *params, struct cqs_load **resul
 	if (!load)
 		return -ENOMEM;
 	load->params = *params;
+	load->params.login_pause_ns = params->target[0] ? LOGIN_PAUSE_NS : 0;
 	cqs_verdict_init(&load->verdict);
 	init_completion(&load->exited);
 	mutex_init(&load->lock);

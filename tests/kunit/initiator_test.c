@@ -362,6 +362,23 @@ static void unanswered_login(struct kunit *test)
 	EXPECT_FATAL(peer, "timeout", "left the session unanswered for 0 ms: the login");
 }
 
+static void first_command_waits_out_the_pause(struct kunit *test)
+{
+	struct peer *peer = test->priv;
+
+	peer->params.login_pause_ns = NO_TIMEOUT;
+	logged_in(test);
+	time_out(peer);
+	KUNIT_EXPECT_NULL(test, peer_listen(peer));
+	EXPECT_ERRORS(peer, "");
+
+	peer->params.timeout_ns = NO_TIMEOUT;
+	peer->params.login_pause_ns = 0;
+	peer_settle(peer);
+	initiator_answer_probes(peer);
+	KUNIT_EXPECT_EQ(test, peer->initiator->state, CQS_INITIATOR_READY);
+}
+
 static void idle_session_does_not_time_out(struct kunit *test)
 {
 	struct peer *peer = with_initiator(test, 0);
@@ -577,6 +594,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(unanswered_command),
 	KUNIT_CASE(unanswered_probe),
 	KUNIT_CASE(unanswered_login),
+	KUNIT_CASE(first_command_waits_out_the_pause),
 	KUNIT_CASE(idle_session_does_not_time_out),
 	KUNIT_CASE(command_is_rejected),
 	KUNIT_CASE(reject_for_an_unknown_reason),
