@@ -128,11 +128,11 @@ static void skip_opaque(struct xdr *xdr)
 	xdr->at += (len + 3) & ~3ULL;
 }
 
-static void skip_bitmap(struct xdr *xdr)
+static void skip_array(struct xdr *xdr, u32 element_len)
 {
-	u64 nr_words = take(xdr);
+	u64 nr = take(xdr);
 
-	xdr->at += nr_words * 4;
+	xdr->at += nr * element_len;
 }
 
 static void take_segment(struct xdr *xdr, struct cqs_message *message)
@@ -161,11 +161,8 @@ static bool take_chunks(struct xdr *xdr, struct cqs_message *message)
 		for (u32 nr = take(xdr); nr && !has_run_out(xdr); nr--)
 			take_segment(xdr, message);
 	}
-	if (take(xdr)) {
-		u64 nr = take(xdr);
-
-		xdr->at += nr * SEGMENT_LEN;
-	}
+	if (take(xdr))
+		skip_array(xdr, SEGMENT_LEN);
 	return has_reads;
 }
 
@@ -199,7 +196,7 @@ static u16 take_compound(struct xdr *xdr, struct cqs_message *message)
 		else if (operation == NFS4_PUTFH)
 			skip_opaque(xdr);
 		else if (operation == NFS4_GETATTR && nr > 1) /* as before a CLOSE from Linux */
-			skip_bitmap(xdr);
+			skip_array(xdr, sizeof(u32)); /* its bitmap */
 		else if (operation != NFS4_PUTROOTFH)
 			break;
 	}
