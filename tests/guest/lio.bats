@@ -55,20 +55,23 @@ login_fails() {
 		[[ $text == *"disconnected during the login: check"* ]] || break
 	done
 	echo "$text"
-	# There the refusal is always flushed before it leaves the target.
-	[[ $text =~ $1 || ($GUEST == newest && $text == *"disconnected during the login: check"*) ]]
+	[[ $text =~ $1 ]]
 }
 
-@test "refusals are put in words" {
+@test "refusals of a login are put in words" {
+	[[ $GUEST != newest ]] || skip "this kernel's LIO always flushes its refusal before that has left"
 	login_fails 'login failed.*name' cqscope load --address "$ADDR" --target "$IQN".other
 	login_fails 'does not admit this initiator' cqscope load --address "$ADDR" --target "$IQN"
+	set_all "$LIO_GROUP" attrib/authentication=1
+	login_fails 'wants authentication' lio_load
+	set_all "$LIO_GROUP" attrib/authentication=0
+}
+
+@test "refusals of a command are put in words" {
 	fails_with 1 'LUN 5 failed.*(no such|not supported|not exist)' lio_load --lun 5
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=1
 	fails_with 1 'a write of LUN 0 failed.*protected' lio_load --rw write --overwrite
 	set_all "$LIO_GROUP/acls/$HOST_IQN/lun_0" write_protect=0
-	set_all "$LIO_GROUP" attrib/authentication=1
-	login_fails 'wants authentication' lio_load
-	set_all "$LIO_GROUP" attrib/authentication=0
 }
 
 @test "its pings are answered, and a unit attention is retried" {
