@@ -85,6 +85,9 @@ static void put_cause(struct cqs_writer *w, const struct cqs_incident_record *re
 		cqs_encode_age(w, CQS_A_AGE, cause->candidates->posted_ns, record->recent_ns);
 		cqs_encode_transfer(w, cause->candidates->opcode, &cause->candidates->transfer);
 	}
+	cqs_encode_nonzero(w, CQS_A_ALIKE, cause->nr_alike);
+	if (cause->has_other_keys)
+		cqs_encode_bool(w, CQS_A_OTHER_KEYS, true);
 	if (cqs_cause_is_ambiguous(cause)) {
 		cqs_encode_number(w, CQS_A_COUNT, cause->nr_candidates + cause->nr_unlisted);
 		put_requests(w, CQS_A_CANDIDATES, cause->candidates, cause->nr_candidates,

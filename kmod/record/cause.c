@@ -44,22 +44,35 @@ bool cqs_cause_fits(const struct cqs_cause *cause, const struct cqs_request *req
 	}
 }
 
-/* Is there a candidate that a user could not tell from @request? */
-bool cqs_cause_lists(const struct cqs_cause *cause, const struct cqs_request *request)
+/* The candidate that stands for @request, having its opcode and chain; or NULL. */
+const struct cqs_request *cqs_cause_lists(const struct cqs_cause *cause,
+					  const struct cqs_request *request)
 {
 	for (u32 i = 0; i < cause->nr_candidates; i++) {
 		if (cause->candidates[i].opcode == request->opcode &&
 		    cause->candidates[i].chain == request->chain)
-			return true;
+			return &cause->candidates[i];
 	}
-	return false;
+	return NULL;
 }
 
+static bool is_same_memory(const struct cqs_transfer *a, const struct cqs_transfer *b)
+{
+	return a->first.address == b->first.address && a->first.lkey == b->first.lkey &&
+	       a->length == b->length && a->rkey == b->rkey && a->remote_place == b->remote_place;
+}
+
+/* Oldest first. */
 void cqs_cause_add(struct cqs_cause *cause, const struct cqs_request *request)
 {
-	if (cqs_cause_lists(cause, request))
-		return;
-	if (cause->nr_candidates < CQS_MAX_CANDIDATES)
+	const struct cqs_request *listed = cqs_cause_lists(cause, request);
+
+	if (cause->nr_candidates &&
+	    cqs_cause_key(cause, request).key != cqs_cause_key(cause, cause->candidates).key)
+		cause->has_other_keys = true;
+	if (listed)
+		cause->nr_alike += !is_same_memory(&listed->transfer, &request->transfer);
+	else if (cause->nr_candidates < CQS_MAX_CANDIDATES)
 		cause->candidates[cause->nr_candidates++] = *request;
 	else
 		cause->nr_unlisted++;

@@ -211,7 +211,7 @@ static bool is_counted(const struct cqs_ledger *ledger, const struct cqs_post *p
 }
 
 /* Call once for each request at the end of @post that the driver refused. */
-void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u32 bytes)
+void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u64 bytes)
 {
 	u64 *count = ledger->counters.count;
 	unsigned long flags;
@@ -404,15 +404,18 @@ bool cqs_ledger_complete_any(struct cqs_ledger *ledger, u64 wr_id, struct cqs_hi
 static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *cause, bool takes,
 		    bool heeds_status)
 {
-	bool is_flush = cause->status == CQS_WC_WR_FLUSH_ERR, any_behind = false;
+	bool is_flush = cause->status == CQS_WC_WR_FLUSH_ERR, any_behind = false, any_id = false;
 	u32 reported, link, first = NONE, taken = NONE;
 	unsigned long flags;
 
 	cqs_lock(&ledger->lock, flags);
 	reported = find(ledger, wr_id, true);
-	if (reported != NONE && cause->quirks & CQS_BLAMES_OLDEST)
-		any_behind = !is_flush && cause->status != CQS_WC_GENERAL_ERR &&
-			     !cqs_opcode_is_receive(request_at(ledger, reported)->opcode);
+	if (reported != NONE && !is_flush &&
+	    !cqs_opcode_is_receive(request_at(ledger, reported)->opcode)) {
+		any_behind = cause->quirks & CQS_BLAMES_OLDEST &&
+			     cause->status != CQS_WC_GENERAL_ERR;
+		any_id = any_behind || cause->quirks & CQS_BLAMES_UNSIGNALLED;
+	}
 
 	link = reported;
 	for (u32 nr = 0; link != NONE; nr++) {
@@ -422,7 +425,7 @@ static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *caus
 			cause->nr_unlisted += taken != NONE;
 			break;
 		}
-		if ((request->wr_id == wr_id || any_behind) &&
+		if ((request->wr_id == wr_id || any_id) &&
 		    (!heeds_status || cqs_cause_fits(cause, request))) {
 			cqs_cause_add(cause, request);
 			first = first == NONE ? link : first;
@@ -434,7 +437,7 @@ static bool suspect(struct cqs_ledger *ledger, u64 wr_id, struct cqs_cause *caus
 	}
 
 	if (taken != NONE && takes) {
-		if (any_behind) {
+		if (any_id) {
 			first = reported;
 			taken = reported;
 		}

@@ -198,7 +198,7 @@ static __always_inline void cqs_ledger_enter(struct cqs_ledger *ledger, struct c
 }
 
 /* After the driver has returned. */
-void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u32 bytes);
+void cqs_ledger_refuse(struct cqs_ledger *ledger, struct cqs_post *post, u8 opcode, u64 bytes);
 u8 cqs_ledger_refuse_some(struct cqs_ledger *ledger, const struct cqs_post *post);
 void cqs_ledger_settle_overlap(struct cqs_ledger *ledger, u64 first_number);
 

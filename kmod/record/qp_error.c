@@ -53,12 +53,12 @@ static void mark_candidates(struct cqs_incident_record *record)
 		if (request->outcome != CQS_FAILED && request->outcome != CQS_PENDING)
 			continue;
 		if (cqs_cause_lists(cause, request)) {
-			if (cqs_cause_is_ambiguous(cause))
+			if (!cqs_cause_is_exact(cause))
 				request->outcome = CQS_CANDIDATE;
 		} else if (request->outcome == CQS_FAILED) {
 			if (cause->nr_unlisted)
 				request->outcome = CQS_CANDIDATE;
-			else if (cause->quirks & CQS_BLAMES_OLDEST)
+			else if (cause->quirks & (CQS_BLAMES_OLDEST | CQS_BLAMES_UNSIGNALLED))
 				request->outcome = CQS_IMPLIED;
 		}
 	}

@@ -62,6 +62,7 @@
  *	PEER_INCIDENT, info (as it was just before), CLOSED_BY{CHAIN},
  *	CAUSE{STATUS, OPCODE, VENDOR_ERR, CHAIN}, which has COUNT and the first of that many
  *	CANDIDATES[OPCODE, SIGNALLED, AGE, CHAIN] too if the request that failed is not certain,
+ *	ALIKE if so many more differ from one of those only in their memory, and OTHER_KEYS,
  *	OUTSTANDING{SENDS, RECEIVES, AGE (of the oldest send)},
  *	RECENT[OPCODE, SIGNALLED, OUTCOME, AGE, CHAIN]
  * CQS_CMD_PENDING     dump, request: AGE (the least). For each QP and SRQ: DEVICE, OWNER, SERIAL,
@@ -372,7 +373,9 @@ enum cqs_command {
 	X(P99, NUMBER, "p99")                            \
 	X(P999, NUMBER, "p999")                          \
 	X(UNCERTAIN, BOOL, "uncertain")                  \
-	X(LIMITATIONS, STRING, "limitations")
+	X(LIMITATIONS, STRING, "limitations")            \
+	X(ALIKE, NUMBER, "alike")                        \
+	X(OTHER_KEYS, BOOL, "other_keys")
 
 enum cqs_attribute {
 	CQS_A_UNSPEC,

@@ -120,6 +120,41 @@ static void nor_does_a_driver_that_reports_its_oldest_request(void **state)
 	blame_at_random(CQS_BLAMES_OLDEST);
 }
 
+static void nor_one_that_reports_an_unsignalled_send_before_it(void **state)
+{
+	blame_at_random(CQS_BLAMES_UNSIGNALLED);
+}
+
+/* One place posts them all, with one wr_id. */
+static void memory_is_called_exact_only_if_it_is_the_guilty_one(void **state)
+{
+	for_each_seed(1000) {
+		unsigned int random = seed;
+		u32 nr = 1 + below(&random, 4), nr_unlike = 0;
+		struct cqs_request sends[4];
+		bool has_other_keys = false;
+		struct cqs_cause cause;
+		struct qp qp;
+
+		open_qp(&qp);
+		for (u32 i = 0; i < nr; i++) {
+			struct cqs_transfer *own = &sends[i].transfer, *first = &sends->transfer;
+
+			sends[i] = (struct cqs_request){ .chain = 1, .opcode = CQS_OP_RDMA_WRITE };
+			own->rkey = below(&random, 2);
+			own->remote_place = below(&random, 2);
+			has_other_keys |= own->rkey != first->rkey;
+			nr_unlike += own->rkey != first->rkey ||
+				     own->remote_place != first->remote_place;
+			post_alone(&qp.sends, sends[i]);
+		}
+		cause = report(&qp, 0, CQS_WC_REM_ACCESS_ERR, 0);
+		require_equal(cause.nr_alike, nr_unlike);
+		require_equal(cause.has_other_keys, has_other_keys);
+		require_equal(cqs_cause_is_exact(&cause), !nr_unlike);
+	}
+}
+
 /* Every request is flushed, in order. None may be left that still waits for its completion. */
 static void flushes_leave_nothing_due(void **state)
 {
@@ -214,6 +249,8 @@ int main(void)
 	const struct CMUnitTest error[] = {
 		cmocka_unit_test(shared_wr_ids_never_blame_the_innocent),
 		cmocka_unit_test(nor_does_a_driver_that_reports_its_oldest_request),
+		cmocka_unit_test(nor_one_that_reports_an_unsignalled_send_before_it),
+		cmocka_unit_test(memory_is_called_exact_only_if_it_is_the_guilty_one),
 		cmocka_unit_test(flushes_leave_nothing_due),
 		cmocka_unit_test(the_first_sign_that_explains_most_makes_the_record),
 	};

@@ -30,6 +30,8 @@ char *cqs_explain(const struct cqs_incident *incident)
 
 	if (incident->cause && incident->cause->ambiguous)
 		doubt = " The completion does not tell which of the candidates failed.";
+	else if (incident->cause && incident->cause->nr_alike.value)
+		doubt = " The completion does not tell which of several such requests failed: the length, the address and the key are those of the oldest.";
 	if (peer)
 		return cqs_format("%s%s%s The other end is incident %llu.", start,
 				  meaning_of(incident), doubt, peer);

@@ -27,6 +27,8 @@ const struct cqs_type cqs_cause_type =
 		 CQS_VALUE(cqs_cause, nr_candidates, "candidate_count", CQS_A_COUNT),
 		 CQS_LIST(cqs_cause, candidates, "candidates", CQS_A_CANDIDATES, cqs_candidate,
 			  CQS_OPTIONAL),
+		 CQS_VALUE(cqs_cause, nr_alike, "alike", CQS_A_ALIKE),
+		 CQS_VALUE(cqs_cause, has_other_keys, "other_keys", CQS_A_OTHER_KEYS, CQS_IF_TRUE),
 		 CQS_VALUE(cqs_cause, age_ns, "age_ns", CQS_A_AGE),
 		 CQS_INLINE(cqs_cause, transfer, 0, cqs_transfer));
 

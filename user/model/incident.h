@@ -37,6 +37,9 @@ struct cqs_cause {
 	bool ambiguous;
 	struct cqs_optional_number nr_candidates; /* with those that are not listed */
 	CQS_LIST_OF(struct cqs_candidate) candidates;
+	/* More that it may be, each with the opcode and the poster of an older one, but other memory. */
+	struct cqs_optional_number nr_alike;
+	bool has_other_keys; /* not all that it may be use the key that was traced */
 	struct cqs_optional_number
 		age_ns; /* of its request, unless it is ambiguous, as is the next */
 	struct cqs_transfer transfer;

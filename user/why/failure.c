@@ -23,13 +23,19 @@ struct cqs_clue *cqs_failure_clue(struct cqs_inquiry *inquiry, enum cqs_finding_
 	const char *what = cqs_request_text(inquiry->pool, cause->opcode, &cause->transfer);
 
 	if (cause->ambiguous)
-		what = cqs_clue_format(clue, "one of %llu requests", cause->nr_candidates.value);
+		what = cqs_clue_format(clue, "one of %llu requests",
+				       cause->nr_candidates.value + cause->nr_alike.value);
 	else if (!cause->opcode)
 		what = end->process ? "a request whose post was not followed" :
 				      "a request from before watching began";
 	if (cause->transfer.rkey.is_known)
 		what = cqs_clue_format(clue, "%s with rkey 0x%llx", what,
 				       cause->transfer.rkey.value);
+	if (!cause->ambiguous && cause->nr_alike.value)
+		what = cqs_clue_format(clue,
+				       "%s, or one of %llu more from the same code with other %s,",
+				       what, cause->nr_alike.value,
+				       cause->has_other_keys ? "keys" : "buffers");
 	cqs_clue_note(clue, "%s failed: %s%s", what, cause->status,
 		      cause->vendor_err ?
 			      cqs_clue_format(clue, ", vendor error 0x%llx", cause->vendor_err) :

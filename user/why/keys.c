@@ -342,6 +342,22 @@ static struct cqs_clue *faultless(const struct use *use)
 	return clue;
 }
 
+/* These also say loc_prot_err of a key that the peer used. Documentation/drivers.md has more. */
+static bool may_be_peers_fault(const struct use *use)
+{
+	const char *driver = use->end->info->driver;
+
+	if (use->is_remote)
+		return false;
+	return cqs_text_is(driver, "irdma") ||
+	       ((cqs_text_is(driver, "hfi1") || cqs_text_is(driver, "qib")) &&
+		cqs_text_is(use->cause->opcode, "recv"));
+}
+
+/*
+ * Of several requests that may have failed, the oldest is judged. If that one was faulty as posted,
+ * the device got no further. If it was not, that says nothing of the others.
+ */
 static struct cqs_clue *judge(const struct use *use)
 {
 	struct cqs_clue *clue;
@@ -353,11 +369,13 @@ static struct cqs_clue *judge(const struct use *use)
 	clue = use->region ? dead_key(use, true) : NULL;
 	if (!clue && use->key)
 		clue = denied(use) ?: out_of_range(use);
-	if (!clue && use->region)
+	if (!clue && use->region && !use->cause->has_other_keys)
 		clue = dead_key(use, false);
-	if (clue)
-		return clue;
-	return use->key ? faultless(use) : unknown(use);
+	if (clue || !use->key)
+		return clue ?: unknown(use);
+	if (use->cause->ambiguous || use->cause->nr_alike.value || may_be_peers_fault(use))
+		return NULL;
+	return faultless(use);
 }
 
 bool cqs_why_key(struct cqs_inquiry *inquiry, const struct cqs_end *end)

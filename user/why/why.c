@@ -46,6 +46,10 @@ static void request_failed(struct cqs_inquiry *inquiry, const struct cqs_end *en
 	cqs_clue_sum_up(clue, "the %s of %s failed with %s", cause->opcode ?: "request",
 			cqs_end_text(inquiry, end), cause->status);
 	cqs_failure_show_poster(clue);
+	if (cause->nr_alike.value)
+		cqs_clue_note(
+			clue,
+			"on most drivers the completion would tell which, if each had a wr_id of its own");
 	if (strstr(cause->status, "rem_"))
 		cqs_clue_ask_peer(
 			clue,
