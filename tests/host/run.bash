@@ -43,6 +43,12 @@ record() {
 	ends 0 -- "$SCENES" "$@"
 }
 
+# poses_as PROVIDER: the stand-in gets that name.
+poses_as() {
+	export STANDIN_AS=$PWD/lib$1-rdmav34.so
+	cp "$STANDIN/libstandin0.so" "$STANDIN_AS"
+}
+
 # answer COMMAND [ARGUMENT...]: its JSON. Only 'why' may exit with 1.
 answer() {
 	cqscope "$@" --json 2>>complaints || [[ $1:$? == why:1 ]]

@@ -49,7 +49,7 @@ ten_sends() {
 }
 
 @test "ibv_wr_*() with aborts, also on a vendor's QP whose functions are replaced" {
-	for kind in '' mlx5; do
+	for kind in '' mlx5 devx; do
 		record builders $kind
 		counts 'rdma_write: 4, send: 4, rdma_read: 4, recv: 4' completed=12 implied=4
 		shows stat '.totals.bytes | [.rdma_write, .send, .rdma_read] == [400, 28, 120]'
@@ -61,6 +61,7 @@ ten_sends() {
 @test "a batch that is refused has posted nothing" {
 	record failed_batch
 	counts 'rdma_write: 2' completed=2 rejected=3
+	shows stat '.totals.bytes.rdma_write == 16'
 }
 
 @test "a chain that is refused in the middle" {
@@ -91,6 +92,21 @@ ten_sends() {
 	answer why --older-than 1us saved | holds '.findings == []'
 	has 'Could not see.* completions' said
 	ends 1 --strict -- "$SCENES" vendor_cq
+}
+
+@test "the extended CQs of irdma are not believed, and the gap is told" {
+	poses_as irdma
+	record extended_cq
+	shows stat '.totals | .posted.send == 10 and .completed == 0'
+	has "Could not see.* completions" said
+	record sends
+	ten_sends
+}
+
+@test "tag matching takes only the receives of messages that meet no tag" {
+	record tags
+	counts 'recv: 3' completed=2 pending=1
+	is_healthy
 }
 
 @test "a QP and a CQ are still followed after they could not be destroyed" {
@@ -180,6 +196,38 @@ ten_sends() {
 	finds key_access
 }
 
+@test "of a loop's writes with one wr_id, the oldest is blamed only if it is faulty" {
+	record loop key 0
+	finds key_unknown
+	record loop range 0
+	finds key_range
+	for fault in key range; do
+		record loop $fault 4
+		finds request_failed 'any(.evidence[]; test("or one of 7 more from the same code")) and
+			any(.frames[]; .function == "scene_loop")'
+		lacks 'valid as posted' said
+		shows incidents "any(.incidents[]; .cause.alike == 7 and (.cause.other_keys == true) == (\"$fault\" == \"key\") and
+			all(.last_requests[]; .outcome != \"failed\") and (.explanation | test(\"those of the oldest\")))"
+	done
+}
+
+@test "a provider that gives an error to its oldest send does not get that one blamed" {
+	for row in 'bnxt_re "send", "rdma_write"' 'irdma "send", "rdma_write", "rdma_read"'; do
+		poses_as "${row%% *}"
+		record innocent
+		shows incidents "[.incidents[].cause | values | .candidates[].opcode] == [${row#* }]"
+		finds request_failed 'any(.evidence[]; test("one of [23] requests"))'
+	done
+}
+
+@test "irdma's loc_prot_err on a good receive is not laid to that receive's key" {
+	record protection
+	finds request_failed '.summary | test("valid as posted")'
+	poses_as irdma
+	record protection
+	finds request_failed '.advice | test("an rkey that the peer used")'
+}
+
 @test "who deregistered a key is named" {
 	record key deregistered
 	finds key_deregistered '[.. | .function? | values] | any(. == "scene_key")'
@@ -199,6 +247,8 @@ ten_sends() {
 		record verb $verb
 		finds verb_failed "(.summary | contains(\"$verb\")) and any(.frames[]; .function == \"scene_verb\")"
 	done
+	record verb without_errno
+	finds verb_failed '.summary | endswith("no reason given")'
 }
 
 @test "asynchronous events" {

@@ -146,6 +146,9 @@ static int complete(struct ibv_qp_ex *ex, bool is_second)
 		execute(qp, &qp->batch->wrs[i]);
 	leave();
 	wr_abort(ex);
+	/* As hns does on a QP that has failed. */
+	pthread_mutex_lock(&qp->batch->building);
+	pthread_mutex_unlock(&qp->batch->building);
 	return err;
 }
 
@@ -159,8 +162,10 @@ static int second_complete(struct ibv_qp_ex *ex)
 	return complete(ex, true);
 }
 
-void replace_completer(struct qp *qp)
+void replace_completer(struct ibv_qp *ibv)
 {
+	struct qp *qp = (struct qp *)ibv;
+
 	qp->has_second_completer = !qp->has_second_completer;
 	qp->verbs.ex.wr_complete = qp->has_second_completer ? second_complete : first_complete;
 }

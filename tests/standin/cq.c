@@ -12,6 +12,13 @@ void push_completion(struct ibv_cq *ibv, const struct completion *completion)
 		cq->ring[cq->head++ % cq->size] = *completion;
 }
 
+void add_completion(struct ibv_cq *cq, const struct ibv_wc *wc)
+{
+	enter(cq->context);
+	push_completion(cq, &(struct completion){ *wc });
+	leave();
+}
+
 void purge_completions(struct ibv_cq *ibv, uint32_t qpn)
 {
 	struct cq *cq = (struct cq *)ibv;

@@ -270,6 +270,8 @@ static struct verbs_device device = {
 struct standin standin = {
 	.device = &device.device,
 	.raise = raise_event,
+	.complete = add_completion,
+	.replace_completer = replace_completer,
 	.create_qp = create_qp_ex,
 	.create_cq = create_vendor_cq,
 };

@@ -80,7 +80,7 @@ struct qp {
 	struct ibv_qp_attr attr;
 	struct receives receives;
 	uint64_t *send_ids;
-	unsigned int sends_posted, sends_done, sends_freed;
+	unsigned int sends_posted, sends_done, sends_reported, sends_freed;
 	struct batch *batch;
 	bool has_second_completer;
 	bool is_bare;
@@ -98,6 +98,7 @@ void send_event(struct ibv_context *context, enum ibv_event_type type, uintptr_t
 /* cq.c */
 extern const struct verbs_context_ops cq_ops;
 void push_completion(struct ibv_cq *cq, const struct completion *completion);
+void add_completion(struct ibv_cq *cq, const struct ibv_wc *wc);
 struct ibv_cq_ex *create_vendor_cq(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
 void purge_completions(struct ibv_cq *cq, uint32_t qpn);
 
@@ -114,7 +115,7 @@ void break_qp(struct qp *qp);
 
 /* builders.c */
 void set_builders(struct qp *qp);
-void replace_completer(struct qp *qp);
+void replace_completer(struct ibv_qp *qp);
 
 /* instant.c */
 extern const struct verbs_context_ops instant_ops;

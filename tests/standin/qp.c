@@ -75,7 +75,7 @@ static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *init
 		return NULL;
 	if (init->cap.max_send_wr > STANDIN_MAX_WR || init->cap.max_recv_wr > STANDIN_MAX_WR ||
 	    init->cap.max_send_sge > STANDIN_MAX_SGE || init->cap.max_recv_sge > STANDIN_MAX_SGE)
-		return invalid();
+		return standin.forgets_errno ? NULL : invalid();
 	init->cap.max_inline_data = STANDIN_MAX_INLINE;
 	qp = calloc(1, sizeof(*qp));
 	qp->init = *init;
@@ -159,7 +159,7 @@ static int modify_qp(struct ibv_qp *ibv, struct ibv_qp_attr *attr, int mask)
 		reset_qp(qp);
 	qp->attr.qp_state = state;
 	if (qp->batch && standin.replaces_completer)
-		replace_completer(qp);
+		replace_completer(ibv);
 	leave();
 	return 0;
 }

@@ -41,12 +41,18 @@ struct standin {
 	bool numbers_late; /* new QPs show their number only from RTR on, as mlx5's DCTs do */
 	bool is_stalled; /* new sends stay outstanding until they are flushed */
 	bool has_own_memory; /* the regions that are registered next are never touched */
+	bool blames_oldest; /* an error goes to the oldest send without a completion */
+	bool forgets_errno; /* a QP that is too large is refused without one */
 	int next_errno; /* the next control verb fails with it */
 	enum ibv_wc_status next_status; /* the next send fails with it */
 	struct standin_tally tally;
 
 	/* @element is the QP, CQ or SRQ, or the port's number. A fatal event flushes its QP. */
 	void (*raise)(struct ibv_context *context, enum ibv_event_type type, uintptr_t element);
+	/* Adds a completion of any kind. */
+	void (*complete)(struct ibv_cq *cq, const struct ibv_wc *wc);
+	/* As mlx5dv_devx_qp_modify() does, unseen by libibverbs. */
+	void (*replace_completer)(struct ibv_qp *qp);
 	/* These go past libibverbs, as mlx5dv_create_qp() and mlx5dv_create_cq() do. */
 	struct ibv_qp *(*create_qp)(struct ibv_context *context, struct ibv_qp_init_attr_ex *init);
 	struct ibv_cq_ex *(*create_cq)(struct ibv_context *context,

@@ -229,6 +229,8 @@ void execute(struct qp *qp, const struct ibv_send_wr *wr)
 	if (qp->sends_done == qp->sends_posted)
 		return; /* it was its own peer, and has been flushed */
 	if (status) {
+		if (standin.blames_oldest)
+			qp->sends_done = qp->sends_reported;
 		fail_next_send(qp, status);
 		return break_qp(qp);
 	}
@@ -239,8 +241,10 @@ void execute(struct qp *qp, const struct ibv_send_wr *wr)
 		.byte_len = length,
 		.qp_num = qp->verbs.qp.qp_num,
 	};
-	if (wr->send_flags & IBV_SEND_SIGNALED || qp->init.sq_sig_all)
+	if (wr->send_flags & IBV_SEND_SIGNALED || qp->init.sq_sig_all) {
 		push_completion(qp->init.send_cq, &completion);
+		qp->sends_reported = qp->sends_done;
+	}
 }
 
 static bool suits(enum ibv_qp_type type, enum ibv_wr_opcode opcode)

@@ -101,7 +101,7 @@ static const struct {
 		   "some records of %s, whose shared memory was full: give a larger --memory, or make room in /dev/shm" },
 	[DAMAGED] = { NULL, "some records of %s, which made no sense and were left out" },
 	[POLLED_UNSEEN] = { NULL,
-			    "the completions, and so the errors, of some QPs of %s: their CQs are from a vendor's own call, such as mlx5dv_create_cq(), and not from ibv_create_cq() or ibv_create_cq_ex()" },
+			    "the completions, and so the errors, of some QPs of %s: their CQs are from a vendor's own call, such as mlx5dv_create_cq(), or are irdma's extended ones, while those from ibv_create_cq() are always seen" },
 	[FORGOTTEN] = { NULL, "the oldest teardowns of %s, which made room for later ones" },
 	[NO_UNWINDER] = { NULL,
 			  "more than the direct caller in the chains of %s: install libunwind (libunwind8)" },

@@ -2,6 +2,9 @@
 /*
  * A batch reaches the device only at ibv_wr_complete(), whole or not at all, and can be aborted
  * until then. So its requests are drafted here, and are entered in the ledger at that call.
+ *
+ * The drafts are protected by the driver's own lock, from wr_start to wr_complete. A lock of ours
+ * could deadlock: hns drops its lock inside wr_complete and takes it again.
  */
 #include "preload/batch.h"
 #include "preload/messages.h"
@@ -31,8 +34,7 @@
 	X(wr_set_sge)              \
 	X(wr_set_sge_list)         \
 	X(wr_start)                \
-	X(wr_complete)             \
-	X(wr_abort)
+	X(wr_complete)
 
 /* These follow wr_abort. */
 struct newer_functions {
@@ -57,14 +59,24 @@ struct cqs_batch {
 	struct newer_functions newer;
 	u32 room;
 
-	/* Taken after the driver's own, and held for longer: a refused batch is read once more. */
-	cqs_lock_t lock;
 	u32 nr; /* may exceed the room, in a batch that overruns the queue */
 	bool has_message;
 	struct draft *open; /* the draft that still lacks its data, or else the spare one */
 	struct draft spare;
 	struct draft drafts[];
 };
+
+/* What a refusal must take back, when the drafts may already be another thread's. */
+struct receipt {
+	u32 nr;
+	u32 opcodes; /* the rows below that are in use */
+	u32 nr_posted[CQS_NR_OPCODES];
+	u64 bytes[CQS_NR_OPCODES];
+	u16 last_num_sge;
+	u8 last_opcode;
+};
+
+static int hook_wr_complete(struct ibv_qp_ex *qp);
 
 static __always_inline struct cqs_batch *batch_of(const struct ibv_qp_ex *qp)
 {
@@ -215,28 +227,22 @@ static void hook_wr_set_inline_data_list(struct ibv_qp_ex *qp, size_t nr,
 	batch->wr_set_inline_data_list(qp, nr, list);
 }
 
+static __always_inline void clear_drafts(struct cqs_batch *batch)
+{
+	batch->nr = 0;
+	batch->has_message = false;
+	batch->open = &batch->spare;
+}
+
 static void hook_wr_start(struct ibv_qp_ex *qp)
 {
 	struct cqs_batch *batch = batch_of(qp);
 
 	batch->wr_start(qp);
-	cqs_lock_bare(&batch->lock);
-}
-
-static __always_inline void end_batch(struct cqs_batch *batch)
-{
-	batch->nr = 0;
-	batch->has_message = false;
-	batch->open = &batch->spare;
-	cqs_unlock_bare(&batch->lock);
-}
-
-static void hook_wr_abort(struct ibv_qp_ex *qp)
-{
-	struct cqs_batch *batch = batch_of(qp);
-
-	batch->wr_abort(qp);
-	end_batch(batch);
+	clear_drafts(batch);
+	/* mlx5 also sets this anew in mlx5dv_devx_qp_modify(), which has no hook. */
+	if (unlikely(READ_ONCE(qp->wr_complete) != hook_wr_complete))
+		cqs_swap_hook(&qp->wr_complete, &batch->wr_complete, hook_wr_complete);
 }
 
 static const struct draft *draft_at(const struct cqs_batch *batch, u32 index)
@@ -246,14 +252,34 @@ static const struct draft *draft_at(const struct cqs_batch *batch, u32 index)
 	return likely(index < batch->room) ? &batch->drafts[index] : &without_room;
 }
 
-static __always_inline void enter_drafts(const struct cqs_batch *batch, struct cqs_ledger *ledger,
-					 struct cqs_post *post)
+static __always_inline void add_to_receipt(struct receipt *receipt, const struct draft *draft)
 {
+	u32 bytes = cqs_posted_bytes(draft->opcode, &draft->transfer);
+	u8 opcode = draft->opcode;
+
+	if (cqs_opcode_is(opcode, receipt->opcodes)) {
+		receipt->nr_posted[opcode]++;
+		receipt->bytes[opcode] += bytes;
+	} else {
+		receipt->opcodes |= BIT(opcode);
+		receipt->nr_posted[opcode] = 1;
+		receipt->bytes[opcode] = bytes;
+	}
+	receipt->last_num_sge = draft->transfer.num_sge;
+	receipt->last_opcode = opcode;
+}
+
+static __always_inline void enter_drafts(const struct cqs_batch *batch, struct cqs_ledger *ledger,
+					 struct cqs_post *post, struct receipt *receipt)
+{
+	receipt->nr = batch->nr;
+	receipt->opcodes = 0;
 	cqs_lock_bare(&ledger->lock);
 	cqs_ledger_begin(ledger, post);
-	for (u32 i = 0; i < batch->nr; i++) {
+	for (u32 i = 0; i < receipt->nr; i++) {
 		const struct draft *draft = draft_at(batch, i);
 
+		add_to_receipt(receipt, draft);
 		cqs_ledger_enter(ledger, post, post->now_ns, draft->wr_id, draft->opcode,
 				 draft->signalled || ledger->all_signalled, &draft->transfer);
 	}
@@ -278,22 +304,19 @@ static noinline void read_messages(struct cqs_queue *queue, const struct cqs_pos
 
 /* The driver does not say which request it minded. The last is the one that overruns a queue. */
 static __cold noinline void withdraw(struct cqs_queue *queue, struct cqs_ledger *ledger,
-				     struct cqs_post *post, int err)
+				     struct cqs_post *post, const struct receipt *receipt, int err)
 {
-	const struct cqs_batch *batch = queue->batch;
-	const struct draft *last = draft_at(batch, batch->nr - 1);
-
-	for (u32 i = 0; i < batch->nr; i++) {
-		const struct draft *draft = draft_at(batch, i);
-
-		cqs_ledger_refuse(ledger, post, draft->opcode,
-				  cqs_posted_bytes(draft->opcode, &draft->transfer));
+	for (int opcode = 0; opcode < CQS_NR_OPCODES; opcode++) {
+		if (!cqs_opcode_is(opcode, receipt->opcodes))
+			continue;
+		for (u32 i = 0; i < receipt->nr_posted[opcode]; i++)
+			cqs_ledger_refuse(ledger, post, opcode, i ? 0 : receipt->bytes[opcode]);
 	}
-	cqs_messages_refused(queue, post->first_number, batch->nr);
+	cqs_messages_refused(queue, post->first_number, receipt->nr);
 	cqs_refusal_post(queue, ledger,
 			 &(struct cqs_refused_post){ "wr_complete", err, post->chain,
-						     last->transfer.num_sge, batch->nr - 1,
-						     last->opcode });
+						     receipt->last_num_sge, receipt->nr - 1,
+						     receipt->last_opcode });
 }
 
 static int hook_wr_complete(struct ibv_qp_ex *qp)
@@ -301,24 +324,21 @@ static int hook_wr_complete(struct ibv_qp_ex *qp)
 	struct cqs_queue *queue = cqs_queue_find(qp);
 	struct cqs_shared_queue *shared = cqs_queue_followed(queue);
 	struct cqs_batch *batch = queue->batch;
+	struct receipt receipt;
 	struct cqs_post post;
 	int err;
 
-	if (unlikely(!shared || !batch->nr)) {
-		err = batch->wr_complete(qp);
-		end_batch(batch);
-		return err;
-	}
+	if (unlikely(!shared || !batch->nr))
+		return batch->wr_complete(qp);
 	post = cqs_post_from(CQS_CALLER, queue->tag);
-	enter_drafts(batch, &shared->send, &post);
+	enter_drafts(batch, &shared->send, &post, &receipt);
 	if (batch->has_message && unlikely(READ_ONCE(queue->reads_messages)))
 		read_messages(queue, &post);
 	err = batch->wr_complete(qp);
 	if (unlikely(err))
-		withdraw(queue, &shared->send, &post, err);
+		withdraw(queue, &shared->send, &post, &receipt, err);
 	if (post.has_unsignalled)
 		cqs_ledger_settle(&shared->send, post.first_number);
-	end_batch(batch);
 	return err;
 }
 
@@ -357,16 +377,8 @@ void cqs_batch_attach(struct cqs_queue *queue, struct ibv_qp_ex *qp, u64 send_op
 		batch->room = room;
 		queue->batch = batch;
 	}
-	end_batch(batch);
+	clear_drafts(batch);
 	batch->qp = qp;
 	batch->send_ops = send_ops;
 	cqs_batch_reattach(queue);
-}
-
-void cqs_batches_after_fork(void)
-{
-	for (struct cqs_queue *queue = cqs_queue_next(NULL); queue; queue = cqs_queue_next(queue)) {
-		if (queue->batch)
-			cqs_lock_init(&queue->batch->lock);
-	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Stands in for the ibv_wr_*() functions of each extended QP. All three need the control lock. */
+/* Stands in for the ibv_wr_*() functions of each extended QP. Both need the control lock. */
 #ifndef CQS_PRELOAD_BATCH_H
 #define CQS_PRELOAD_BATCH_H
 
@@ -10,7 +10,5 @@ void cqs_batch_attach(struct cqs_queue *queue, struct ibv_qp_ex *qp, u64 send_op
 
 /* After each modify, when mlx5 sets some of its functions anew. */
 void cqs_batch_reattach(struct cqs_queue *queue);
-
-void cqs_batches_after_fork(void);
 
 #endif

@@ -26,12 +26,14 @@ struct ibv_cq *cqs_hook_create_cq(struct ibv_context *ib, int cqe, struct ibv_co
 				  int comp_vector)
 {
 	struct cqs_context *context = cqs_context_enter(ib);
-	struct ibv_cq *cq = context->driver.create_cq(ib, cqe, channel, comp_vector);
+	int err;
+	struct ibv_cq *cq =
+		cqs_create(&err, context->driver.create_cq(ib, cqe, channel, comp_vector));
 
 	if (cq)
 		note_created(context, cq, NULL);
 	else
-		cqs_refusal_cq(CQS_FAILED(context, "create_cq", errno), cqe, comp_vector);
+		cqs_refusal_cq(CQS_FAILED(context, "create_cq", err), cqe, comp_vector);
 	return cq;
 }
 
@@ -55,16 +57,17 @@ struct ibv_cq_ex *cqs_hook_create_cq_ex(struct ibv_context *ib, struct ibv_cq_in
 {
 	bool has_fields = (attr->wc_flags & NEEDED_FIELDS) == NEEDED_FIELDS;
 	struct cqs_context *context = cqs_context_find(ib);
-	struct ibv_cq_ex *cq = has_fields ? NULL : create_with_fields(context, attr);
+	bool can_follow = !context->device->misnames_receives;
+	struct ibv_cq_ex *cq = has_fields || !can_follow ? NULL : create_with_fields(context, attr);
+	int err = 0;
 
-	has_fields = has_fields || cq;
-	cq = cq ?: context->driver.create_cq_ex(ib, attr);
+	can_follow = can_follow && (has_fields || cq);
+	cq = cq ?: cqs_create(&err, context->driver.create_cq_ex(ib, attr));
 	if (!cq) {
-		cqs_refusal_cq(CQS_FAILED(context, "create_cq", errno), attr->cqe,
-			       attr->comp_vector);
+		cqs_refusal_cq(CQS_FAILED(context, "create_cq", err), attr->cqe, attr->comp_vector);
 		return NULL;
 	}
-	if (has_fields && cq->start_poll && cq->next_poll && cq->read_qp_num && cq->read_byte_len &&
+	if (can_follow && cq->start_poll && cq->next_poll && cq->read_qp_num && cq->read_byte_len &&
 	    cq->read_opcode && cq->read_vendor_err)
 		note_created(context, ibv_cq_ex_to_cq(cq), cq);
 	return cq;

@@ -36,6 +36,9 @@ void cqs_device_describe(struct cqs_device *device, const struct ibv_device *ib,
 	device->quirks = CQS_REFUSES_RECEIVES;
 	if (!strcmp(device->driver, "irdma"))
 		device->quirks |= CQS_BLAMES_OLDEST;
+	if (!strcmp(device->driver, "bnxt_re"))
+		device->quirks |= CQS_BLAMES_UNSIGNALLED;
+	device->misnames_receives = !strcmp(device->driver, "irdma");
 	device->survives_general_err = !strcmp(device->driver, "hns");
 }
 

@@ -14,6 +14,7 @@ struct cqs_device {
 	u8 number; /* also the tag of its chains */
 	bool is_iwarp;
 	bool survives_general_err;
+	bool misnames_receives; /* its extended CQs can give a receive the opcode of a send */
 	u32 quirks; /* for a struct cqs_cause */
 
 	/* Protected by the control lock */

@@ -6,7 +6,6 @@
  */
 #include <pthread.h>
 
-#include "preload/batch.h"
 #include "preload/control_lock.h"
 #include "preload/cq.h"
 #include "preload/incident.h"
@@ -77,7 +76,6 @@ static void after_fork_in_child(void)
 	CQS_KEEPS_ERRNO;
 	cqs_devices_after_fork();
 	cqs_queues_after_fork();
-	cqs_batches_after_fork();
 	cqs_cqs_after_fork();
 	cqs_incidents_after_fork();
 	cqs_shared_leave();

@@ -159,10 +159,21 @@ int cqs_hook_poll_cq(struct ibv_cq *ib, int max, struct ibv_wc *wc)
 
 static __cold noinline void record_failed_current(const struct cqs_cq *cq, struct ibv_cq_ex *ib)
 {
+	/* These are ordinary outcomes of tag matching. */
+	if (ib->status == IBV_WC_TM_ERR || ib->status == IBV_WC_TM_RNDV_INCOMPLETE)
+		return;
 	record_failure(cq, &(struct ibv_wc){ .wr_id = ib->wr_id,
 					     .status = ib->status,
 					     .vendor_err = ibv_wc_read_vendor_err(ib),
 					     .qp_num = ibv_wc_read_qp_num(ib) });
+}
+
+/* In tag matching, only a message that meets no tag takes a receive. Tags are not followed. */
+static __cold noinline bool takes_a_receive(struct ibv_cq_ex *ib, enum ibv_wc_opcode opcode)
+{
+	return opcode == IBV_WC_TM_NO_TAG ||
+	       (opcode == IBV_WC_TM_RECV &&
+		!(ibv_wc_read_wc_flags(ib) & (IBV_WC_TM_MATCH | IBV_WC_TM_DATA_VALID)));
 }
 
 /* Reads only what a completion of its kind has. */
@@ -175,8 +186,14 @@ static __always_inline void record_current(const struct cqs_cq *cq, struct ibv_c
 		return record_failed_current(cq, ib);
 	wc.qp_num = ibv_wc_read_qp_num(ib);
 	wc.opcode = ibv_wc_read_opcode(ib);
-	if (is_receive(wc.opcode))
+	if (wc.opcode >= IBV_WC_RECV && wc.opcode <= IBV_WC_TM_NO_TAG) {
+		if (unlikely(!is_receive(wc.opcode))) {
+			if (!takes_a_receive(ib, wc.opcode))
+				return;
+			wc.opcode = IBV_WC_RECV;
+		}
 		wc.byte_len = ibv_wc_read_byte_len(ib);
+	}
 	wc.wr_id = ib->wr_id;
 	record(cq, &wc, timing);
 }

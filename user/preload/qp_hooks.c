@@ -12,20 +12,22 @@
 struct ibv_pd *cqs_hook_alloc_pd(struct ibv_context *ib)
 {
 	struct cqs_context *context = cqs_context_enter(ib);
-	struct ibv_pd *pd = context->driver.alloc_pd(ib);
+	int err;
+	struct ibv_pd *pd = cqs_create(&err, context->driver.alloc_pd(ib));
 
 	if (!pd)
-		cqs_refusal(CQS_FAILED(context, "alloc_pd", errno));
+		cqs_refusal(CQS_FAILED(context, "alloc_pd", err));
 	return pd;
 }
 
 struct ibv_ah *cqs_hook_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
 	struct cqs_context *context = cqs_context_find(pd->context);
-	struct ibv_ah *ah = context->driver.create_ah(pd, attr);
+	int err;
+	struct ibv_ah *ah = cqs_create(&err, context->driver.create_ah(pd, attr));
 
 	if (!ah)
-		cqs_refusal(CQS_FAILED(context, "create_ah", errno));
+		cqs_refusal(CQS_FAILED(context, "create_ah", err));
 	return ah;
 }
 
@@ -34,12 +36,13 @@ struct ibv_qp *cqs_hook_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *at
 {
 	struct cqs_context *context = cqs_context_find(pd->context);
 	struct ibv_qp_cap wanted = attr->cap;
-	struct ibv_qp *qp = context->driver.create_qp(pd, attr);
+	int err;
+	struct ibv_qp *qp = cqs_create(&err, context->driver.create_qp(pd, attr));
 
 	if (qp)
 		cqs_qp_created(context, qp, &attr->cap, attr->sq_sig_all, 0);
 	else
-		cqs_refusal_qp(CQS_FAILED(context, "create_qp", errno), attr->qp_type, &wanted);
+		cqs_refusal_qp(CQS_FAILED(context, "create_qp", err), attr->qp_type, &wanted);
 	return qp;
 }
 
@@ -48,12 +51,13 @@ struct ibv_qp *cqs_hook_create_qp_ex(struct ibv_context *ib, struct ibv_qp_init_
 	u64 send_ops = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS ? attr->send_ops_flags : 0;
 	struct cqs_context *context = cqs_context_find(ib);
 	struct ibv_qp_cap wanted = attr->cap;
-	struct ibv_qp *qp = context->driver.create_qp_ex(ib, attr);
+	int err;
+	struct ibv_qp *qp = cqs_create(&err, context->driver.create_qp_ex(ib, attr));
 
 	if (qp)
 		cqs_qp_created(context, qp, &attr->cap, attr->sq_sig_all, send_ops);
 	else
-		cqs_refusal_qp(CQS_FAILED(context, "create_qp", errno), attr->qp_type, &wanted);
+		cqs_refusal_qp(CQS_FAILED(context, "create_qp", err), attr->qp_type, &wanted);
 	return qp;
 }
 
@@ -61,12 +65,13 @@ struct ibv_srq *cqs_hook_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr 
 {
 	struct cqs_context *context = cqs_context_find(pd->context);
 	struct ibv_srq_attr wanted = attr->attr;
-	struct ibv_srq *srq = context->driver.create_srq(pd, attr);
+	int err;
+	struct ibv_srq *srq = cqs_create(&err, context->driver.create_srq(pd, attr));
 
 	if (srq)
 		cqs_srq_created(context, srq, &attr->attr);
 	else
-		cqs_refusal_srq(CQS_FAILED(context, "create_srq", errno), &wanted);
+		cqs_refusal_srq(CQS_FAILED(context, "create_srq", err), &wanted);
 	return srq;
 }
 
@@ -74,12 +79,13 @@ struct ibv_srq *cqs_hook_create_srq_ex(struct ibv_context *ib, struct ibv_srq_in
 {
 	struct cqs_context *context = cqs_context_find(ib);
 	struct ibv_srq_attr wanted = attr->attr;
-	struct ibv_srq *srq = context->driver.create_srq_ex(ib, attr);
+	int err;
+	struct ibv_srq *srq = cqs_create(&err, context->driver.create_srq_ex(ib, attr));
 
 	if (srq)
 		cqs_srq_created(context, srq, &attr->attr);
 	else
-		cqs_refusal_srq(CQS_FAILED(context, "create_srq", errno), &wanted);
+		cqs_refusal_srq(CQS_FAILED(context, "create_srq", err), &wanted);
 	return srq;
 }
 

@@ -20,6 +20,19 @@ struct cqs_failed_verb {
 #define CQS_FAILED(context, name, err) \
 	((struct cqs_failed_verb){ context, name, err, cqs_control_chain(context) })
 
+/* Sets @err to the errno that @call has set, or to 0: some providers return NULL and set none. */
+#define cqs_create(err, call)               \
+	({                                  \
+		int __earlier = errno;      \
+		typeof(call) __object;      \
+                                            \
+		errno = 0;                  \
+		__object = (call);          \
+		*(err) = errno;             \
+		errno = errno ?: __earlier; \
+		__object;                   \
+	})
+
 /* All keep errno. */
 void cqs_refusal(struct cqs_failed_verb verb);
 void cqs_refusal_cq(struct cqs_failed_verb verb, u32 cqe, u32 comp_vector);

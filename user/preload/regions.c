@@ -92,12 +92,14 @@ struct ibv_mr *cqs_hook_reg_mr(struct ibv_pd *pd, void *address, size_t length, 
 			       int access)
 {
 	struct cqs_context *context = cqs_context_find(pd->context);
-	struct ibv_mr *mr = context->driver.reg_mr(pd, address, length, iova, access);
+	int err;
+	struct ibv_mr *mr =
+		cqs_create(&err, context->driver.reg_mr(pd, address, length, iova, access));
 	bool is_plain = iova == (uintptr_t)address &&
 			!(access & (IBV_ACCESS_ON_DEMAND | IBV_ACCESS_ZERO_BASED));
 
 	if (!mr)
-		cqs_refusal_mr(CQS_FAILED(context, "reg_user_mr", errno), length, access);
+		cqs_refusal_mr(CQS_FAILED(context, "reg_user_mr", err), length, access);
 	else if (cqs_context_is_recorded(context))
 		add(context, mr,
 		    &(struct cqs_registration){

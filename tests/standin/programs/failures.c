@@ -42,6 +42,59 @@ SCENE(key)
 	destroy_pair(pair);
 }
 
+/* loop key|range FAULTY: eight unsignalled writes with one wr_id, of which that one is bad. */
+SCENE(loop)
+{
+	struct rig *rig = rig_open(0);
+	struct pair pair = new_pair(rig, (struct shape){});
+	struct ibv_sge sge = part_of(rig->mr, 0, 64);
+
+	for (int i = 0; i < 8; i++) {
+		struct ibv_send_wr wr = request(rig, pair, IBV_WR_RDMA_WRITE, &sge);
+
+		wr.wr_id = 0;
+		wr.send_flags = 0;
+		wr.wr.rdma.remote_addr += i * 64UL;
+		if (i == atoi(args[1]) && !strcmp(args[0], "key"))
+			wr.wr.rdma.rkey = 0x123456;
+		else if (i == atoi(args[1]))
+			wr.wr.rdma.remote_addr += BUFFER_SIZE;
+		post(pair.near, wr);
+	}
+	must(drain(rig));
+}
+
+/* An unsignalled send succeeds, and gets the error of the write behind it. Then comes a read. */
+SCENE(innocent)
+{
+	struct rig *rig = rig_open(0);
+	struct pair pair = new_pair(rig, (struct shape){});
+	struct ibv_sge sge = part_of(rig->mr, 0, 64);
+	struct ibv_send_wr wr = request(rig, pair, IBV_WR_SEND, &sge);
+
+	rig->standin->blames_oldest = true;
+	post_receive(pair.far, part_of(rig->mr, 1024, 1024));
+	wr.send_flags = 0;
+	post(pair.near, wr);
+	write_with_key(rig, pair, 0x123456, 0);
+	post(pair.near, request(rig, pair, IBV_WR_RDMA_READ, &sge));
+	must(drain(rig) == 4);
+}
+
+/* A good receive fails with loc_prot_err. */
+SCENE(protection)
+{
+	struct rig *rig = rig_open(0);
+	struct pair pair = new_pair(rig, (struct shape){});
+	struct ibv_sge sge = part_of(rig->mr, 0, 64);
+	struct ibv_recv_wr wr = { .wr_id = 1, .sg_list = &sge, .num_sge = 1 }, *bad;
+
+	must(!ibv_post_recv(pair.far, &wr, &bad));
+	rig->standin->complete(rig->cq, &(struct ibv_wc){ 1, IBV_WC_LOC_PROT_ERR,
+							  .qp_num = pair.far->qp_num });
+	must(drain(rig) == 1);
+}
+
 /* receive small|none [extended] */
 SCENE(receive)
 {
@@ -115,6 +168,11 @@ SCENE(verb)
 	if (!strcmp(args[0], "create_qp")) {
 		must(!try_qp(rig, (struct shape){ .depth = STANDIN_MAX_WR + 1 }) &&
 		     errno == EINVAL);
+	} else if (!strcmp(args[0], "without_errno")) {
+		rig->standin->forgets_errno = true;
+		errno = ENOMEM;
+		must(!try_qp(rig, (struct shape){ .depth = STANDIN_MAX_WR + 1 }) &&
+		     errno == ENOMEM);
 	} else if (!strcmp(args[0], "create_cq")) {
 		must(!ibv_create_cq(rig->context, STANDIN_MAX_WR + 1, NULL, NULL, 0) &&
 		     errno == EINVAL);

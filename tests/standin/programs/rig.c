@@ -12,7 +12,10 @@ static uint64_t new_id(void)
 	return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
 }
 
-/* As libibverbs loads a provider. It lies beside the program, as does its part of sysfs. */
+/*
+ * As libibverbs loads a provider. It lies beside the program, as does its part of sysfs.
+ * STANDIN_AS names a copy to load instead, which has a real provider's name.
+ */
 struct standin *load_standin(int number)
 {
 	char program[PATH_MAX] = "", path[PATH_MAX];
@@ -20,7 +23,7 @@ struct standin *load_standin(int number)
 
 	must(readlink("/proc/self/exe", program, sizeof(program) - 1) > 0);
 	snprintf(path, sizeof(path), "%s/libstandin%d.so", dirname(program), number);
-	standin = must(dlsym(dlopen(path, RTLD_NOW), "standin"));
+	standin = must(dlsym(dlopen(getenv("STANDIN_AS") ?: path, RTLD_NOW), "standin"));
 	snprintf(standin->device->name, sizeof(standin->device->name), "standin%d", number);
 	snprintf(standin->device->ibdev_path, sizeof(standin->device->ibdev_path),
 		 "%.200s/standin%d", program, number);

@@ -139,6 +139,33 @@ SCENE(extended_cq)
 	ten_sends(rig, (struct shape){});
 }
 
+/* Of five completions with the wr_id of three receives, two take a receive and none is an error. */
+SCENE(tags)
+{
+	static const struct ibv_wc wcs[] = {
+		{ .opcode = IBV_WC_TM_ADD },
+		{ .opcode = IBV_WC_TM_NO_TAG },
+		{ .opcode = IBV_WC_TM_RECV },
+		{ .opcode = IBV_WC_TM_RECV, .wc_flags = IBV_WC_TM_MATCH },
+		{ .status = IBV_WC_TM_RNDV_INCOMPLETE },
+	};
+	struct rig *rig = rig_open(0);
+	struct ibv_recv_wr wr = {}, *bad;
+	struct pair pair;
+
+	rig_extend_cq(rig, 0);
+	pair = new_pair(rig, (struct shape){});
+	for (int i = 0; i < 3; i++)
+		must(!ibv_post_recv(pair.far, &wr, &bad));
+	for (int i = 0; i < 5; i++) {
+		struct ibv_wc wc = wcs[i];
+
+		wc.qp_num = pair.far->qp_num;
+		rig->standin->complete(rig->cq, &wc);
+	}
+	must(drain(rig) == 5);
+}
+
 static void build_write(const struct rig *rig, struct ibv_qp_ex *qp, uint32_t length)
 {
 	qp->wr_id++;
@@ -164,7 +191,7 @@ static noinline void build_batch(const struct rig *rig, struct ibv_qp_ex *qp)
 	must(!ibv_wr_complete(qp));
 }
 
-/* builders [mlx5]: four batches of three, the QP being modified between them, and an abort. */
+/* builders [mlx5|devx]: four batches of three, the QP being modified between them, and an abort. */
 SCENE(builders)
 {
 	struct rig *rig = rig_open(0);
@@ -179,7 +206,10 @@ SCENE(builders)
 		post_receive(pair.far, part_of(rig->mr, 1024, 1024));
 		build_batch(rig, qp);
 		must(drain(rig) == 3);
-		must(!move_qp(pair.near, IBV_QPS_RTS, 0));
+		if (args[0] && !strcmp(args[0], "devx"))
+			rig->standin->replace_completer(pair.near);
+		else
+			must(!move_qp(pair.near, IBV_QPS_RTS, 0));
 		ibv_wr_start(qp);
 		build_write(rig, qp, 1);
 		ibv_wr_abort(qp);
