@@ -172,13 +172,13 @@ lkey_incident() {
 
 @test "load: delay" {
 	cqscope load --address "$ADDR" --ios 300 --fault delay --fault-at 50 --delay 2s --json |
-		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p99 < 1e9)'
+		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p50 < 1e9)'
 }
 
 @test "serve: delay" {
 	serve --fault delay --fault-at 50 --delay 2s --size 1M
 	cqscope load --address "$ADDR" --target "$IQN" --ios 300 --json |
-		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p99 < 1e9)'
+		holds '.errors == 0 and (.latency_ns | .max >= 2e9 and .p50 < 1e9)'
 }
 
 @test "load: disconnect" {

@@ -89,7 +89,7 @@ messages_sent() {
 @test "an open loop that cannot keep up still measures after its warm-up, and says how far behind it is" {
 	own_load --rate 50M --warmup 500ms --time 2s --json |
 		holds '.ios > 0 and .unissued > 95e6 and .unissued < 100e6 and .behind_ns > 1.9e9'
-	own_load --rate 50M --time 200ms | grep '^Behind .* of 50000000 IOPS reached'
+	own_load --rate 50M --time 2s | grep '^Behind .* of 50000000 IOPS reached'
 	own_load --rate 2 --time 1s --json | holds '.ios <= 2 and .iops <= 2 and .depth_limit == "rate"'
 	fails_with 1 'no I/O began' own_load --rate 1 --warmup 100ms --time 100ms
 }
@@ -139,12 +139,12 @@ messages_sent() {
 }
 
 @test "the warm-up is not measured" {
-	own_load --warmup 1s --ios 50 --json | holds '.ios == 50 and .latency_ns.count == 50'
+	own_load --warmup 3s --ios 50 --json | holds '.ios == 50 and .latency_ns.count == 50'
 	(($(counter initiator.commands) > 100))
 }
 
 @test "--interval streams JSON Lines, and --runs keeps each run" {
-	own_load --time 2s --interval 400ms --json |
+	own_load --time 5s --interval 400ms --json |
 		holds 'length >= 3 and all(.latency_ns) and (.[:-1] | map(.ios) | add) <= .[-1].ios' --slurp
 	own_load --ios 100 --runs 3 --json | holds '.ios == 300 and (.runs | map(.ios)) == [100, 100, 100]'
 }

@@ -48,11 +48,15 @@ is_sampling() {
 	local timer='[hardirq]'
 
 	[[ $GUEST != rt ]] || timer='[softirq]'
-	profile offwake --comm sleep 'for i in 1 2 3 4; do sleep 0.5; done' | holds "$SUMS"'
+	# A sleep can end late, so the upper bound is what the loop took.
+	profile offwake --comm sleep 'begun=${EPOCHREALTIME/./}; for i in 1 2 3 4; do sleep 0.5; done
+		echo $((${EPOCHREALTIME/./} - begun)) >took_us' >naps.json
+	holds "$SUMS"'
 		[.chains[] | select(through("^do_nanosleep$") and (.waker | through("^hrtimer_wakeup$")))] as $naps |
-		sum($naps[]; "count") == 4 and (sum($naps[]; "time_ns") | . > 1.8e9 and . < 2.2e9) and
+		sum($naps[]; "count") == 4 and (sum($naps[]; "time_ns") | . > 1.8e9 and . < $took_us * 1000) and
 		all($naps[]; .waker.comm == $timer and .frames[0].function == "__schedule") and
-		all(.chains[]; .comm == "sleep" and .source == "offwake") and .dropped == 0' --arg timer "$timer"
+		all(.chains[]; .comm == "sleep" and .source == "offwake") and .dropped == 0' \
+		--arg timer "$timer" --argjson took_us "$(<took_us)" <naps.json
 }
 
 @test "folded: the sleeper outermost first, --, then its waker reversed, with both names" {

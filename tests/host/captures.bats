@@ -63,7 +63,7 @@ rejects() {
 @test "version 1 shows the same when it is saved as version 2, which has each chain once" {
 	cqscope save --from "$SAMPLE" --no-lines copy
 	views copy | diff <(views "$SAMPLE") -
-	jq -e 'all(.stacks, .frames; length > 50 and length == (unique | length))' copy
+	gojq -e 'all(.stacks, .frames; length > 50 and length == (unique | length))' copy
 }
 
 @test "a number that leads nowhere is named" {
@@ -100,7 +100,7 @@ rejects() {
 @test "a capture can be a plain argument, but not of save" {
 	for command in stat chains incidents pending; do
 		cqscope $command "$SAMPLE" --no-lines | diff <(cqscope $command --from "$SAMPLE" --no-lines) -
-		cqscope $command --json --no-lines - <"$SAMPLE" | jq -e length
+		cqscope $command --json --no-lines - <"$SAMPLE" | gojq -e length
 		[[ $command == incidents ]] || refuses 2 'only one capture' $command "$SAMPLE" "$SAMPLE"
 	done >/dev/null
 	cp "$SAMPLE" first

@@ -35,7 +35,7 @@ key_is() {
 
 @test "the history adds up to the counters, and can be narrowed" {
 	cqscope stat --history --owner nvmet_rdma --json "$INPUTS/stall.json" >rows
-	cqscope stat --json "$INPUTS/stall.json" | jq -e --slurpfile rows rows '$rows[0].history as $rows |
+	cqscope stat --json "$INPUTS/stall.json" | gojq -e --slurpfile rows rows '$rows[0].history as $rows |
 		.owners[] | select(.owner == "nvmet_rdma") | [([.posted[]] | add), ([.bytes[]] | add), .commands.answered] ==
 		($rows | [map(.requests), map(.bytes), map(.commands)] | map(add))'
 	[[ $(cqscope stat --history --since 2026-12-27T11:28:42.5Z "$INPUTS/stall.json" | grep -c ' 3.35 s$') == 2 ]]
@@ -43,7 +43,7 @@ key_is() {
 
 @test "in a trace, slices nest on each track, and counters return to zero" {
 	cqscope events --no-lines --format trace "$INPUTS/stall.json" >trace.json
-	jq -e '.traceEvents | (map(select(.ph == "X")) | length > 10 and (group_by(.tid) | all(. as $all | all(.[]; . as $a |
+	gojq -e '.traceEvents | (map(select(.ph == "X")) | length > 10 and (group_by(.tid) | all(. as $all | all(.[]; . as $a |
 			all($all[]; .ts <= $a.ts or .ts >= $a.ts + $a.dur or .ts + .dur <= $a.ts + $a.dur))))) and
 		any(.ph == "X" and .name == "read" and .dur > 7e6 and .args.block == 24 and (.args.frames // "" | test("nvme_rdma"))) and
 		any(.ph == "i" and .name == "disconnected") and any(.args.name == "QP 22 (2)") and

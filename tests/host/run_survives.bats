@@ -98,6 +98,8 @@ is_gone() {
 	run_ends 137
 	soon is_gone "$PROGRAM"
 	[[ $(ls "$CQSCOPE_SHM_DIR") ]]
+	# A process that is dying can still hold its lock.
+	find "$CQSCOPE_SHM_DIR" -mindepth 1 -exec flock -w 30 {} true \;
 	record sends
 }
 

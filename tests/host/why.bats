@@ -13,7 +13,7 @@ V1=tests/inputs/captures/version1.json
 @test "the JSON has the keys of the contract, and all that the text shows" {
 	cqscope why --no-lines --json $V1 >"$BATS_TEST_TMPDIR/json" || (($? == 1))
 	cqscope why --no-lines $V1 >"$BATS_TEST_TMPDIR/text" || (($? == 1))
-	jq -e '.findings | length == 2 and all(keys - ["truncated"] == ["advice", "code", "count", "details", "device",
+	gojq -e '.findings | length == 2 and all(keys - ["truncated"] == ["advice", "code", "count", "details", "device",
 		"evidence", "frames", "host", "owner", "qpn", "severity", "summary", "time"])' "$BATS_TEST_TMPDIR/json"
 	jq -r '.findings[] | .summary, .evidence[], .details.then.text // empty,
 		(.details.parties[] | .role, .frames[].function)' "$BATS_TEST_TMPDIR/json" >"$BATS_TEST_TMPDIR/lines"
@@ -24,7 +24,7 @@ V1=tests/inputs/captures/version1.json
 }
 
 @test "--older-than sets what is stuck" {
-	cqscope why --json --older-than 1min $V1 | jq -e '[.findings[].code] == ["request_failed"]'
+	cqscope why --json --older-than 1min $V1 | gojq -e '[.findings[].code] == ["request_failed"]'
 }
 
 @test "a folder is read like its captures, packed or not, and other files are left alone" {
@@ -33,13 +33,14 @@ V1=tests/inputs/captures/version1.json
 	gzip <$V1 >"$folder/one.json.gz"
 	cp $V1 "$folder/TWO.JSON"
 	touch "$folder"/{notes.txt,.hidden.json,one.json~}
-	cqscope why --json "$folder/" | jq -e '.findings[0] | .count == 2 and (.details.hosts | length == 2)'
+	cqscope why --json "$folder/" | gojq -e '.findings[0] | .count == 2 and (.details.hosts | length == 2)'
 }
 
 @test "what cannot be read exits 2, and names the file" {
 	mkdir "$BATS_TEST_TMPDIR/empty"
 	run cqscope why "$BATS_TEST_TMPDIR/empty"
-	((status == 2)) && [[ $output == *'holds no capture'* ]]
+	((status == 2))
+	[[ $output == *'holds no capture'* ]]
 	head -c 5000 $V1 >"$BATS_TEST_TMPDIR/cut.json"
 	run cqscope why $V1 "$BATS_TEST_TMPDIR/cut.json"
 	((status == 2))

@@ -27,7 +27,6 @@ is_served() {
 }
 
 @test "a load that gives out a wrong key fails" {
-	sleep 2 # the target must see the last connection end first
 	fails_with 1 . cqscope load --address "$ADDR" --target "$IQN" --fault bad-rkey
 	cqscope save --no-lines /run/out/capture.json
 }

@@ -9,11 +9,11 @@ why() {
 }
 
 @test "the target's capture alone says what the other would settle" {
-	why "$PAIR/target/capture.json" | jq -e '.findings | length == 1 and (.[0] | .code == "request_failed" and
+	why "$PAIR/target/capture.json" | gojq -e '.findings | length == 1 and (.[0] | .code == "request_failed" and
 		any(.evidence[]; test("a capture from 192.0.2.2 would tell whether that key")))'
 }
 
 @test "both together give the key's history, and the clocks' offset" {
-	why "$PAIR"/{initiator,target}/capture.json | jq -e '(.findings | length == 1 and .[0].code == "key_unknown") and
+	why "$PAIR"/{initiator,target}/capture.json | gojq -e '(.findings | length == 1 and .[0].code == "key_unknown") and
 		any(.looked_at[]; test("is ahead by (2[5-9]|3[0-4])[.0-9]* s,"))'
 }
