@@ -70,6 +70,8 @@ void cqs_cause_add(struct cqs_cause *cause, const struct cqs_request *request)
 	if (cause->nr_candidates &&
 	    cqs_cause_key(cause, request).key != cqs_cause_key(cause, cause->candidates).key)
 		cause->has_other_keys = true;
+	if (!cqs_opcode_is_receive(request->opcode))
+		cause->last_send = request->number;
 	if (listed)
 		cause->nr_alike += !is_same_memory(&listed->transfer, &request->transfer);
 	else if (cause->nr_candidates < CQS_MAX_CANDIDATES)

@@ -28,6 +28,7 @@ struct cqs_cause {
 	u32 nr_unlisted; /* further requests, for which there was no room or time */
 	u16 nr_alike; /* further requests of a candidate's opcode and chain, with other memory */
 	u8 has_other_keys; /* they and the candidates do not all use one key */
+	u64 last_send; /* the number of the latest send that it may be */
 	struct cqs_request candidates[CQS_MAX_CANDIDATES]; /* no two have one opcode and chain */
 };
 

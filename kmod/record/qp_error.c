@@ -53,7 +53,8 @@ static void mark_candidates(struct cqs_incident_record *record)
 		if (request->outcome != CQS_FAILED && request->outcome != CQS_PENDING)
 			continue;
 		if (cqs_cause_lists(cause, request)) {
-			if (!cqs_cause_is_exact(cause))
+			if (!cqs_cause_is_exact(cause) && (cqs_opcode_is_receive(request->opcode) ||
+							   request->number <= cause->last_send))
 				request->outcome = CQS_CANDIDATE;
 		} else if (request->outcome == CQS_FAILED) {
 			if (cause->nr_unlisted)

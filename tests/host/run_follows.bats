@@ -211,6 +211,11 @@ ten_sends() {
 	done
 }
 
+@test "a key that ended after its request had succeeded is not blamed" {
+	record served
+	finds request_failed
+}
+
 @test "a provider that gives an error to its oldest send does not get that one blamed" {
 	for row in 'bnxt_re "send", "rdma_write"' 'irdma "send", "rdma_write", "rdma_read"'; do
 		poses_as "${row%% *}"

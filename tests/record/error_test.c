@@ -155,6 +155,26 @@ static void memory_is_called_exact_only_if_it_is_the_guilty_one(void **state)
 	}
 }
 
+static void what_is_behind_a_signalled_send_is_no_candidate(void **state)
+{
+	struct cqs_incident_record record;
+	u32 nr_candidates = 0;
+	enum cqs_kind was;
+	struct qp qp;
+
+	open_qp(&qp);
+	for (u32 i = 0; i < 4; i++)
+		post_alone(&qp.sends, (struct cqs_request){ .opcode = CQS_OP_RDMA_WRITE,
+							    .signalled = i == 1,
+							    .transfer.remote_place = i });
+	report(&qp, 0, CQS_WC_REM_ACCESS_ERR, 0);
+	assert_true(cqs_qp_error_take(&qp.error, &record, &was));
+	assert_int_equal(record.nr_recent, 4);
+	for (u32 i = 0; i < record.nr_recent; i++)
+		nr_candidates += record.recent[i].outcome == CQS_CANDIDATE;
+	assert_int_equal(nr_candidates, 2);
+}
+
 /* Every request is flushed, in order. None may be left that still waits for its completion. */
 static void flushes_leave_nothing_due(void **state)
 {
@@ -249,6 +269,7 @@ int main(void)
 	const struct CMUnitTest error[] = {
 		cmocka_unit_test(shared_wr_ids_never_blame_the_innocent),
 		cmocka_unit_test(nor_does_a_driver_that_reports_its_oldest_request),
+		cmocka_unit_test(what_is_behind_a_signalled_send_is_no_candidate),
 		cmocka_unit_test(nor_one_that_reports_an_unsignalled_send_before_it),
 		cmocka_unit_test(memory_is_called_exact_only_if_it_is_the_guilty_one),
 		cmocka_unit_test(flushes_leave_nothing_due),

@@ -209,6 +209,10 @@ static void an_ambiguous_cause_blames_only_what_its_candidates_share(void **stat
 	cause.nr_candidates = cqs_known(3);
 	cqs_cause_settle(&cause);
 	assert_null(cause.opcode);
+
+	cause.candidates.nr = 1;
+	cqs_cause_settle(&cause);
+	assert_true(cause.ambiguous);
 }
 
 int main(void)

@@ -257,6 +257,11 @@ static void receive_too_small(void **state)
 
 	host->recording.incidents.incidents.at->cause->transfer.length.value = ROOM;
 	assert_why("request_failed");
+
+	/* Then that is the length of only the oldest that may have failed. */
+	host->recording.incidents.incidents.at->cause->nr_alike = cqs_known(2);
+	assert_why("receive_too_small");
+	assert_says("a message that was longer");
 }
 
 static void no_receives(void **state)

@@ -83,7 +83,7 @@ void cqs_cause_settle(struct cqs_cause *cause)
 {
 	bool has_unlisted = cause->nr_candidates.value > cause->candidates.nr;
 
-	cause->ambiguous = cause->candidates.nr > 1;
+	cause->ambiguous = cause->candidates.nr > 1 || (cause->candidates.nr && has_unlisted);
 	if (!cause->ambiguous)
 		return;
 	cause->opcode = cause->candidates.at->opcode;

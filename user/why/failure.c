@@ -32,10 +32,9 @@ struct cqs_clue *cqs_failure_clue(struct cqs_inquiry *inquiry, enum cqs_finding_
 		what = cqs_clue_format(clue, "%s with rkey 0x%llx", what,
 				       cause->transfer.rkey.value);
 	if (!cause->ambiguous && cause->nr_alike.value)
-		what = cqs_clue_format(clue,
-				       "%s, or one of %llu more from the same code with other %s,",
-				       what, cause->nr_alike.value,
-				       cause->has_other_keys ? "keys" : "buffers");
+		what = cqs_clue_format(
+			clue, "%s, or one of %llu more from the same code, not all with that %s,",
+			what, cause->nr_alike.value, cause->has_other_keys ? "key" : "buffer");
 	cqs_clue_note(clue, "%s failed: %s%s", what, cause->status,
 		      cause->vendor_err ?
 			      cqs_clue_format(clue, ", vendor error 0x%llx", cause->vendor_err) :

@@ -360,19 +360,25 @@ static bool may_be_peers_fault(const struct use *use)
  */
 static struct cqs_clue *judge(const struct use *use)
 {
-	struct cqs_clue *clue;
+	bool is_only_key = !use->cause->has_other_keys;
+	struct cqs_clue *clue = NULL;
 
 	if (!use->machine)
 		return NULL;
 	if (use->key && cqs_surely_before(failed_at(use), done_at(use, &use->key->registered)))
 		return unknown(use);
-	clue = use->region ? dead_key(use, true) : NULL;
+	/* Without its age, a key that ended after it had served would seem dead as posted. */
+	if (use->region && (is_only_key || use->cause->age_ns.is_known))
+		clue = dead_key(use, true);
 	if (!clue && use->key)
 		clue = denied(use) ?: out_of_range(use);
-	if (!clue && use->region && !use->cause->has_other_keys)
+	if (!clue && use->region && is_only_key)
 		clue = dead_key(use, false);
-	if (clue || !use->key)
-		return clue ?: unknown(use);
+	if (clue)
+		return clue;
+	/* A region keeps only its latest keys, so one that has served can be forgotten. */
+	if (!use->key)
+		return is_only_key || !use->region ? unknown(use) : NULL;
 	if (use->cause->ambiguous || use->cause->nr_alike.value || may_be_peers_fault(use))
 		return NULL;
 	return faultless(use);

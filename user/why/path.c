@@ -226,8 +226,10 @@ bool cqs_why_retries_ran_out(struct cqs_inquiry *inquiry, const struct cqs_end *
 	cqs_clue_sum_up(clue, "%s got no acknowledgement from %s, and gave up",
 			cqs_end_text(inquiry, end), peer_address(end));
 	if (connection && connection->retry_cnt.is_known && cause->age_ns.is_known)
-		cqs_clue_note(clue, "that was %s after the post, with a retry_cnt of %llu",
-			      cqs_time_text(cause->age_ns.value), connection->retry_cnt.value);
+		cqs_clue_note(clue, "that was %s after the %spost, with a retry_cnt of %llu",
+			      cqs_time_text(cause->age_ns.value),
+			      cause->nr_alike.value ? "oldest's " : "",
+			      connection->retry_cnt.value);
 	if (cause->opcode && cqs_opcode_takes_a_receive(cause->opcode) &&
 	    cqs_sign_note(clue, end->machine, port,
 			  cqs_sign_of(port, CQS_PEER_NOT_READY, clue->finding.time_ns,
@@ -235,7 +237,7 @@ bool cqs_why_retries_ran_out(struct cqs_inquiry *inquiry, const struct cqs_end *
 		cqs_clue_note(
 			clue,
 			"if those were this QP's, the cause is a peer without receives: some drivers use up their retries on that too");
-	note_path(clue, &cause->transfer);
+	note_path(clue, cause->nr_alike.value ? &(struct cqs_transfer){} : &cause->transfer);
 	cqs_failure_show_poster(clue);
 	return true;
 }

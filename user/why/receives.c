@@ -12,15 +12,19 @@ static bool is_send(const char *opcode)
 	return opcode && !strncmp(opcode, "send", strlen("send"));
 }
 
-/* The message that @sender had on its way when the receive failed. */
-static const struct cqs_transfer *message_of(const struct cqs_end *sender,
+/* The message that @sender had on its way when a receive of @room bytes failed. */
+static const struct cqs_transfer *message_of(const struct cqs_end *sender, u64 room,
 					     const struct cqs_caller **poster)
 {
 	const struct cqs_incident *incident = sender ? sender->incident : NULL;
 
 	if (incident && incident->cause && is_send(incident->cause->opcode)) {
-		*poster = &incident->cause->poster;
-		return &incident->cause->transfer;
+		const struct cqs_cause *cause = incident->cause;
+		bool is_one_of_many = cause->ambiguous || cause->nr_alike.value;
+
+		*poster = &cause->poster;
+		return is_one_of_many && cause->transfer.length.value <= room ? NULL :
+										&cause->transfer;
 	}
 	for (size_t i = 0; incident && i < incident->last_requests.nr; i++) {
 		const struct cqs_work_request *request = &incident->last_requests.at[i];
@@ -46,8 +50,8 @@ static bool receive_was_short(struct cqs_inquiry *inquiry, const struct cqs_end 
 {
 	const struct cqs_cause *cause = end->incident->cause;
 	const struct cqs_caller *poster = NULL;
-	const struct cqs_transfer *message = message_of(end->peer, &poster);
 	struct cqs_optional_number room = cause->transfer.length;
+	const struct cqs_transfer *message = message_of(end->peer, room.value, &poster);
 	bool is_longer = message && room.is_known && message->length.value > room.value;
 	struct cqs_clue *clue;
 

@@ -64,6 +64,27 @@ SCENE(loop)
 	must(drain(rig));
 }
 
+/* A write succeeds and its region is deregistered. A read with its wr_id then has a bad key. */
+SCENE(served)
+{
+	static char area[64];
+	struct rig *rig = rig_open(0);
+	struct pair pair = new_pair(rig, (struct shape){});
+	struct ibv_mr *mr = must(ibv_reg_mr(rig->pd, area, sizeof(area), ALL_ACCESS));
+	struct ibv_sge sge = part_of(rig->mr, 0, 64);
+	struct ibv_send_wr wr = request(rig, pair, IBV_WR_RDMA_WRITE, &sge);
+
+	wr.send_flags = 0;
+	wr.wr.rdma.rkey = mr->rkey;
+	wr.wr.rdma.remote_addr = (uintptr_t)area;
+	post(pair.near, wr);
+	drop_region(mr);
+	wr.opcode = IBV_WR_RDMA_READ;
+	wr.wr.rdma.rkey = 0x123456;
+	post(pair.near, wr);
+	must(drain(rig) == 1);
+}
+
 /* An unsignalled send succeeds, and gets the error of the write behind it. Then comes a read. */
 SCENE(innocent)
 {
