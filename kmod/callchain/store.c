@@ -63,7 +63,8 @@ static u32 hash_of(const unsigned long *ip, u16 nr, u32 tag)
 
 	for (u16 i = 0; i < nr; i++)
 		hash = (hash ^ hash >> 32 ^ ip[i]) * golden_ratio;
-	return hash >> 32;
+	/* Once more, or the last frame's high bits would reach only as few of the result. */
+	return (hash ^ hash >> 32) * golden_ratio >> 32;
 }
 
 /* Returns the lowest free slot, or 0. */
