@@ -24,7 +24,7 @@ void cqs_map_sort(const struct cqs_field *field, struct cqs_list *map)
 void cqs_fields_visit(const struct cqs_type *type, const void *object,
 		      const struct cqs_type *wanted, cqs_visit_fn *visit, void *context)
 {
-	if (type == wanted)
+	if (wanted && type == wanted)
 		visit((void *)object, context);
 	cqs_fields_for_each(field, type) {
 		void *member = cqs_member(object, field), **pointer = member;
