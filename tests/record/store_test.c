@@ -81,7 +81,7 @@ static void any_difference_makes_another_chain(void **state)
 /* A new hash function needs new twins. */
 static void two_chains_with_one_hash(void **state)
 {
-	const unsigned long twins[] = { 0xffffffff810108fd, 0xcd90739e18ce8522 };
+	const unsigned long twins[] = { 0xffffffff8d8d5b44, 0xffffffff8ea7891f };
 	struct cqs_store store = new_store(8);
 
 	for (unsigned int i = 0; i < 4; i++)
