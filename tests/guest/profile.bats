@@ -77,7 +77,8 @@ is_sampling() {
 
 @test "no wake-up is lost when two tasks wake each other across CPUs" {
 	mkfifo ping pong
-	profile offwake --comm player "exec 5<>ping 6<>pong; $(as player)
+	# A task is known only from its first switch under that name, which the sleep brings about.
+	profile offwake --comm player "exec 5<>ping 6<>pong; $(as player) sleep 0.1
 		for ((i = 0; i < 500; i++)); do read -r <&5; echo >&6; done &
 		for ((i = 0; i < 500; i++)); do echo >&5; read -r <&6; done; wait" | holds "$SUMS"'
 		[.chains[] | select(through("pipe_read") and .outcome != "preempted")] as $reads |
